@@ -1,0 +1,55 @@
+"""The action graph: one guarded tool call, signed off stage by stage and then run.
+
+It has a thread of its own, so the conversation that proposed the call goes on while this one waits.
+"""
+
+from typing import Literal, Protocol, TypedDict
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import interrupt
+
+
+class ActionState(TypedDict):
+    request_id: str
+    stages: int
+    passed: int
+    declined: bool
+
+
+class Effects(Protocol):
+    """The two ways for an action to end. After a crash either may be called again, and must bear it."""
+
+    async def perform(self, request_id: str) -> None: ...
+
+    async def decline(self, request_id: str) -> None: ...
+
+
+ActionGraph = CompiledStateGraph[ActionState, None, ActionState, ActionState]
+
+
+def build_action(effects: Effects, checkpointer: BaseCheckpointSaver[str]) -> ActionGraph:
+    async def sign_off(state: ActionState) -> ActionState:
+        # A resumed node starts again from its top, so it holds one interrupt and nothing else.
+        decision = interrupt({"stage": state["passed"]})
+        if decision["approved"]:
+            return {**state, "passed": state["passed"] + 1}
+        return {**state, "declined": True}
+
+    async def perform(state: ActionState) -> None:
+        await effects.perform(state["request_id"])
+
+    async def decline(state: ActionState) -> None:
+        await effects.decline(state["request_id"])
+
+    async def next_step(state: ActionState) -> Literal["sign_off", "perform", "decline"]:
+        if state["declined"]:
+            return "decline"
+        return "sign_off" if state["passed"] < state["stages"] else "perform"
+
+    graph = StateGraph(ActionState)
+    graph.add_node(sign_off).add_node(perform).add_node(decline)
+    graph.add_conditional_edges(START, next_step)
+    graph.add_conditional_edges("sign_off", next_step)
+    return graph.compile(checkpointer)

@@ -1,0 +1,119 @@
+"""The desk as one flat graph: triage, then the active agent and its tools in turns until there is an answer."""
+
+import secrets
+from typing import Literal
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, ToolCall
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import Command
+
+from graphs.desk.agents import AGENTS, system_prompt
+from graphs.desk.state import DeskState, Handoff, Message
+from graphs.desk.tools import Step, tool_schemas
+from graphs.desk.triage import ModelRouter, is_complaint, route_by_key_words
+from graphs.desk.turn import Turn
+
+MAX_HANDOFFS = 3
+MAX_MODEL_CALLS = 8
+MAX_TOOL_CALLS = 10
+MAX_STEPS = 20
+"""The `recursion_limit` to run the graph with. The limits above stop a turn first."""
+
+DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
+
+
+def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver[str]) -> DeskGraph:
+    router = ModelRouter(model)
+    models = {name: model.bind_tools(tool_schemas(name)) for name in AGENTS}
+
+    async def triage(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
+        turn, said, active = runtime.context, state["messages"][-1]["content"], state.get("agent")
+        named, facts = await turn.records.briefing(said, state["orders"])
+        turn.facts += facts
+
+        # The active agent keeps the thread. A complaint would only be handed on, so it goes there directly.
+        if active and (active == "complaint" or not is_complaint(said)):
+            return {"orders": named}
+        target, reason = route_by_key_words(said, bool(named)), "key words"
+        if target is None:
+            turn.model_calls += 1
+            target, reason = await router.route(said), "the model's choice"
+        handoff = Handoff(source=active or "triage", target=target, reason=reason, summary="")
+        return {"orders": named, "agent": target, "handoffs": [handoff]}
+
+    async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "tools"]]:
+        turn, name = runtime.context, state["agent"]
+        if turn.model_calls >= MAX_MODEL_CALLS:
+            turn.stalled = f"the {name} agent had no answer after {MAX_MODEL_CALLS} model calls"
+            return Command(update={"messages": [_said("A person will follow up.")]})
+
+        turn.model_calls += 1
+        prompt = {"role": "system", "content": system_prompt(name, turn.facts, state["handoffs"])}
+        answer = await models[name].ainvoke([prompt, *state["messages"]])
+        if calls := _tool_calls(answer):
+            return Command(update={"messages": [_said("") | {"tool_calls": calls}]}, goto="tools")
+        turn.answer = answer.text.strip()
+        if not turn.answer:
+            return Command(goto="agent")
+        return Command(update={"messages": [_said(turn.answer)]})
+
+    async def tools(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent"]]:
+        turn = runtime.context
+        step = Step(state, turn)
+        messages: list[Message] = [
+            {"role": "tool", "tool_call_id": call["id"], "content": await step.run(call)}
+            for call in state["messages"][-1]["tool_calls"]
+        ]
+        update: DeskState = {"messages": messages, "orders": step.orders}
+        if step.handoff:
+            update |= {"agent": step.handoff["target"], "handoffs": [step.handoff]}
+            turn.handoffs += 1
+            if turn.handoffs >= MAX_HANDOFFS:
+                trail = [handoff["source"] for handoff in state["handoffs"][1 - MAX_HANDOFFS :]]
+                trail += [step.handoff["source"], step.handoff["target"]]
+                turn.stalled = f"the agents kept handing it on ({' → '.join(trail)})"
+
+        if closing := _closing_words(step):
+            messages.append(_said(closing))
+            return Command(update=update)
+        return Command(update=update, goto="agent")
+
+    graph = StateGraph(DeskState, context_schema=Turn)
+    graph.add_node(triage).add_node(agent).add_node(tools)
+    graph.add_edge(START, "triage").add_edge("triage", "agent")
+    return graph.compile(checkpointer)
+
+
+def _closing_words(step: Step) -> str | None:
+    """If the turn ends with no more from the model, what the history shows as the desk's answer.
+
+    The customer gets a fuller one, which is written from the records once the turn is committed.
+    """
+    turn = step.turn
+    if turn.stalled:
+        return "A person will follow up."
+    if step.handoff:
+        return None
+    if turn.asks_for_refund:
+        return "You will hear the outcome here."
+    if turn.ticket:
+        return "A person will follow up on the ticket."
+    return "Which order do you mean?" if turn.lists_orders else None
+
+
+def _said(text: str) -> Message:
+    return {"role": "assistant", "content": text}
+
+
+def _tool_calls(answer: AIMessage) -> list[ToolCall]:
+    """Arguments that aren't JSON count as none: the tool then says what it lacks, and the history stays valid."""
+    calls = [(call["name"], call["args"], call["id"]) for call in answer.tool_calls]
+    calls += [(call["name"] or "unnamed", {}, call["id"]) for call in answer.invalid_tool_calls]
+    return [
+        ToolCall(name=name, args=args, id=call_id or f"call_{secrets.token_hex(6)}")
+        for name, args, call_id in calls[:MAX_TOOL_CALLS]
+    ]

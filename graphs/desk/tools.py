@@ -1,0 +1,156 @@
+"""The agents' tools. Each is its arguments, as the model sees them, and what a call does to the turn."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Annotated, Any
+
+from langchain_core.messages import ToolCall
+from langchain_core.utils.function_calling import convert_to_openai_function
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+
+from graphs.desk.agents import AGENTS
+from graphs.desk.state import DeskState, Handoff
+from graphs.desk.turn import Priority, RefundProposal, TicketProposal, Turn
+
+NOTE_CHARACTERS = 1000
+TRANSFER = "transfer_to_"
+
+Note = Annotated[str, AfterValidator(lambda text: text[:NOTE_CHARACTERS])]
+OrderId = Annotated[str, Field(min_length=1, max_length=100, description="As the customer wrote it")]
+Amount = Annotated[
+    Decimal,
+    Field(gt=-(10**12), lt=10**12),
+    WithJsonSchema({"type": "number", "description": "In the order's currency, such as 19.99"}),
+]
+
+
+class ToolError(Exception):
+    """A call that did nothing. The model is told why, and may try again."""
+
+
+@dataclass
+class Step:
+    """The tool calls of one model answer, and what they add to the conversation's state."""
+
+    state: DeskState
+    turn: Turn
+    orders: list[str] = field(default_factory=list)
+    handoff: Handoff | None = None
+
+    async def run(self, call: ToolCall) -> str:
+        try:
+            tools = TOOLS_OF[self.state["agent"]]
+            if call["name"] not in tools:
+                raise ToolError(f"there is no such tool. Yours are: {', '.join(tools)}.")
+            return await tools[call["name"]].model_validate(call["args"]).run(self, call["name"])
+        except ValidationError as error:
+            problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+            return f"Error: nothing was done. {'; '.join(problems)}."
+        except ToolError as error:
+            return f"Error: {error}"
+
+    def require_named(self, reference: str) -> None:
+        """The whole channel reads a thread, so the desk speaks only of orders that the customer brought up."""
+        number = max(re.findall(r"\d+", reference), key=len, default=reference)
+        said = "\n".join(message["content"] for message in self.state["messages"] if message["role"] == "user")
+        if reference not in self.state["orders"] and not re.search(rf"(?<!\d){re.escape(number)}(?!\d)", said, re.I):
+            raise ToolError("the customer has not named this order. Ask them for the order number.")
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    async def run(self, step: Step, name: str) -> str:
+        raise NotImplementedError
+
+
+class LookupOrder(Tool):
+    """Get the status, total and tracking number of one of the customer's orders."""
+
+    order_id: OrderId
+
+    async def run(self, step: Step, name: str) -> str:
+        step.require_named(self.order_id)
+        order = await step.turn.records.order(self.order_id)
+        if order is None:
+            raise ToolError("no such order was found on this customer's account.")
+        step.orders.append(order.order_id)
+        return order.description
+
+
+class ListOrders(Tool):
+    """Send the customer a private list of their orders. You won't see it."""
+
+    async def run(self, step: Step, name: str) -> str:
+        step.turn.lists_orders = True
+        return "The list goes to the customer privately."
+
+
+class ApplyRefund(Tool):
+    """Ask for a refund on one of the customer's orders. A person may have to approve it."""
+
+    order_id: OrderId
+    amount: Amount
+    reason: Note = Field(description="Why, in the customer's own terms")
+
+    async def run(self, step: Step, name: str) -> str:
+        step.require_named(self.order_id)
+        verdict = await step.turn.records.check_refund(self.order_id, self.amount)
+        if not isinstance(verdict, str):
+            step.turn.refusals.append(verdict)
+            step.orders += [verdict.order_id] if verdict.order_id else []
+            raise ToolError(f"nothing was requested. {verdict.explanation}")
+        if any(earlier.order_id == verdict for earlier in step.turn.refunds):
+            raise ToolError("one refund per order at a time. Only the first was requested.")
+        step.turn.refunds.append(RefundProposal(verdict, self.amount, self.reason))
+        step.orders.append(verdict)
+        return "Submitted, not paid. The records will show what comes of it."
+
+
+class CreateTicket(Tool):
+    """Open a ticket, so that a person follows up."""
+
+    summary: Note = Field(min_length=1, description="All that the person needs to know")
+    priority: Priority
+
+    async def run(self, step: Step, name: str) -> str:
+        if step.turn.ticket:
+            raise ToolError("one ticket at a time. Only the first was opened.")
+        step.turn.ticket = TicketProposal(self.summary, self.priority)
+        return "Opened."
+
+
+class Transfer(Tool):
+    reason: Note
+    summary: Note = Field(description="What the customer wants and what is known, so that they repeat nothing")
+
+    async def run(self, step: Step, name: str) -> str:
+        if step.handoff:
+            raise ToolError("one handoff at a time. Only the first was made.")
+        target = name.removeprefix(TRANSFER)
+        step.handoff = Handoff(source=step.state["agent"], target=target, reason=self.reason, summary=self.summary)
+        return f"The {target} agent has the conversation now."
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "lookup_order": LookupOrder,
+    "list_orders": ListOrders,
+    "apply_refund": ApplyRefund,
+    "create_ticket": CreateTicket,
+}
+TOOLS_OF: dict[str, dict[str, type[Tool]]] = {
+    name: {tool: TOOLS[tool] for tool in agent.tools}
+    | {TRANSFER + other: Transfer for other in AGENTS if other != name}
+    for name, agent in AGENTS.items()
+}
+
+
+def tool_schemas(agent: str) -> list[dict[str, Any]]:
+    schemas = []
+    for name, tool in TOOLS_OF[agent].items():
+        function = convert_to_openai_function(tool) | {"name": name}
+        if tool is Transfer:
+            function["description"] = f"Hand over to the agent for {AGENTS[name.removeprefix(TRANSFER)].handles}."
+        schemas.append({"type": "function", "function": function})
+    return schemas
