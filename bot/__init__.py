@@ -1,0 +1,1 @@
+"""Everything around the graphs: Slack, approvals, orders, storage and the command line."""

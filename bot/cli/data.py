@@ -1,0 +1,64 @@
+"""Opening the database for a command, and printing what it holds."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from itertools import chain, islice
+from typing import Any
+
+from sqlalchemy.exc import OperationalError
+
+from bot.config.environment import load_settings
+from bot.errors import SignoffError
+from bot.store.database import Database, Tx
+
+Row = dict[str, Any]
+
+ROWS_MEASURED = 1000
+WIDEST_COLUMN = 40
+
+
+@contextmanager
+def transaction(reading: bool = False) -> Iterator[Tx]:
+    path = load_settings().database_path
+    if reading and not path.exists():
+        raise SignoffError(f"There is no database at {path}. Run this in the bot's folder, or set DATABASE_URL.")
+    try:
+        with closing(Database(path)) as db, db.transaction(reading) as tx:
+            yield tx
+    except OperationalError as error:
+        raise SignoffError(f"Can't use the database {path}: {error.orig}. Nothing was changed.") from error
+
+
+def show(export: Callable[[Tx], Iterator[Row]], as_json: bool) -> None:
+    """Rows are printed as they are read, so a long listing takes no more memory than a short one."""
+    with transaction(reading=True) as tx:
+        sys.stdout.writelines((_json_lines if as_json else _table_lines)(export(tx)))
+
+
+def _json_lines(rows: Iterator[Row]) -> Iterator[str]:
+    yield "["
+    for place, row in enumerate(rows):
+        yield f"{',' if place else ''}\n{json.dumps(row, default=datetime.isoformat)}"
+    yield "\n]\n"
+
+
+def _table_lines(rows: Iterator[Row]) -> Iterator[str]:
+    if (first := next(rows, None)) is None:
+        yield "None yet.\n"
+        return
+    lines = chain([list(first)], ([_cell(value) for value in row.values()] for row in chain([first], rows)))
+    top = list(islice(lines, ROWS_MEASURED))
+    widths = [min(max(map(len, column)), WIDEST_COLUMN) for column in zip(*top, strict=True)]
+    for cells in chain(top, lines):
+        yield "  ".join(map(str.ljust, cells, widths)).rstrip() + "\n"
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S}"
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) and value else str(value or "")
+    # Customers wrote some of this, and a terminal obeys control characters.
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

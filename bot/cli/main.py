@@ -1,0 +1,125 @@
+"""The `signoff` command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bot.errors import SignoffError
+
+
+class Signoff(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SignoffError as error:
+            raise click.ClickException(str(error)) from error
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON array instead of a table.")
+
+
+@click.group(cls=Signoff)
+@click.version_option(package_name="signoff")
+def signoff() -> None:
+    """A Slack support desk whose AI agents can't spend money without a person's sign-off.
+
+    It reads .env and signoff.toml from the working folder.
+    """
+
+
+@signoff.command()
+def run() -> None:
+    """Connect to Slack and answer until stopped."""
+    from bot.config.environment import load_settings
+    from bot.config.file import load_config
+
+    settings = load_settings()
+    if problems := settings.problems_for_running():
+        raise SignoffError("\n".join(["Set these in .env, or in the environment:", *problems]))
+    config = load_config()
+
+    from bot.runtime import process
+
+    process.run(settings, config)
+
+
+@signoff.command()
+def manifest() -> None:
+    """Print the manifest to create the Slack app from."""
+    from bot.slack.manifest import MANIFEST
+
+    click.echo(json.dumps(MANIFEST, indent=2))
+
+
+@signoff.group()
+def orders() -> None:
+    """Import and list the shop's orders."""
+
+
+@orders.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def import_orders(file: Path) -> None:
+    """Add or update orders from a CSV file.
+
+    It needs the columns order_id, email, total, currency and status, and may have tracking_number,
+    created_at and refunded. If any row is wrong, nothing is imported.
+    """
+    from bot.cli.data import transaction
+    from bot.orders.importer import read_orders, save_orders
+
+    imported = read_orders(file)
+    with transaction() as tx:
+        added = save_orders(tx, imported)
+    click.echo(f"Imported {len(imported):,} orders: {added:,} new, {len(imported) - added:,} known already.")
+
+
+@orders.command("list")
+@json_option
+def list_orders(as_json: bool) -> None:
+    """List the orders, with what has been refunded on each."""
+    from bot.cli.data import show
+    from bot.orders.ledger import export_orders
+
+    show(export_orders, as_json)
+
+
+@signoff.group()
+def refunds() -> None:
+    """See what finance has to pay."""
+
+
+@refunds.command("list")
+@json_option
+def list_refunds(as_json: bool) -> None:
+    """List the refunds that are recorded for finance to pay."""
+    from bot.cli.data import show
+    from bot.orders.payouts import export
+
+    show(export, as_json)
+
+
+@signoff.group()
+def tickets() -> None:
+    """See who is waiting for a person."""
+
+
+@tickets.command("list")
+@json_option
+def list_tickets(as_json: bool) -> None:
+    """List the tickets."""
+    from bot.cli.data import show
+    from bot.desk.tickets import export
+
+    show(export, as_json)
+
+
+@signoff.command()
+@json_option
+def audit(as_json: bool) -> None:
+    """List every request, decision, refusal and effect."""
+    from bot.cli.data import show
+    from bot.store.audit import export
+
+    show(export, as_json)

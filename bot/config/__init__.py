@@ -1,0 +1,1 @@
+"""What the operator sets: secrets in the environment, rules in `signoff.toml`."""

@@ -1,0 +1,70 @@
+"""Settings from the environment, or from `.env` in the working folder."""
+
+from pathlib import Path
+
+from pydantic import SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bot.errors import SignoffError
+
+SQLITE = "sqlite:///"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+    )
+
+    slack_bot_token: SecretStr = SecretStr("")
+    slack_app_token: SecretStr = SecretStr("")
+    slack_api_url: str = "https://slack.com/api/"
+    openai_api_key: SecretStr = SecretStr("")
+    openai_base_url: str | None = None
+    openai_model: str = ""
+    database_url: str = "sqlite:///data/signoff.db"
+
+    @property
+    def database_path(self) -> Path:
+        path = self.database_url.removeprefix(SQLITE)
+        if path == self.database_url or path in ("", ":memory:"):
+            raise SignoffError("DATABASE_URL must name a SQLite file, such as sqlite:///data/signoff.db.")
+        return Path(path).expanduser()
+
+    def problems_for_running(self) -> list[str]:
+        """What keeps the bot from starting. Other commands need only the database."""
+        checks = {
+            "SLACK_BOT_TOKEN is missing or isn't a bot token. Copy the Bot User OAuth Token (xoxb-…) "
+            "from your Slack app's OAuth & Permissions page.": (
+                self.slack_bot_token.get_secret_value().startswith("xoxb-")
+            ),
+            "SLACK_APP_TOKEN is missing or isn't an app-level token. Generate one (xapp-…) with the scope "
+            "connections:write on your Slack app's Basic Information page.": (
+                self.slack_app_token.get_secret_value().startswith("xapp-")
+            ),
+            "SLACK_API_URL must begin with https:// or http://. Leave it unset for Slack itself.": (
+                _is_url(self.slack_api_url)
+            ),
+            "OPENAI_MODEL is missing. Set it to the name of a chat model that can call tools.": self.openai_model,
+            "OPENAI_API_KEY is missing. Set it, or set OPENAI_BASE_URL to a server that needs no key.": (
+                self.openai_api_key.get_secret_value() or self.openai_base_url
+            ),
+            "OPENAI_BASE_URL must begin with https:// or http://, as in http://127.0.0.1:8080/v1.": (
+                self.openai_base_url is None or _is_url(self.openai_base_url)
+            ),
+        }
+        return [problem for problem, fine in checks.items() if not fine]
+
+
+def _is_url(text: str) -> bool:
+    return text.startswith(("https://", "http://"))
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except UnicodeDecodeError:
+        raise SignoffError(".env isn't UTF-8 text. Save it again with the encoding UTF-8.") from None

@@ -1,0 +1,32 @@
+"""Amounts are `Decimal`s in a currency's major unit. Babel knows each currency's minor unit and symbol."""
+
+from decimal import Decimal
+from functools import cache
+
+from babel.numbers import format_currency, get_currency_precision, list_currencies
+
+LARGEST_AMOUNT = Decimal(10) ** 12
+
+
+@cache
+def known_currencies() -> frozenset[str]:
+    return frozenset(list_currencies())
+
+
+@cache
+def minor_unit(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-get_currency_precision(currency))
+
+
+def is_whole(amount: Decimal, currency: str) -> bool:
+    return amount == amount.quantize(minor_unit(currency))
+
+
+def show(amount: Decimal, currency: str) -> str:
+    """For people: $1,200.50. It never rounds."""
+    return format_currency(amount, currency, locale="en_US", decimal_quantization=False)
+
+
+def plain(amount: Decimal, currency: str) -> str:
+    """For programs: 1200.50. It never rounds."""
+    return f"{amount.quantize(minor_unit(currency)) if is_whole(amount, currency) else amount.normalize():f}"

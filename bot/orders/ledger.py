@@ -1,0 +1,155 @@
+"""What has been asked back and paid back. Every statement about money is read from here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import bindparam, func, or_, select
+
+from bot import money
+from bot.orders.book import Account, Order
+from bot.store.database import Tx
+from bot.store.tables import orders, requests
+from graphs.desk.turn import Refusal
+
+CUSTOMER_PERIOD = timedelta(days=30)
+DAY = timedelta(hours=24)
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    CLEARED = "cleared"  # needs nobody, and is about to run
+    RUNNING = "running"
+    UNKNOWN = "unknown"
+    DONE = "done"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+
+
+PAID_OR_RESERVED = (State.WAITING, State.CLEARED, State.RUNNING, State.UNKNOWN, State.DONE)
+
+
+@dataclass(frozen=True)
+class Refund:
+    id: str
+    order_id: str
+    amount: Decimal
+    currency: str
+    state: State
+    created_at: datetime
+    ended_at: datetime | None
+
+    @property
+    def shown_amount(self) -> str:
+        return money.show(self.amount, self.currency)
+
+
+@dataclass(frozen=True)
+class Balance:
+    order: Order
+    refunds: list[Refund]
+
+    @property
+    def spent(self) -> Decimal:
+        ours = (refund.amount for refund in self.refunds if refund.state in PAID_OR_RESERVED)
+        return sum(ours, self.order.refunded_by_shop)
+
+    @property
+    def left(self) -> Decimal:
+        return max(self.order.total - self.spent, Decimal(0))
+
+    def show(self, amount: Decimal) -> str:
+        return money.show(amount, self.order.currency)
+
+
+_ON_ORDER = (
+    select(*(requests.c[field.name] for field in fields(Refund)))
+    .where(requests.c.order_id == bindparam("order_id"))
+    .order_by(requests.c.created_at)
+)
+_SUM = select(func.sum(requests.c.amount)).where(
+    requests.c.currency == bindparam("currency"),
+    or_(*(requests.c.state == state for state in PAID_OR_RESERVED)),
+)
+_SUM_ELSEWHERE = _SUM.where(
+    or_(
+        requests.c.requester == bindparam("customer"),
+        requests.c.email.in_([bindparam("profile"), bindparam("linked")]),
+    ),
+    requests.c.order_id != bindparam("order_id"),
+    or_(requests.c.state != State.DONE, requests.c.ended_at > bindparam("since")),
+)
+_SUM_AUTOMATIC = _SUM.where(requests.c.automatic, requests.c.created_at > bindparam("since"))
+_DONE_FOR = select(requests.c.automatic, requests.c.created_at).where(
+    requests.c.requester == bindparam("customer"), requests.c.state == State.DONE
+)
+
+
+def balance(tx: Tx, order: Order) -> Balance:
+    return Balance(order, tx.all(Refund, _ON_ORDER, order_id=order.order_id))
+
+
+def check_refund(tx: Tx, account: Account, reference: str, amount: Decimal) -> Balance | Refusal:
+    """The order's balance if this customer may ask for this much of it, or else why not."""
+    order = account.find(reference)
+    if order is None:
+        # The same words whether it is someone else's or nobody's.
+        return Refusal("no_such_order", "No order with that number was found on this account.")
+    standing = balance(tx, order)
+    if waiting := next((refund for refund in standing.refunds if refund.state == State.WAITING), None):
+        code = "already_waiting"
+        why = f"A refund of {waiting.shown_amount} on it is already waiting for approval ({waiting.id})"
+    elif amount <= 0:
+        code, why = "not_positive", "The amount must be more than zero"
+    elif not money.is_whole(amount, order.currency):
+        code, why = (
+            "not_whole",
+            f"The amount must be a multiple of {standing.show(money.minor_unit(order.currency))}",
+        )
+    elif amount > standing.left:
+        code, why = "too_much", f"The amount is more than the {standing.show(standing.left)} left to refund"
+    else:
+        return standing
+    return Refusal(code, f"Order {order.order_id}: {why}.", order.order_id)
+
+
+def spent_elsewhere(tx: Tx, account: Account, order: Order) -> Decimal:
+    """What is reserved, or was paid in the last 30 days, on this customer's other orders in this currency."""
+    whose = {"customer": account.customer.id, **account.emails}
+    since = tx.now - CUSTOMER_PERIOD
+    total = tx.run(_SUM_ELSEWHERE, order_id=order.order_id, currency=order.currency, since=since, **whose)
+    return total.scalar() or Decimal(0)
+
+
+def spent_automatically_today(tx: Tx, currency: str) -> Decimal:
+    return tx.run(_SUM_AUTOMATIC, currency=currency, since=tx.now - DAY).scalar() or Decimal(0)
+
+
+def approved_since(tx: Tx, customer: str, since: datetime) -> bool:
+    """Whether a person has approved a refund that this customer asked for since then."""
+    refunds = tx.run(_DONE_FOR, customer=customer)
+    return any(not refund.automatic and refund.created_at >= since for refund in refunds)
+
+
+def export_orders(tx: Tx) -> Iterator[dict[str, Any]]:
+    done = (
+        select(requests.c.order_id, func.sum(requests.c.amount).label("paid"))
+        .where(requests.c.state == State.DONE)
+        .group_by(requests.c.order_id)
+        .subquery()
+    )
+    for row in tx.run(select(orders, done.c.paid).outerjoin(done).order_by(orders.c.order_id)):
+        yield {
+            "order_id": row.order_id,
+            "email": row.email,
+            "total": money.plain(row.total, row.currency),
+            "currency": row.currency,
+            "status": row.status,
+            "tracking_number": row.tracking_number,
+            "created_at": row.placed_at,
+            "refunded": money.plain(row.refunded_by_shop + (row.paid or 0), row.currency),
+        }

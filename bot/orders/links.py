@@ -1,0 +1,43 @@
+"""Links: an admin's word that a Slack user is the customer with some email."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import bindparam, delete, insert, select
+
+from bot.store import audit, words
+from bot.store.database import Tx
+from bot.store.tables import links
+
+
+@dataclass(frozen=True)
+class Link:
+    customer: str
+    email: str
+    admin: str
+    linked_at: datetime
+
+
+_OF = select(links).where(links.c.customer == bindparam("customer"))
+_REMOVE = delete(links).where(links.c.customer == bindparam("customer"))
+
+
+def of(tx: Tx, customer: str) -> Link | None:
+    return tx.first(Link, _OF, customer=customer)
+
+
+def link(tx: Tx, admin: str, customer: str, email: str) -> None:
+    """A customer has one link, so this replaces any that they had."""
+    tx.run(_REMOVE, customer=customer)
+    tx.run(insert(links), customer=customer, email=email, admin=admin, linked_at=tx.now)
+    subject = f"L-{secrets.token_hex(8)}"
+    words.keep(tx, subject, "linked", customer, email)
+    audit.record(tx, "linked", admin, customer=customer, words=subject)
+
+
+def unlink(tx: Tx, admin: str, customer: str) -> bool:
+    was_linked = bool(tx.run(_REMOVE, customer=customer).rowcount)
+    if was_linked:
+        audit.record(tx, "unlinked", admin, customer=customer)
+    return was_linked

@@ -1,0 +1,54 @@
+"""`signoff run` as a process: its log and its signals."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+
+import structlog
+
+from bot.config.environment import Settings
+from bot.config.schema import Config
+from bot.runtime.wiring import running
+
+log = structlog.get_logger()
+
+
+def run(settings: Settings, config: Config) -> None:
+    configure_logs()
+    for rung in config.approvals.escalate:
+        if rung not in config.ladder:
+            log.warning("escalation_never_reached", to=rung.to, fix="set its `after` below approvals.expire_after")
+    asyncio.run(_serve(settings, config))
+
+
+async def _serve(settings: Settings, config: Config) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    async with running(settings, config):
+        # Until here a signal may end the process at once: that loses nothing.
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        gc.freeze()  # the libraries' objects stay for good, so collections needn't walk them
+        log.info("connected", channels=len(config.channels), model=settings.openai_model)
+        await stop.wait()
+        log.info("stopping")
+
+
+def configure_logs() -> None:
+    """Readable lines on a terminal, JSON lines anywhere else. Libraries' warnings take the same form."""
+    shared: list[structlog.typing.Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+        structlog.processors.format_exc_info,
+    ]
+    renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
+    structlog.configure(
+        [*shared, renderer],
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=shared))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])

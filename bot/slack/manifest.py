@@ -1,0 +1,42 @@
+"""The Slack app that Signoff needs."""
+
+MANIFEST = {
+    "display_information": {
+        "name": "Signoff",
+        "description": "A support desk whose agents can't spend money without a person's sign-off",
+    },
+    "features": {
+        "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+        "bot_user": {"display_name": "Signoff", "always_online": True},
+        "slash_commands": [
+            {
+                "command": "/signoff",
+                "description": "See and decide requests",
+                "usage_hint": "help | pending | show ID | approve ID | reject ID REASON",
+                "should_escape": True,  # so that @user arrives as an id
+            }
+        ],
+    },
+    "oauth_config": {
+        "scopes": {
+            "bot": [
+                "channels:history",
+                "channels:read",
+                "chat:write",
+                "commands",
+                "groups:history",
+                "groups:read",
+                "im:history",
+                "im:write",
+                "usergroups:read",
+                "users:read",
+                "users:read.email",
+            ]
+        }
+    },
+    "settings": {
+        "event_subscriptions": {"bot_events": ["message.channels", "message.groups", "message.im"]},
+        "interactivity": {"is_enabled": True},
+        "socket_mode_enabled": True,
+    },
+}

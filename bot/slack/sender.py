@@ -1,0 +1,187 @@
+"""Emptying the outbox into Slack. This is the only place that posts, and it owns every retry."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import structlog
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.approvals import deadlines, records
+from bot.config.schema import Config
+from bot.config.values import is_group
+from bot.desk import tickets
+from bot.runtime.lanes import RetryLater
+from bot.slack import cards, customer_messages, staff_messages
+from bot.slack.directory import Directory
+from bot.slack.failures import refusal, retry_after
+from bot.store import notices, outbox
+from bot.store.columns import Thread
+from bot.store.database import Database, Tx
+from bot.store.outbox import Delivery
+
+log = structlog.get_logger()
+
+DELIVERY_EVENT = "signoff_delivery"
+CLOCK_SKEW = timedelta(minutes=10)
+SHORTEST_HOLD, LONGEST_HOLD = timedelta(seconds=5), timedelta(minutes=15)
+ADMINS_TOLD_EVERY = timedelta(hours=6)
+PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
+
+
+class Sender:
+    def __init__(self, db: Database, config: Config, client: AsyncWebClient, directory: Directory) -> None:
+        self._db, self._config, self._client, self._directory = db, config, client, directory
+        self._limited_until: dict[tuple[str, str], datetime] = {}
+        self._maybe_posted: set[str] = set()
+
+    async def recover(self) -> None:
+        """Whatever the last process left in the outbox, it may have posted just before it died."""
+        self._maybe_posted = await self._db.run(outbox.delivery_ids)
+
+    async def send(self, lane: str) -> None:
+        for delivery in await self._db.run(outbox.in_lane, lane):
+            channel = delivery.payload.get("channel", self._config.approvals.channel)
+            # Slack limits each method apart, and posts by channel.
+            limit = (delivery.kind, channel)
+            if (until := self._limited_until.get(limit)) and until > self._db.clock():
+                raise RetryLater(until - self._db.clock())
+            try:
+                await self._deliver(delivery)
+            except SlackApiError as error:
+                if (seconds := retry_after(error)) is not None:
+                    self._limited_until[limit] = self._db.clock() + timedelta(seconds=seconds)
+                    raise RetryLater(timedelta(seconds=seconds)) from error
+                if (code := refusal(error)) is None:
+                    raise
+                log.warning("delivery_refused", channel=channel, error=code)
+                await self._db.run(self._refused, delivery, channel, code)
+            else:
+                self._maybe_posted.discard(delivery.delivery_id)
+
+    async def _deliver(self, delivery: Delivery) -> None:
+        payload = dict(delivery.payload)
+        match delivery.kind:
+            case "card":
+                await self._draw_card(delivery, **payload)
+                return
+            case "escalation":
+                await self._escalate(delivery, **payload)
+            case "staff_call":
+                await self._call_staff(delivery, **payload)
+            case "whisper":
+                await self._client.chat_postEphemeral(**payload)
+            case "order_talk" | "outcome":
+                user, thread = payload.pop("user"), Thread(payload["channel"], payload["thread_ts"])
+                if not thread.is_direct and await self._directory.is_crowded(thread.channel):
+                    await self._db.run(_make_private, delivery, thread, user)
+                    return
+                await self._post_once(delivery, **payload)
+            case "post":
+                await self._post_once(delivery, **payload)
+        await self._db.run(outbox.remove, delivery)
+
+    async def _draw_card(self, delivery: Delivery, request_id: str, stage: int) -> None:
+        card = await self._db.run(lambda tx: cards.load(tx, records.get(tx, request_id), stage))
+        approval, content = card.approval, cards.draw(card, self._directory.workspace_url)
+        assert approval is not None
+        channel, ts = approval.card_channel, approval.card_ts
+        if not (channel and ts and await self._update(channel, ts, content)):
+            channel = self._config.approvals.channel
+            ts = await self._post_once(delivery, channel, since=card.request.created_at, **content)
+
+        def delivered(tx: Tx) -> None:
+            if ts != approval.card_ts:
+                records.change_approval(tx, approval, card_channel=channel, card_ts=ts)
+            if approval.state == "open":
+                deadlines.start_clock(tx, request_id, stage, approval.rungs_climbed)
+            outbox.remove(tx, delivery)
+
+        await self._db.run(delivered)
+
+    async def _escalate(self, delivery: Delivery, request_id: str, stage: int, content: outbox.Content) -> None:
+        approval = (await self._db.run(records.approvals_of, request_id))[stage]
+        if approval.state == "open" and approval.card_channel:
+            await self._post_once(delivery, approval.card_channel, approval.card_ts, **content)
+
+    async def _call_staff(self, delivery: Delivery, ticket_number: int) -> None:
+        ticket = await self._db.run(tickets.get, ticket_number)
+        staff = self._config.staff or self._config.approvals.approvers
+        call = staff_messages.call_staff(staff, ticket, self._directory.workspace_url)
+        await self._post_once(delivery, self._config.approvals.channel, **call)
+
+    async def _update(self, channel: str, ts: str, content: outbox.Content) -> bool:
+        """False if somebody has deleted the message."""
+        try:
+            await self._client.chat_update(channel=channel, ts=ts, parse="none", **content)
+        except SlackApiError as error:
+            if refusal(error) != "message_not_found":
+                raise
+            return False
+        return True
+
+    async def _post_once(
+        self,
+        delivery: Delivery,
+        channel: str,
+        thread_ts: str | None = None,
+        since: datetime | None = None,
+        **content: Any,
+    ) -> str:
+        """Post, unless an earlier try got through. Slack has no idempotency key, so the post carries ours."""
+        if channel.startswith(("U", "W")):
+            channel = (await self._client.conversations_open(users=channel))["channel"]["id"]
+        tag = {"event_type": DELIVERY_EVENT, "event_payload": {"id": delivery.delivery_id}}
+        in_doubt = delivery.delivery_id in self._maybe_posted
+        if in_doubt and (ts := await self._find(tag, channel, thread_ts, since or delivery.created_at)):
+            return ts
+
+        self._maybe_posted.add(delivery.delivery_id)
+        try:
+            posted = await self._client.chat_postMessage(
+                channel=channel,
+                thread_ts=thread_ts,
+                metadata=tag,
+                unfurl_links=False,
+                unfurl_media=False,
+                **content,
+            )
+        except SlackApiError as error:
+            if refusal(error) or retry_after(error) is not None:
+                self._maybe_posted.discard(delivery.delivery_id)
+            raise
+        return str(posted["ts"])
+
+    async def _find(self, tag: dict[str, Any], channel: str, thread_ts: str | None, since: datetime) -> str | None:
+        query: dict[str, Any] = {"channel": channel, "include_all_metadata": True, "limit": 200}
+        query["oldest"] = f"{(since - CLOCK_SKEW).timestamp():.6f}"
+        if thread_ts:
+            pages = await self._client.conversations_replies(ts=thread_ts, **query)
+        else:
+            pages = await self._client.conversations_history(**query)
+        async for page in pages:
+            for message in page["messages"]:
+                if message.get("metadata") == tag and message.get("user") == self._directory.bot_user:
+                    return str(message["ts"])
+        return None
+
+    def _refused(self, tx: Tx, delivery: Delivery, channel: str, code: str) -> None:
+        if delivery.kind == "whisper":  # of no use later
+            outbox.remove(tx, delivery)
+            return
+        outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD))
+        if channel not in self._config.admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
+            for admin in self._config.admins:
+                if not is_group(admin):
+                    outbox.post(tx, admin, staff_messages.undeliverable(channel, code))
+
+
+def _make_private(tx: Tx, delivery: Delivery, thread: Thread, user: str) -> None:
+    content = {part: delivery.payload[part] for part in ("text", "blocks")}
+    # This reply also opens the thread, without which Slack would show no private one in it.
+    if notices.first_in(tx, PRIVACY_EXPLAINED_EVERY, f"private in {thread}"):
+        outbox.post(tx, thread, customer_messages.answered_privately())
+    outbox.whisper(tx, thread, user, content)
+    if delivery.kind == "outcome":  # hours later the customer may be away, and a whisper isn't kept
+        outbox.post(tx, user, content)
+    outbox.remove(tx, delivery)

@@ -1,0 +1,55 @@
+"""Slack's markup, in both directions."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from xml.sax import saxutils
+
+from bot.config.values import SECONDS, is_group
+from bot.store.columns import Thread
+
+TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+
+escape = saxutils.escape
+"""Slack's three special characters are XML's."""
+
+
+def as_typed(text: str, bot_user: str = "") -> str:
+    """What a person typed, from what Slack made of it."""
+
+    def unwrap(token: re.Match[str]) -> str:
+        target, label = token[1], token[2]
+        if target == f"@{bot_user}":
+            return "@Signoff"
+        if target.startswith(("@", "!", "#")):
+            return ("#" if target[0] == "#" else "@") + (label or target[1:]).lstrip("@")
+        # Slack makes links of bare addresses and numbers. Only a label of the writer's own hides anything.
+        return f"{label} ({target})" if label and label not in target else label or target
+
+    return saxutils.unescape(TOKEN.sub(unwrap, text)).strip()
+
+
+def mention(user_or_group: str) -> str:
+    return f"<!subteam^{user_or_group}>" if is_group(user_or_group) else f"<@{user_or_group}>"
+
+
+def mentions(names: Iterable[str]) -> str:
+    return ", ".join(map(mention, names))
+
+
+def moment(at: datetime) -> str:
+    """Shown in each reader's own time zone."""
+    return f"<!date^{int(at.timestamp())}^{{date_short_pretty}} at {{time}}|{at:%Y-%m-%d %H:%M} UTC>"
+
+
+def duration(length: timedelta) -> str:
+    seconds = max(round(length.total_seconds()), 1)
+    unit = next(unit for unit in "dhms" if seconds % SECONDS[unit] == 0)
+    count, name = seconds // SECONDS[unit], {"d": "day", "h": "hour", "m": "minute", "s": "second"}[unit]
+    return f"{count} {name}{'' if count == 1 else 's'}"
+
+
+def thread_link(workspace_url: str, thread: Thread) -> str:
+    if thread.is_direct:
+        return "a direct message"  # which nobody else can open
+    return f"<{workspace_url}archives/{thread.channel}/p{thread.ts.replace('.', '')}|this thread>"

@@ -1,0 +1,1 @@
+"""Storage: the tables, the transactions that change them, and the graphs' checkpoints."""

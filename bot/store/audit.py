@@ -1,0 +1,50 @@
+"""The audit log. Rows hold ids, amounts and decisions, and never anybody's words."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, Protocol
+
+from sqlalchemy import insert, select
+
+from bot import money
+from bot.store.database import Tx
+from bot.store.tables import audit, words
+
+_ADD = insert(audit)
+
+
+class Subject(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def order_id(self) -> str: ...
+    @property
+    def amount(self) -> Decimal: ...
+    @property
+    def currency(self) -> str: ...
+
+
+def record(tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, **detail: Any) -> None:
+    """The actor is a Slack user, or None for Signoff itself."""
+    tx.run(
+        _ADD,
+        at=tx.now,
+        event=event,
+        actor=actor,
+        request_id=request and request.id,
+        order_id=request.order_id if request else detail.pop("order_id", None),
+        amount=request and request.amount,
+        currency=request and request.currency,
+        detail=detail,
+    )
+
+
+def export(tx: Tx) -> Iterator[dict[str, Any]]:
+    """Every row, oldest first, with the words that it points to for as long as those are kept.
+
+    A row points to words by naming their subject in `words`; their kind is its event.
+    """
+    pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == audit.c.event)
+    rows = select(audit, words.c.text).outerjoin(words, pointed_to).order_by(audit.c.id)
+    for row in tx.run(rows).mappings():
+        yield {**row, "amount": row.amount and money.plain(row.amount, row.currency)}

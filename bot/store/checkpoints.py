@@ -1,0 +1,78 @@
+"""LangGraph's SQLite saver, in a file of its own, for async graphs.
+
+The synchronous saver on one worker thread costs about a third less CPU than `AsyncSqliteSaver`.
+"""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata, CheckpointTuple
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+from bot.store.database import create_private_file
+
+T = TypeVar("T")
+
+
+class Checkpoints(SqliteSaver):
+    def __init__(self, path: Path) -> None:
+        create_private_file(path)
+        connection = sqlite3.connect(path, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = FULL")
+        # By default the serializer rebuilds any class that a checkpoint names.
+        super().__init__(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        self.setup()
+        self._worker = ThreadPoolExecutor(1, "checkpoints")
+        self._last_saved: dict[str, str] = {}
+
+    def last_saved(self, thread_id: str) -> str:
+        """The checkpoint at which the run that has just returned left this thread."""
+        return self._last_saved[thread_id]
+
+    async def keep_only(self, thread_id: str, checkpoint_id: str) -> None:
+        """Drop a thread's other checkpoints, which the saver would keep for ever."""
+
+        def prune() -> None:
+            with self.cursor() as cursor:
+                for table in ("checkpoints", "writes"):
+                    statement = f"DELETE FROM {table} WHERE thread_id = ? AND checkpoint_id <> ?"
+                    cursor.execute(statement, (thread_id, checkpoint_id))
+
+        self._last_saved.pop(thread_id, None)
+        await self._off_loop(prune)
+
+    def close(self) -> None:
+        self._worker.shutdown()
+        self.conn.close()
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return await self._off_loop(self.get_tuple, config)
+
+    async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        saved = await self._off_loop(self.put, config, checkpoint, metadata, new_versions)
+        self._last_saved[config["configurable"]["thread_id"]] = checkpoint["id"]
+        return saved
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        await self._off_loop(self.put_writes, config, writes, task_id, task_path)
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        self._last_saved.pop(thread_id, None)
+        await self._off_loop(self.delete_thread, thread_id)
+
+    async def _off_loop(self, function: Callable[..., T], *args: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, function, *args)

@@ -1,0 +1,65 @@
+"""Column types that store the same, exact value on any database."""
+
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from sqlalchemy import BigInteger, Dialect, Text, TypeDecorator
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+class Thread(NamedTuple):
+    """A Slack thread: its channel, and the `ts` of its first message."""
+
+    channel: str
+    ts: str
+
+    def __str__(self) -> str:
+        return f"{self.channel}:{self.ts}"
+
+    @property
+    def is_direct(self) -> bool:
+        return self.channel.startswith("D")
+
+
+class ThreadKey(TypeDecorator[Thread]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Thread | None, dialect: Dialect) -> str | None:
+        return None if value is None else str(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Thread | None:
+        return None if value is None else Thread(*value.split(":"))
+
+
+class Instant(TypeDecorator[datetime]):
+    """Microseconds since 1970."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else (value - EPOCH) // MICROSECOND
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else EPOCH + value * MICROSECOND
+
+
+class Amount(TypeDecorator[Decimal]):
+    """Ten-thousandths of the major unit, whatever the currency.
+
+    Not minor units: the number of decimals that a currency is said to have changes between releases
+    of the locale data, and that must never rescale what is stored.
+    """
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: Decimal | None, dialect: Dialect) -> int | None:
+        return None if value is None else int(value.scaleb(4))
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> Decimal | None:
+        return None if value is None else Decimal(value).scaleb(-4)

@@ -1,0 +1,85 @@
+"""Messages from Slack, stored before they are acknowledged and kept until they are handled."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import Literal
+
+from sqlalchemy import bindparam, delete, func, null, or_, select, update
+
+from bot.store.columns import Thread
+from bot.store.database import Drain, Tx, upsert
+from bot.store.tables import inbox
+
+REMEMBERED_FOR = timedelta(days=3)
+"""Slack redelivers an event for up to a day."""
+
+BATCH = 50
+
+Handled = Literal["answered", "skipped", "failed"]
+
+
+@dataclass(frozen=True)
+class Incoming:
+    thread: Thread
+    ts: str
+    writer: str
+    text: str
+    files: list[str] | None
+    client_msg_id: str | None
+
+
+_UNHANDLED = inbox.c.handled.is_(None)
+_ADD = upsert(inbox).on_conflict_do_nothing()
+_WAITING = (
+    select(*inbox.c["thread", "ts", "writer", "text", "files", "client_msg_id"])
+    .where(inbox.c.thread == bindparam("thread"), _UNHANDLED)
+    .order_by(inbox.c.ts)
+    .limit(BATCH)
+)
+_MARK = (
+    update(inbox)
+    .where(inbox.c.channel == bindparam("in_channel"), inbox.c.ts == bindparam("at"))
+    .values(text=null(), files=null())
+)
+_COUNT = select(func.count()).where(
+    inbox.c.writer == bindparam("writer"),
+    inbox.c.ts > bindparam("since"),
+    inbox.c.ts <= bindparam("until"),
+    or_(_UNHANDLED, inbox.c.handled != "skipped"),
+)
+_THREADS = select(inbox.c.thread).where(_UNHANDLED).distinct()
+
+
+def add(tx: Tx, message: Incoming) -> None:
+    """Store a message, unless it has come before."""
+    if tx.run(_ADD, channel=message.thread.channel, **asdict(message)).rowcount:
+        tx.work.append(Drain(message.thread))
+
+
+def waiting(tx: Tx, thread: Thread) -> list[Incoming]:
+    """The thread's oldest unhandled messages, in the order in which they were written."""
+    return tx.all(Incoming, _WAITING, thread=thread)
+
+
+def mark(tx: Tx, messages: list[Incoming], handled: Handled) -> None:
+    for message in messages:
+        tx.run(_MARK, in_channel=message.thread.channel, at=message.ts, handled=handled)
+
+
+def place_in_minute(tx: Tx, message: Incoming) -> int:
+    """How many messages its writer sent the desk in the minute up to and including this one.
+
+    By Slack's clock, so that a backlog which arrives all at once isn't taken for a flood.
+    """
+    since = str(Decimal(message.ts) - 60)
+    return int(tx.run(_COUNT, writer=message.writer, since=since, until=message.ts).scalar_one())
+
+
+def unfinished(tx: Tx) -> list[Drain]:
+    return tx.all(Drain, _THREADS)
+
+
+def forget_old(tx: Tx) -> None:
+    cutoff = str(int((tx.now - REMEMBERED_FOR).timestamp()))
+    tx.run(delete(inbox).where(inbox.c.handled.is_not(None), inbox.c.ts < cutoff))

@@ -1,0 +1,205 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "audit",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("event", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("request_id", sa.Text(), nullable=True),
+        sa.Column("order_id", sa.Text(), nullable=True),
+        sa.Column("amount", sa.BigInteger(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("detail", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("checkpoint_id", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("thread"),
+    )
+    op.create_table(
+        "inbox",
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("ts", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("writer", sa.Text(), nullable=False),
+        sa.Column("client_msg_id", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("files", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("handled", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("channel", "ts"),
+        sa.UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
+    )
+    op.create_index("inbox_by_writer", "inbox", ["writer", "ts"], unique=False)
+    op.create_index(
+        "inbox_unhandled",
+        "inbox",
+        ["thread"],
+        unique=False,
+        sqlite_where=sa.text("handled IS NULL"),
+        postgresql_where=sa.text("handled IS NULL"),
+    )
+    op.create_table(
+        "links",
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("admin", sa.Text(), nullable=False),
+        sa.Column("linked_at", sa.BigInteger(), nullable=False),
+        sa.CheckConstraint("customer <> admin", name="links_not_to_oneself"),
+        sa.PrimaryKeyConstraint("customer"),
+    )
+    op.create_table(
+        "notices",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("quiet_until", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "orders",
+        sa.Column("order_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("total", sa.BigInteger(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("tracking_number", sa.Text(), nullable=True),
+        sa.Column("placed_at", sa.BigInteger(), nullable=True),
+        sa.Column("refunded_by_shop", sa.BigInteger(), nullable=False),
+        sa.CheckConstraint("total >= 0 AND refunded_by_shop >= 0", name="orders_not_negative"),
+        sa.PrimaryKeyConstraint("order_id"),
+        sa.UniqueConstraint("key", name="orders_one_per_number"),
+    )
+    op.create_index("orders_by_email", "orders", ["email", "key"], unique=False)
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("delivery_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("held_until", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("outbox_by_lane", "outbox", ["lane"], unique=False)
+    op.create_table(
+        "tickets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("priority", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("tickets_by_thread", "tickets", ["thread"], unique=False)
+    op.create_table(
+        "words",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", "kind"),
+    )
+    op.create_table(
+        "requests",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("requester", sa.Text(), nullable=False),
+        sa.Column("order_id", sa.Text(), nullable=True),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("amount", sa.BigInteger(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("ended_at", sa.BigInteger(), nullable=True),
+        sa.Column("ready_since", sa.BigInteger(), nullable=True),
+        sa.CheckConstraint("amount > 0", name="requests_positive"),
+        sa.ForeignKeyConstraint(
+            ["order_id"],
+            ["orders.order_id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("requests_by_age", "requests", ["automatic", "created_at"], unique=False)
+    op.create_index("requests_by_email", "requests", ["email"], unique=False)
+    op.create_index("requests_by_order", "requests", ["order_id"], unique=False)
+    op.create_index("requests_by_requester", "requests", ["requester"], unique=False)
+    op.create_index(
+        "requests_one_waiting_per_order",
+        "requests",
+        ["order_id"],
+        unique=True,
+        sqlite_where=sa.text("state = 'waiting'"),
+        postgresql_where=sa.text("state = 'waiting'"),
+    )
+    op.create_index(
+        "requests_ready",
+        "requests",
+        ["ready_since"],
+        unique=False,
+        sqlite_where=sa.text("ready_since IS NOT NULL"),
+        postgresql_where=sa.text("ready_since IS NOT NULL"),
+    )
+    op.create_table(
+        "approvals",
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("card_channel", sa.Text(), nullable=True),
+        sa.Column("card_ts", sa.Text(), nullable=True),
+        sa.Column("rungs_climbed", sa.Integer(), nullable=False),
+        sa.Column("clock_running", sa.Boolean(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.CheckConstraint("(state = 'open') = (due_at IS NOT NULL)", name="approvals_open_ones_fall_due"),
+        sa.ForeignKeyConstraint(
+            ["request_id"],
+            ["requests.id"],
+        ),
+        sa.PrimaryKeyConstraint("request_id", "stage"),
+    )
+    op.create_index(
+        "approvals_due",
+        "approvals",
+        ["due_at"],
+        unique=False,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_table(
+        "payouts",
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("recorded_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["request_id"],
+            ["requests.id"],
+        ),
+        sa.PrimaryKeyConstraint("request_id"),
+    )
+    op.create_table(
+        "votes",
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("voter", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
+        sa.Column("cast_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["request_id", "stage"],
+            ["approvals.request_id", "approvals.stage"],
+        ),
+        sa.PrimaryKeyConstraint("request_id", "voter"),
+    )

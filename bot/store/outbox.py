@@ -1,0 +1,107 @@
+"""Messages for Slack, stored with the change that they announce and kept until Slack has them.
+
+Deliveries in one lane (a thread, a card or a channel) go out in order. Lanes don't wait for each other.
+"""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import bindparam, delete, insert, or_, select, update
+
+from bot.store.columns import Thread
+from bot.store.database import Send, Tx
+from bot.store.tables import outbox
+
+Content = dict[str, Any]
+"""A message's `text` and `blocks`."""
+
+Kind = Literal["post", "whisper", "order_talk", "outcome", "card", "escalation", "staff_call"]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: int
+    lane: str
+    delivery_id: str
+    kind: Kind
+    payload: dict[str, Any]
+    created_at: datetime
+    held_until: datetime | None
+
+
+_ADD = insert(outbox)
+_DUE = or_(outbox.c.held_until.is_(None), outbox.c.held_until <= bindparam("now"))
+_IN_LANE = select(outbox).where(outbox.c.lane == bindparam("lane")).order_by(outbox.c.id)
+_LANES = select(outbox.c.lane).where(_DUE).distinct()
+_REMOVE = delete(outbox).where(outbox.c.id == bindparam("id"))
+_HOLD = update(outbox).where(outbox.c.id == bindparam("row"))
+
+
+def post(tx: Tx, to: Thread | str, content: Content) -> None:
+    """Write in a thread, in a channel, or directly to a user."""
+    _add(tx, str(to), "post", content | _address(to))
+
+
+def whisper(tx: Tx, where: Thread | str, user: str, content: Content) -> None:
+    """Show something to one person alone. Slack doesn't keep it."""
+    _add(tx, str(where), "whisper", content | _address(where) | {"user": user})
+
+
+def confide(tx: Tx, thread: Thread, user: str, content: Content, kind: Literal["order_talk", "outcome"]) -> None:
+    """Write about a customer's order: in the thread, or privately if other organisations read it."""
+    _add(tx, str(thread), kind, content | _address(thread) | {"user": user})
+
+
+def draw_card(tx: Tx, request_id: str, stage: int) -> None:
+    """Post a stage's card or bring it up to date. It is drawn when it is sent, so it is never stale."""
+    card = f"{request_id}/{stage}"
+    # Every drawing shares one id: whichever of them gets to post the card, it is posted once.
+    _add(tx, card, "card", {"request_id": request_id, "stage": stage}, delivery_id=card)
+
+
+def escalate(tx: Tx, request_id: str, stage: int, content: Content) -> None:
+    """Write in the thread under a stage's card."""
+    _add(
+        tx,
+        f"{request_id}/{stage}",
+        "escalation",
+        {"request_id": request_id, "stage": stage, "content": content},
+    )
+
+
+def call_staff(tx: Tx, ticket_number: int) -> None:
+    _add(tx, "tickets", "staff_call", {"ticket_number": ticket_number})
+
+
+def _address(to: Thread | str) -> dict[str, str]:
+    return {"channel": to.channel, "thread_ts": to.ts} if isinstance(to, Thread) else {"channel": to}
+
+
+def _add(tx: Tx, lane: str, kind: Kind, payload: dict[str, Any], delivery_id: str | None = None) -> None:
+    delivery_id = delivery_id or secrets.token_hex(8)
+    tx.run(_ADD, lane=lane, delivery_id=delivery_id, kind=kind, payload=payload, created_at=tx.now)
+    tx.work.append(Send(lane))
+
+
+def in_lane(tx: Tx, lane: str) -> list[Delivery]:
+    """Held ones too: if their channel works again, they must go before anything newer."""
+    return tx.all(Delivery, _IN_LANE, lane=lane)
+
+
+def remove(tx: Tx, delivery: Delivery) -> None:
+    tx.run(_REMOVE, id=delivery.id)
+
+
+def hold(tx: Tx, delivery: Delivery, until: datetime) -> None:
+    """Keep a delivery that Slack refuses, for the sweep to bring up again."""
+    tx.run(_HOLD, row=delivery.id, held_until=until)
+
+
+def delivery_ids(tx: Tx) -> set[str]:
+    return set(tx.run(select(outbox.c.delivery_id)).scalars())
+
+
+def unfinished(tx: Tx) -> list[Send]:
+    return tx.all(Send, _LANES, now=tx.now)

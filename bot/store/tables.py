@@ -1,0 +1,204 @@
+"""Every table. A change here needs a migration; a test compares the two."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Column,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+from bot.store.columns import Amount, Instant, ThreadKey
+
+metadata = MetaData()
+
+
+def partial_index(name: str, column: str, where: str, unique: bool = False) -> Index:
+    return Index(name, column, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+
+
+# Conversations
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("channel", Text, primary_key=True),
+    Column("ts", Text, primary_key=True),
+    Column("thread", ThreadKey, nullable=False),
+    Column("writer", Text, nullable=False),
+    Column("client_msg_id", Text),
+    # The words go once the message is handled. The row stays a while, so that a redelivery is known.
+    Column("text", Text),
+    Column("files", JSON(none_as_null=True)),
+    Column("handled", Text),
+    UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
+    Index("inbox_by_writer", "writer", "ts"),
+    partial_index("inbox_unhandled", "thread", "handled IS NULL"),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("thread", ThreadKey, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("checkpoint_id", Text),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("lane", Text, nullable=False),
+    Column("delivery_id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("payload", JSON, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Column("held_until", Instant),
+    Index("outbox_by_lane", "lane"),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("quiet_until", Instant, nullable=False),
+)
+
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("thread", ThreadKey, nullable=False),
+    Column("customer", Text, nullable=False),
+    Column("priority", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Index("tickets_by_thread", "thread"),
+)
+
+# Orders
+
+orders = Table(
+    "orders",
+    metadata,
+    Column("order_id", Text, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("email", Text),
+    Column("total", Amount, nullable=False),
+    Column("currency", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("tracking_number", Text),
+    Column("placed_at", Instant),
+    Column("refunded_by_shop", Amount, nullable=False),
+    UniqueConstraint("key", name="orders_one_per_number"),
+    CheckConstraint("total >= 0 AND refunded_by_shop >= 0", name="orders_not_negative"),
+    Index("orders_by_email", "email", "key"),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("customer", Text, primary_key=True),
+    Column("email", Text, nullable=False),
+    Column("admin", Text, nullable=False),
+    Column("linked_at", Instant, nullable=False),
+    CheckConstraint("customer <> admin", name="links_not_to_oneself"),
+)
+
+payouts = Table(
+    "payouts",
+    metadata,
+    Column("request_id", ForeignKey("requests.id"), primary_key=True),
+    Column("recorded_at", Instant, nullable=False),
+)
+
+# Approvals
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("tool", Text, nullable=False),
+    Column("thread", ThreadKey, nullable=False),
+    Column("requester", Text, nullable=False),
+    Column("order_id", ForeignKey("orders.order_id")),
+    Column("email", Text),
+    Column("amount", Amount),
+    Column("currency", Text),
+    Column("terms", JSON, nullable=False),
+    Column("automatic", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    # For the card: why it was passed to staff, and the ticket's number.
+    Column("result", Text),
+    Column("created_at", Instant, nullable=False),
+    Column("ended_at", Instant),
+    # Set while its action graph has something to do, so that the sweep finds it after a crash.
+    Column("ready_since", Instant),
+    CheckConstraint("amount > 0", name="requests_positive"),
+    Index("requests_by_order", "order_id"),
+    Index("requests_by_email", "email"),
+    Index("requests_by_requester", "requester"),
+    Index("requests_by_age", "automatic", "created_at"),
+    partial_index("requests_one_waiting_per_order", "order_id", "state = 'waiting'", unique=True),
+    partial_index("requests_ready", "ready_since", "ready_since IS NOT NULL"),
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("request_id", ForeignKey("requests.id"), primary_key=True),
+    Column("stage", Integer, primary_key=True, autoincrement=False),
+    Column("state", Text, nullable=False),
+    Column("card_channel", Text),
+    Column("card_ts", Text),
+    Column("rungs_climbed", Integer, nullable=False),
+    Column("clock_running", Boolean, nullable=False),
+    Column("due_at", Instant),
+    CheckConstraint("(state = 'open') = (due_at IS NOT NULL)", name="approvals_open_ones_fall_due"),
+    partial_index("approvals_due", "due_at", "due_at IS NOT NULL"),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    # The key leaves out the stage: one person counts once in a request.
+    Column("request_id", Text, primary_key=True),
+    Column("voter", Text, primary_key=True),
+    Column("stage", Integer, nullable=False),
+    Column("approved", Boolean, nullable=False),
+    Column("cast_at", Instant, nullable=False),
+    ForeignKeyConstraint(["request_id", "stage"], ["approvals.request_id", "approvals.stage"]),
+)
+
+# The record
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Instant, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("actor", Text),
+    Column("request_id", Text),
+    Column("order_id", Text),
+    Column("amount", Amount),
+    Column("currency", Text),
+    Column("detail", JSON, nullable=False),
+)
+
+# What people and models wrote is kept apart from the record, so that it can be erased.
+words = Table(
+    "words",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("person", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
