@@ -37,6 +37,8 @@ def read_amount(cell: str, currency: str) -> dict[str, Decimal]:
     for sign in (parts[1].strip(), parts[3].strip()):
         if sign and sign.upper() not in _signs_of(currency):
             raise ValueError(f"doesn't look like {currency}. Take out {sign!r}, or correct the currency")
+    if len(readings) > 1 and money.minor_unit(currency) == Decimal("0.001"):
+        return dict.fromkeys(readings, min(readings.values()))  # three decimals are what this currency has
     return readings
 
 

@@ -36,8 +36,9 @@ def build_bolt_app(
         # Left to itself, Bolt calls auth.test on a request, and if that fails acknowledges it unhandled.
         return identity
 
-    # With this in the environment, Bolt would switch to OAuth and ignore our token.
-    os.environ.pop("SLACK_CLIENT_SECRET", None)
+    # Bolt reads these itself: the first would switch it to OAuth, and the second draws a false warning.
+    for name in ("SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN"):
+        os.environ.pop(name, None)
     app = AsyncApp(
         name="signoff",
         client=client,

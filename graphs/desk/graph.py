@@ -10,6 +10,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
+from pydantic import ValidationError
 
 from graphs.desk.agents import AGENTS, system_prompt
 from graphs.desk.state import DeskState, Handoff, Message
@@ -53,7 +54,11 @@ def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver[str]) -> 
 
         turn.model_calls += 1
         prompt = {"role": "system", "content": system_prompt(name, turn.facts, state["handoffs"])}
-        answer = await models[name].ainvoke([prompt, *state["messages"]])
+        try:
+            answer = await models[name].ainvoke([prompt, *state["messages"]])
+        except ValidationError:  # the client can't even hold a call whose arguments are a list or a string
+            turn.facts.append("Your last tool call did nothing, because its arguments weren't a JSON object.")
+            return Command(goto="agent")
         if calls := _tool_calls(answer):
             return Command(update={"messages": [_said("") | {"tool_calls": calls}]}, goto="tools")
         turn.answer = answer.text.strip()

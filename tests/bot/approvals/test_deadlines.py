@@ -1,0 +1,109 @@
+from datetime import timedelta
+
+from tests.support.shop import ADMIN, DIRECTOR, EVE, MAY
+from tests.support.slack import APPROVALS
+
+LADDER = 'escalate = [{ after = "2h", to = ["UEVE"] }, { after = "30m", to = ["UDIRECTOR"] }]\nexpire_after = "3h"'
+
+
+async def test_silence_climbs_the_ladder_once_a_rung_and_then_expires(shop):
+    await shop.start(approvals=LADDER)
+    thread = await shop.ask_refund(800)
+    card = shop.card
+
+    async def mentioned_after(minutes):
+        await shop.wait(minutes=minutes)
+        return [reply.shown.split()[0] for reply in shop.replies(card)]
+
+    assert await mentioned_after(29) == []
+    assert await mentioned_after(1) == [f"<@{DIRECTOR}>"]
+    assert await mentioned_after(89) == [f"<@{DIRECTOR}>"]
+    assert await mentioned_after(1) == [f"<@{DIRECTOR}>", f"<@{EVE}>"]
+    await shop.wait(minutes=59)
+    assert shop.open_cards
+    await shop.wait(minutes=1)
+
+    assert "$800.00 on order A-1 expired" in shop.answers(thread)[-1]
+    assert "A person will follow up" in shop.answers(thread)[-1]
+    [ticket] = shop.tickets()
+    assert f"Ticket {ticket['id']}" in shop.current(card).shown
+    await shop.approve(MAY, card)
+    assert "expired" in shop.whispers(MAY)[0]
+    assert (shop.paid(), shop.open_cards) == ({}, [])
+    assert [row["event"] for row in shop.audit() if row["request_id"]] == [
+        *("requested", "escalated", "escalated", "expired", "decision_refused")
+    ]
+
+
+async def test_whoever_it_escalates_to_may_then_decide(shop):
+    await shop.ask_refund(800)
+    await shop.wait(minutes=30)
+    await shop.approve(DIRECTOR)
+    assert shop.paid() == {"A-1": 800}
+
+
+async def test_with_no_ladder_it_goes_to_the_admins_after_30_minutes(shop):
+    await shop.start(approvals="")
+    await shop.ask_refund(800)
+    await shop.wait(minutes=30)
+    assert f"<@{ADMIN}>" in shop.replies(shop.card)[0].markup
+    await shop.approve(ADMIN)
+    assert shop.paid() == {"A-1": 800}
+
+
+async def test_a_decided_request_pings_nobody(shop):
+    await shop.ask_refund(800)
+    card = shop.card
+    await shop.approve(MAY)
+    await shop.wait(days=2)
+    assert (shop.replies(card), shop.tickets()) == ([], [])
+
+
+async def test_an_escalation_missed_in_downtime_is_sent_and_gets_its_full_time(shop):
+    await shop.ask_refund(800)
+    await shop.stop()
+    await shop.wait(days=10)
+    await shop.start(approvals='expire_after = "1m"')  # which is for new requests only
+    assert len(shop.replies(shop.card)) == 1
+    assert "2030-03-12 08:30 UTC" in shop.card.shown
+    await shop.wait(hours=23, minutes=29)
+    assert shop.open_cards
+    await shop.wait(minutes=1)
+    assert not shop.open_cards
+
+
+async def test_an_expiry_missed_in_downtime_happens_at_the_start(shop):
+    thread = await shop.ask_refund(800)
+    await shop.wait(minutes=30)
+    await shop.stop()
+    await shop.wait(days=2)
+    await shop.start()
+    assert "expired" in shop.answers(thread)[-1]
+
+
+async def test_a_click_after_the_deadline_is_too_late_even_before_the_sweep(shop):
+    await shop.start(approvals='expire_after = "10m"')
+    await shop.ask_refund(800)
+    card = shop.card
+    shop.clock.now += timedelta(minutes=10)
+    await shop.approve(MAY, card)
+    assert (shop.paid(), shop.open_cards) == ({}, [])
+
+
+async def test_the_clock_starts_when_the_card_is_delivered(shop):
+    shop.slack.closed_channels[APPROVALS] = "not_in_channel"
+    await shop.ask_refund(800)
+    await shop.wait(days=2)
+    shop.slack.closed_channels.clear()
+    await shop.wait(minutes=15)
+    await shop.wait(minutes=29)
+    assert not shop.replies(shop.card)
+    await shop.wait(minutes=1)
+    assert shop.replies(shop.card)
+
+
+async def test_a_request_whose_card_can_never_be_delivered_still_ends(shop):
+    shop.slack.closed_channels[APPROVALS] = "is_archived"
+    thread = await shop.ask_refund(800)
+    await shop.wait(days=4)
+    assert "expired" in shop.answers(thread)[-1]

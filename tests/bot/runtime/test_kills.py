@@ -1,0 +1,210 @@
+"""kill -9 after each step that leaves a trace: every commit, checkpoint, post and payment, one after another."""
+
+import asyncio
+import itertools
+import multiprocessing
+import os
+import re
+import signal
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import pytest
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.runtime.wiring import running
+from bot.store.checkpoints import Checkpoints
+from bot.store.database import Database
+from tests.support.model import refunds, says
+from tests.support.shop import ANN, DIRECTOR, MAY, open_shop, until
+from tests.support.slack import APPROVALS
+
+# Forked from a server that has done the imports, a bot starts in a fraction of a second.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload([__name__])
+
+
+class SharedClock:
+    def __init__(self):
+        self.seconds = PROCESSES.Value("d", 1.9e9, lock=False)
+
+    def __call__(self):
+        return datetime.fromtimestamp(self.seconds.value, UTC)
+
+
+class Till:
+    """A payment service without idempotency keys, whose books are outside the bot."""
+
+    honours_key = False
+
+    def __init__(self, books, step):
+        self.books, self.step = books, step
+
+    async def pay(self, refund):
+        with self.books.open("a") as books:
+            print(refund.amount, file=books)
+        self.step()
+
+
+def run_bot(settings, config, clock, books, fatal_step):
+    steps = itertools.count(1)
+
+    def step():
+        if next(steps) == fatal_step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def after_changes(method, connection_of):
+        @contextmanager
+        def watched(self, *args, **kwargs):
+            before = connection_of(self).total_changes
+            with method(self, *args, **kwargs) as value:
+                yield value
+            if connection_of(self).total_changes > before:
+                step()
+
+        return watched
+
+    async def call_slack(self, method, call=AsyncWebClient.api_call, **kwargs):
+        answer = await call(self, method, **kwargs)
+        if method.startswith("chat."):
+            step()
+        return answer
+
+    Database.transaction = after_changes(Database.transaction, lambda db: db._connection.connection.dbapi_connection)
+    Checkpoints.cursor = after_changes(Checkpoints.cursor, lambda saver: saver.conn)
+    AsyncWebClient.api_call = call_slack
+
+    async def serve():
+        async with running(settings, config, clock, books and Till(books, step)) as bot:
+            while True:
+                await bot.sweep()
+                await asyncio.sleep(0.02)
+
+    asyncio.run(serve())
+
+
+async def play_with_a_kill(folder, story, fatal_step):
+    """Returns whether the story was long enough for the kill to happen."""
+    async with open_shop(folder, SharedClock()) as shop:
+        books = folder / "till" if story is paid_outside else None
+        started = []
+
+        def start(fatal_step):
+            bot = PROCESSES.Process(
+                target=run_bot, args=(shop.settings, shop.configure(), shop.clock, books, fatal_step)
+            )
+            bot.start()
+            started.append(bot)
+
+        async def restart_when_killed():
+            await until(lambda: not started[0].is_alive())
+            start(None)
+
+        start(fatal_step)
+        supervisor = asyncio.create_task(restart_when_killed())
+        try:
+            await story(shop)
+        except (AssertionError, TimeoutError) as error:
+            error.add_note(f"with a kill after step {fatal_step}")
+            raise
+        finally:
+            supervisor.cancel()
+            for bot in started:
+                bot.kill()
+                bot.join()
+        return len(started) == 2
+
+
+async def ask(shop, first_amount):
+    """The model names a higher amount each time that it is asked."""
+    amounts = itertools.count(first_amount)
+
+    def answer(request):
+        return refunds("A-1", next(amounts)) if "Refund" in request["messages"][-1]["content"] else says("Bye.")
+
+    shop.model.otherwise = answer
+    thread = shop.compose(ANN, "Refund A-1")
+    await shop.deliver(thread)
+    await until(lambda: shop.answers(thread))
+    return thread, int(re.search(r"\$(\d+)", shop.answers(thread)[0])[1])
+
+
+async def click_until_it_counts(shop, click):
+    card = (await until(lambda: shop.open_cards))[0]
+    while card.buttons and not (shop.audit("approved") or shop.audit("rejected")):
+        await click()
+        await asyncio.sleep(0.01)
+
+
+async def close(shop, thread, amount, *expected):
+    """A last turn flushes the thread, and shows what the conversation remembers."""
+    await until(lambda: len(shop.answers(thread)) >= len(expected) and not shop.open_cards)
+    await shop.deliver(shop.compose(ANN, "One more thing", thread))
+    await until(lambda: "Bye." in shop.answers(thread))
+
+    *answers, _ = shop.answers(thread)
+    assert len(answers) == len(expected)
+    for answer, words in zip(answers, expected, strict=True):
+        assert re.search(rf"\${amount}.00 on order A-1 {words}", answer)
+    assert shop.model.heard("user") == ["Refund A-1", "One more thing"]
+    assert re.findall(r'"amount": (\d+)', str(shop.model.requests[-1]["messages"])) == [str(amount)]
+    assert len(shop.audit("requested")) == 1
+
+
+async def automatic(shop):
+    thread, amount = await ask(shop, 100)
+    await close(shop, thread, amount, "is recorded")
+    assert (shop.paid(), shop.posts(APPROVALS)) == ({"A-1": amount}, [])
+
+
+async def approved(shop):
+    thread, amount = await ask(shop, 800)
+    await click_until_it_counts(shop, lambda: shop.approve(MAY))
+    await close(shop, thread, amount, "is waiting", "is recorded")
+    [card] = shop.posts(APPROVALS)
+    assert f"${amount}.00" in card.shown
+    assert (shop.paid(), len(shop.audit("refund_recorded"))) == ({"A-1": amount}, 1)
+
+
+async def rejected(shop):
+    thread, amount = await ask(shop, 800)
+    await click_until_it_counts(shop, lambda: shop.reject(MAY))
+    await close(shop, thread, amount, "is waiting", "was rejected")
+    assert (shop.paid(), len(shop.posts(APPROVALS))) == ({}, 1)
+
+
+async def expired(shop):
+    thread, amount = await ask(shop, 800)
+    card = (await until(lambda: shop.open_cards))[0]
+    for event in ("escalated", "expired"):
+        await until(lambda: clock_is_running(shop))
+        shop.clock.seconds.value += 24 * 3600
+        await until(lambda event=event: shop.audit(event))
+    await close(shop, thread, amount, "is waiting", "expired")
+    assert [DIRECTOR in reply.shown for reply in shop.replies(card)] == [True]
+    assert (shop.paid(), len(shop.posts(APPROVALS)), len(shop.tickets())) == ({}, 1, 1)
+
+
+def clock_is_running(shop):
+    return shop.query("SELECT 1 FROM approvals WHERE clock_running")
+
+
+async def paid_outside(shop):
+    thread, amount = await ask(shop, 100)
+    await close(shop, thread, amount, "is (recorded|being checked)")
+    books = shop.folder / "till"
+    payments = books.read_text().split() if books.exists() else []
+    if shop.audit("refund_unknown"):
+        assert len(payments) <= 1
+        await until(lambda: ["unknown" in post.shown for post in shop.posts(APPROVALS)] == [True])
+    else:
+        assert list(map(float, payments)) == [amount]
+
+
+@pytest.mark.parametrize("story", [automatic, approved, rejected, expired, paid_outside])
+async def test_a_kill_at_any_step_loses_and_repeats_nothing(tmp_path, story):
+    for step in itertools.count(1):
+        (tmp_path / str(step)).mkdir()
+        if not await play_with_a_kill(tmp_path / str(step), story, step):
+            break
+    assert step > 12, "the steps weren't counted"

@@ -1,0 +1,59 @@
+import asyncio
+import json
+import os
+import stat
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from bot.errors import SignoffError
+from bot.runtime.wiring import running
+from tests.support.model import says
+from tests.support.shop import ANN, until
+
+SIGNOFF = Path(sys.executable).with_name("signoff")
+
+
+async def test_signoff_run_finishes_its_turn_on_sigterm_and_logs_nobodys_words(closed_shop):
+    shop = closed_shop
+    shop.configure()
+    # With these two, Bolt would take the bot for an OAuth app.
+    environment = os.environ | shop.environment | {"SLACK_CLIENT_ID": "1", "SLACK_CLIENT_SECRET": "2"}
+    bot = await asyncio.create_subprocess_exec(SIGNOFF, "run", env=environment, stderr=asyncio.subprocess.PIPE)
+
+    async def once_it_is_stopping(request):
+        bot.terminate()
+        await until(lambda: not shop.slack.is_connected)
+        return says("Just in time.")
+
+    try:
+        shop.model.will(once_it_is_stopping)
+        assert json.loads(await asyncio.wait_for(bot.stderr.readline(), 60))["event"] == "connected"
+        thread = await shop.write(ANN, "My teapot crashes")
+        _, log = await asyncio.wait_for(bot.communicate(), 30)
+    finally:
+        if bot.returncode is None:
+            bot.kill()
+    assert (bot.returncode, shop.answers(thread)) == (0, ["Just in time."])
+    assert [json.loads(line)["event"] for line in log.splitlines()] == ["stopping", "turn_taken"]
+    assert b"teapot" not in log
+
+
+async def test_the_scheduler_sweeps_by_itself(shop):
+    await shop.ask_refund(800)
+    shop.clock.now += timedelta(hours=1)
+    [escalation] = await until(lambda: shop.replies(shop.card))
+    assert "30 minutes" in escalation.shown
+
+
+async def test_a_second_bot_on_one_database_is_refused(shop):
+    with pytest.raises(SignoffError, match="Another `signoff run`"):
+        async with running(shop.settings, shop.configure()):
+            pass
+
+
+async def test_only_its_owner_can_read_the_data(shop):
+    await shop.ask_refund(800)
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (shop.folder / "data").iterdir()} == {0o600}

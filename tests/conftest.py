@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.shop import open_shop  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_real_services(monkeypatch, tmp_path):
+    """Whatever the developer's environment and .env hold, a test reaches only its own folder and servers."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("SLACK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "DATABASE_")) or "PROXY" in name.upper():
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+async def closed_shop(tmp_path):
+    async with open_shop(tmp_path) as shop:
+        yield shop
+
+
+@pytest.fixture
+async def shop(closed_shop):
+    await closed_shop.start()
+    return closed_shop

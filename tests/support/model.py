@@ -1,0 +1,75 @@
+"""A chat-completions server on loopback that answers from a script."""
+
+import inspect
+import json
+import uuid
+
+from aiohttp import web
+
+
+def says(text):
+    return {"content": text}
+
+
+def calls(tool, **arguments):
+    return calls_raw(tool, json.dumps(arguments))
+
+
+def calls_raw(tool, arguments):
+    function = {"name": tool, "arguments": arguments}
+    return {"content": None, "tool_calls": [{"id": uuid.uuid4().hex, "type": "function", "function": function}]}
+
+
+def together(*answers):
+    return {"content": None, "tool_calls": [call for answer in answers for call in answer["tool_calls"]]}
+
+
+def refunds(order_id, amount, reason="It broke"):
+    return calls("apply_refund", order_id=order_id, amount=amount, reason=reason)
+
+
+def hands_to(agent, summary="The customer needs help"):
+    return calls(f"transfer_to_{agent}", reason="It is their field", summary=summary)
+
+
+class ScriptedModel:
+    """Each step is an answer, an HTTP status, or a function of the request that gives one of those."""
+
+    def __init__(self):
+        self.script = []
+        self.otherwise = None
+        """The step to take once the script has run out. Without one, a further call is a complaint."""
+        self.requests = []
+        self.complaints = []
+
+    def serve(self, app):
+        app.router.add_post("/v1/chat/completions", self._complete)
+
+    def will(self, *steps):
+        self.script += steps
+
+    @property
+    def system_prompt(self):
+        return self.requests[-1]["messages"][0]["content"]
+
+    def heard(self, role):
+        """The contents with this role in the last request."""
+        return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == role]
+
+    async def _complete(self, request):
+        body = await request.json()
+        self.requests.append(body)
+        asked = [call["id"] for message in body["messages"] for call in message.get("tool_calls", [])]
+        if asked != [message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"]:
+            self.complaints.append("a tool call without its result")
+
+        step = self.script.pop(0) if self.script else self.otherwise
+        if step is None:
+            self.complaints.append(f"an unscripted call: {body['messages'][-1]}")
+            step = 400
+        step = step(body) if callable(step) else step
+        step = await step if inspect.isawaitable(step) else step
+        if isinstance(step, int):
+            return web.json_response({"error": {"message": "no"}}, status=step, headers={"retry-after-ms": "1"})
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **step}}
+        return web.json_response({"id": "c", "object": "chat.completion", "model": body["model"], "choices": [choice]})

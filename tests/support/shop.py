@@ -1,0 +1,241 @@
+"""A shop that runs Signoff: the real bot and database, with Slack and the model on loopback."""
+
+import asyncio
+import copy
+import re
+import sqlite3
+import uuid
+from collections import Counter
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+from aiohttp import web
+
+from bot.config.environment import Settings
+from bot.config.file import load_config
+from bot.desk import tickets
+from bot.orders import importer, payouts
+from bot.runtime.wiring import running
+from bot.store import audit
+from bot.store.database import Database
+from tests.support.model import ScriptedModel, refunds
+from tests.support.slack import APPROVALS, BOT, SUPPORT, Message, Workspace
+
+ANN, BOB, EVE = "UANN", "UBOB", "UEVE"
+ADMIN, MAY, MAX, DIRECTOR = "UADMIN", "UMAY", "UMAX", "UDIRECTOR"
+
+HEADER = "order_id,email,total,currency,status,tracking_number,created_at,refunded"
+ORDERS = [
+    "A-1,ann@example.com,3000.00,USD,shipped,ZX-111",
+    "A-2,ann@example.com,1000.00,USD,delivered,ZX-222",
+    "B-7,bob@example.com,3000.00,USD,shipped,ZX-777",
+    "M-9,may@example.com,3000.00,USD,shipped,ZX-999",
+]
+CONFIG = """
+admins = {admins}
+{top}
+[channels]
+CSUPPORT = "support"
+[approvals]
+channel = "CAPPROVALS"
+approvers = {approvers}
+{approvals}
+[limits]
+{limits}
+{tables}
+"""
+DEFAULTS = {
+    "admins": [ADMIN],
+    "top": "",
+    "approvers": [MAY, MAX],
+    "approvals": 'escalate = [{ after = "30m", to = ["UDIRECTOR"] }]',
+    "limits": "messages_per_user_per_minute = 1000",
+    "tables": "",
+}
+
+
+class StillClock:
+    """It moves only when a test moves it, but for a microsecond that keeps events in order."""
+
+    def __init__(self):
+        self.now = datetime(2030, 3, 1, 9, tzinfo=UTC)
+
+    def __call__(self):
+        self.now += timedelta(microseconds=1)
+        return self.now
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not (result := condition()):
+            await asyncio.sleep(0.002)
+    return result
+
+
+class Shop:
+    def __init__(self, folder, clock):
+        self.folder, self.clock = folder, clock
+        self.slack, self.model = Workspace(clock), ScriptedModel()
+        self.environment = {}
+        self.bot = None
+        self._running = AsyncExitStack()
+
+    # The operator
+
+    @property
+    def settings(self):
+        return Settings(_env_file=None, **{name.lower(): value for name, value in self.environment.items()})
+
+    def configure(self, **changes):
+        (self.folder / "signoff.toml").write_text(CONFIG.format(**DEFAULTS | changes))
+        return load_config(self.folder / "signoff.toml")
+
+    async def start(self, payer=None, **changes):
+        """Start the bot, or start it again."""
+        await self.stop()
+        bot = running(self.settings, self.configure(**changes), self.clock, payer)
+        self.bot = await self._running.enter_async_context(bot)
+        await until(lambda: self.slack.is_connected)
+        await self.settle()
+
+    async def stop(self):
+        await self._running.aclose()
+        await until(lambda: not self.slack.is_connected)
+        self.bot = None
+
+    def import_orders(self, *rows):
+        (self.folder / "orders.csv").write_text("\n".join([HEADER, *rows]))
+        with closing(Database(self.settings.database_path, self.clock)) as db, db.transaction() as tx:
+            importer.save_orders(tx, importer.read_orders(self.folder / "orders.csv"))
+
+    def _export(self, export):
+        with closing(Database(self.settings.database_path)) as db, db.transaction(reading=True) as tx:
+            return list(export(tx))
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.settings.database_path)) as db:
+            return db.execute(sql).fetchall()
+
+    def paid(self):
+        """By order, what finance has been told to pay."""
+        totals = Counter()
+        for payout in self.payouts():
+            totals[payout["order_id"]] += Decimal(payout["amount"])
+        return dict(totals)
+
+    def payouts(self):
+        return self._export(payouts.export)
+
+    def tickets(self):
+        return self._export(tickets.export)
+
+    def audit(self, event=None):
+        return [row for row in self._export(audit.export) if event in (None, row["event"])]
+
+    # Time
+
+    async def settle(self):
+        await until(lambda: self.bot is None or self.bot.lanes.is_idle)
+
+    async def wait(self, **length):
+        self.clock.now += timedelta(**length)
+        if self.bot:
+            await self.bot.sweep()
+            await self.settle()
+
+    # People
+
+    def compose(self, user, text, thread=None, channel=SUPPORT, **fields):
+        """A message that is in Slack, but of which the bot hasn't heard yet."""
+        body = {"text": text, "client_msg_id": uuid.uuid4().hex} | fields
+        return self.slack.add(thread.channel if thread else channel, user, body, thread and thread.ts)
+
+    async def deliver(self, *messages):
+        await asyncio.gather(*(self.slack.announce(message.as_json()) for message in messages))
+
+    async def write(self, user, text, thread=None, **fields):
+        """Returns the thread, once the bot has done all that it is going to."""
+        message = self.compose(user, text, thread, **fields)
+        await self.deliver(message)
+        await self.settle()
+        return thread or message
+
+    async def ask_refund(self, amount, order="A-1", user=ANN, thread=None, then=(), **fields):
+        self.model.will(refunds(order, amount), *then)
+        return await self.write(user, f"Please refund {amount} on {order}", thread, **fields)
+
+    async def approve(self, user, card=None):
+        await self.slack.press(user, card or self.card, "Approve")
+        await self.settle()
+
+    async def reject(self, user, reason="Too late", card=None):
+        if modal := await self.slack.press(user, card or self.card, "Reject"):
+            await self.slack.submit(user, modal, reason)
+        await self.settle()
+
+    async def command(self, user, text):
+        answer = await self.slack.slash(user, text)
+        await self.settle()
+        assert answer["response_type"] == "ephemeral"
+        return Message(SUPPORT, "", user, answer).shown
+
+    # What people see
+
+    def posts(self, channel):
+        return [m for m in self.slack.messages if (m.channel, m.user, m.thread_ts) == (channel, BOT, None)]
+
+    def replies(self, thread):
+        return [m for m in self.slack.messages if (m.user, m.thread_ts) == (BOT, thread.ts)]
+
+    def answers(self, thread):
+        return [message.shown for message in self.replies(thread)]
+
+    def whispers(self, user):
+        return [whisper.shown for whisper in self.slack.whispers if whisper.user == user]
+
+    @property
+    def open_cards(self):
+        return [message for message in self.posts(APPROVALS) if message.buttons]
+
+    @property
+    def card(self):
+        """The one open card, as it is on somebody's screen now: this copy keeps its buttons."""
+        [card] = self.open_cards
+        return copy.deepcopy(card)
+
+    def current(self, card):
+        return next(message for message in self.slack.messages if message.ts == card.ts)
+
+
+def request_id(message):
+    return re.search(r"R-[A-Z0-9]{8}", message.shown)[0]
+
+
+@asynccontextmanager
+async def open_shop(folder, clock=None):
+    shop = Shop(folder, clock or StillClock())
+    app = web.Application(client_max_size=10**7)
+    shop.slack.serve(app)
+    shop.model.serve(app)
+    server = web.AppRunner(app, shutdown_timeout=0.1)
+    await server.setup()
+    await web.TCPSite(server, "127.0.0.1", 0).start()
+    url = f"http://127.0.0.1:{server.addresses[0][1]}"
+    shop.environment = {
+        "SLACK_BOT_TOKEN": "xoxb-test",
+        "SLACK_APP_TOKEN": "xapp-test",
+        "SLACK_API_URL": f"{url}/api/",
+        "OPENAI_API_KEY": "test",
+        "OPENAI_BASE_URL": f"{url}/v1",
+        "OPENAI_MODEL": "scripted",
+        "DATABASE_URL": f"sqlite:///{folder}/data/signoff.db",
+    }
+    shop.import_orders(*ORDERS)
+    try:
+        yield shop
+    finally:
+        await shop.stop()
+        await server.cleanup()
+    assert not shop.model.complaints
+    assert not shop.model.script, "the model had more to say"
