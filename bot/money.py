@@ -1,7 +1,7 @@
 """Amounts are `Decimal`s in a currency's major unit. Babel knows each currency's minor unit and symbol."""
 
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel.numbers import format_currency, get_currency_precision, list_currencies
 
@@ -22,6 +22,7 @@ def is_whole(amount: Decimal, currency: str) -> bool:
     return amount == amount.quantize(minor_unit(currency))
 
 
+@lru_cache(maxsize=4096)
 def show(amount: Decimal, currency: str) -> str:
     """For people: $1,200.50. It never rounds."""
     return format_currency(amount, currency, locale="en_US", decimal_quantization=False)

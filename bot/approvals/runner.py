@@ -29,7 +29,7 @@ class ActionRunner:
             return (await self._graph.ainvoke(given, config, durability="exit")).get("__interrupt__")
 
         saved = await self._graph.aget_state(config)
-        pending = saved.interrupts or await run(None if saved.tasks else await self._db.run(_start, request_id))
+        pending = saved.interrupts or await run(None if saved.tasks else await self._db.read(_start, request_id))
         while pending:
             [interrupt] = pending
             approved = await self._db.run(_decision_on, request_id, interrupt.value["stage"])

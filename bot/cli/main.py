@@ -117,9 +117,10 @@ def list_tickets(as_json: bool) -> None:
 
 @signoff.command()
 @json_option
-def audit(as_json: bool) -> None:
+@click.option("--words", is_flag=True, help="Add what people wrote: reasons, summaries and linked emails.")
+def audit(as_json: bool, words: bool) -> None:
     """List every request, decision, refusal and effect."""
     from bot.cli.data import show
     from bot.store.audit import export
 
-    show(export, as_json)
+    show(lambda tx: export(tx, words), as_json)

@@ -54,7 +54,7 @@ class Desk:
         self._graph = build_desk(model, checkpoints)
 
     async def drain(self, thread: Thread, failures: int) -> None:
-        conversation, messages = await self._db.run(_load, thread)
+        conversation, messages = await self._db.read(_load, thread)
         if not messages:
             return
         batch = await self._screen.sort(thread, conversation.owner, messages)
@@ -77,7 +77,7 @@ class Desk:
         config: RunnableConfig = {"configurable": {"thread_id": str(thread)}, "recursion_limit": MAX_STEPS}
         if conversation.checkpoint_id:
             config["configurable"]["checkpoint_id"] = conversation.checkpoint_id
-        else:
+        elif await self._checkpoints.aget_tuple(config):  # from a first turn that was cut short
             await self._checkpoints.adelete_thread(str(thread))
 
         said = self._said(batch)

@@ -139,11 +139,10 @@ def save_orders(tx: Tx, imported: list[Order]) -> int:
     before = tx.run(count).scalar_one()
 
     new = upsert(orders)
-    changes: dict[str, Any] = {
-        column: new.excluded[column] for column in ("email", "total", "currency", "status", "tracking_number")
-    }
-    # A file without these two columns must not make an order younger, or free money that was paid back.
+    changes: dict[str, Any] = {column: new.excluded[column] for column in ("email", "total", "currency", "status")}
+    # A file without the optional columns must not lose them, or free money that was paid back.
     changes |= {
+        "tracking_number": func.coalesce(new.excluded.tracking_number, orders.c.tracking_number),
         "placed_at": func.coalesce(new.excluded.placed_at, orders.c.placed_at),
         "refunded_by_shop": case(
             (new.excluded.refunded_by_shop > orders.c.refunded_by_shop, new.excluded.refunded_by_shop),

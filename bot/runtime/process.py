@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import sys
+from contextlib import suppress
 
 import structlog
 
@@ -24,15 +25,22 @@ def run(settings: Settings, config: Config) -> None:
 
 
 async def _serve(settings: Settings, config: Config) -> None:
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    async with running(settings, config):
-        # Until here a signal may end the process at once: that loses nothing.
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        gc.freeze()  # the libraries' objects stay for good, so collections needn't walk them
-        log.info("connected", channels=len(config.channels), model=settings.openai_model)
-        await stop.wait()
-        log.info("stopping")
+    async def until_cancelled() -> None:
+        async with running(settings, config):
+            gc.freeze()  # the libraries' objects stay for good, so collections needn't walk them
+            log.info("connected", channels=len(config.channels), model=settings.openai_model)
+            await asyncio.Event().wait()
+
+    def stop() -> None:
+        if not bot.cancelling():  # a second signal must not cut the clean-up short
+            log.info("stopping")
+            bot.cancel()
+
+    bot, loop = asyncio.create_task(until_cancelled()), asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+    with suppress(asyncio.CancelledError):
+        await bot
 
 
 def configure_logs() -> None:

@@ -16,7 +16,7 @@ DEADLINES_PER_SWEEP = 200
 
 
 async def sweep(db: Database, lanes: Lanes) -> None:
-    due, unfinished = await db.run(_look)
+    due, unfinished = await db.read(_look)
     for work in unfinished:
         lanes.offer(work)
     results = await asyncio.gather(

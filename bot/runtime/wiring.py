@@ -1,7 +1,8 @@
 """The one place where the parts are put together, for production and the tests alike."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC
 from pathlib import Path
@@ -32,7 +33,7 @@ from bot.store.checkpoints import Checkpoints
 from bot.store.database import Advance, Clock, Database, Drain, Send, Work, system_clock
 
 SLACK_TIMEOUT_SECONDS = 15
-SHUTDOWN_SECONDS = 8
+SHUTDOWN_SECONDS = 7.5
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ async def running(
 
         app_token = settings.slack_app_token.get_secret_value()
         socket = AsyncSocketModeHandler(build_bolt_app(db, config, client, directory, identity), app_token)
-        stack.push_async_callback(socket.close_async)
+        stack.push_async_callback(_hang_up, socket)
         socket.client.wss_uri = await startup.socket_url(client, app_token)
         await socket.connect_async()  # type: ignore[no-untyped-call]
 
@@ -100,6 +101,12 @@ async def running(
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)
         yield bot
+
+
+async def _hang_up(socket: AsyncSocketModeHandler) -> None:
+    """A dead connection would take ten seconds to say goodbye."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(socket.close_async(), 1)  # type: ignore[no-untyped-call]
 
 
 def _lock(database: Path) -> FileLock:

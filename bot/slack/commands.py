@@ -94,7 +94,7 @@ class Commands:
             more = f" These {len(lines)} escalate or expire soonest." if count > len(lines) else ""
             return message(marked(f"*{count} waiting.*{more}" if count else "Nothing is waiting."), *lines)
 
-        return await self._db.run(read)
+        return await self._db.read(read)
 
     async def _show(self, person: Person, typed_id: str) -> Content:
         def read(tx: Tx) -> Content:
@@ -104,7 +104,7 @@ class Commands:
             # No buttons: this copy of the card can't be kept up to date.
             return cards.draw(cards.load(tx, request), self._directory.workspace_url, buttons=False)
 
-        return await self._db.run(read)
+        return await self._db.read(read)
 
     async def _decide(self, person: Person, typed_id: str, typed_reason: str | None = None) -> Content:
         reason = typed_reason and as_typed(typed_reason)

@@ -1,7 +1,7 @@
 """Who is who and who reads what, according to Slack. Answers are kept briefly, to stay within its rate limits."""
 
 import asyncio
-from collections.abc import Collection, Iterable
+from collections.abc import Awaitable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,12 @@ from async_lru import alru_cache
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.config.values import is_group
 from bot.orders.book import Customer
-from bot.slack.failures import refusal
+from bot.runtime.lanes import RetryLater
+from bot.slack.failures import refusal, retry_after
 from bot.store.columns import Thread
 
 log = structlog.get_logger()
@@ -53,36 +55,39 @@ class Directory:
 
     async def person(self, user: str, users_and_groups: Iterable[str]) -> Person:
         """The user, with which of these groups they are in."""
-        groups = list(filter(is_group, users_and_groups))
-        lookups = (asyncio.wait_for(self._members(group), LOOKUP_SECONDS) for group in groups)
-        members = dict(zip(groups, await asyncio.gather(*lookups, return_exceptions=True), strict=True))
-        unchecked = frozenset(group for group, found in members.items() if isinstance(found, BaseException))
-        if unchecked:
-            log.warning("groups_unreadable", groups=sorted(unchecked))
-        inside = frozenset(group for group, found in members.items() if isinstance(found, frozenset) and user in found)
-        return Person(user, inside, unchecked)
+        members = await self._members_of(users_and_groups)
+        return Person(
+            user,
+            groups=frozenset(group for group, users in members.items() if users and user in users),
+            unchecked_groups=frozenset(group for group, users in members.items() if users is None),
+        )
+
+    async def users_in(self, users_and_groups: Collection[str]) -> set[str]:
+        members = await self._members_of(users_and_groups)
+        return set(users_and_groups).difference(members).union(*filter(None, members.values()))
 
     async def starter(self, thread: Thread) -> str | None:
         """The person who wrote a thread's first message, if a person did."""
-        try:
-            messages = (await self._client.conversations_replies(channel=thread.channel, ts=thread.ts, limit=1))[
-                "messages"
-            ]
-        except SlackApiError as error:
-            if not refusal(error):
-                raise
-            return None
-        first: dict[str, str] = next((message for message in messages if message["ts"] == thread.ts), {})
+        messages = await _ask(
+            self._client.conversations_replies(channel=thread.channel, ts=thread.ts, limit=1), "messages"
+        )
+        first: dict[str, str] = next((message for message in messages or () if message["ts"] == thread.ts), {})
         return None if first.get("bot_id") or first.get("subtype") == "tombstone" else first.get("user")
 
+    async def _members_of(self, users_and_groups: Iterable[str]) -> dict[str, frozenset[str] | None]:
+        async def members(group: str) -> frozenset[str] | None:
+            try:
+                return await asyncio.wait_for(self._members(group), LOOKUP_SECONDS)
+            except Exception as error:
+                log.warning("group_unreadable", group=group, error=refusal(error) or type(error).__name__)
+                return None
+
+        groups = list(filter(is_group, users_and_groups))
+        return dict(zip(groups, await asyncio.gather(*map(members, groups)), strict=True))
+
     async def _profile(self, user: str) -> dict[str, Any] | None:
-        try:
-            return dict((await self._client.users_info(user=user))["user"])
-        except SlackApiError as error:
-            if not refusal(error):
-                raise
-            log.warning("profile_unreadable", user=user, error=refusal(error))
-            return None
+        profile: dict[str, Any] | None = await _ask(self._client.users_info(user=user), "user")
+        return profile
 
     async def _is_crowded(self, channel: str) -> bool:
         """Whether several outside organisations read the channel. If Slack doesn't name them, assume so."""
@@ -94,3 +99,16 @@ class Directory:
 
     async def _list_members(self, group: str) -> frozenset[str]:
         return frozenset((await self._client.usergroups_users_list(usergroup=group))["users"])
+
+
+async def _ask(call: Awaitable[AsyncSlackResponse], field: str) -> Any:
+    """None if Slack won't say. If it can't say just now, this raises, and the work is tried again."""
+    try:
+        return (await call)[field]
+    except SlackApiError as error:
+        if wait := retry_after(error):
+            raise RetryLater(wait) from error
+        if not refusal(error):
+            raise
+        log.warning("lookup_refused", looked_for=field, error=refusal(error))
+        return None

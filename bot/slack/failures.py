@@ -1,5 +1,7 @@
 """What a failed call to Slack means."""
 
+from datetime import timedelta
+
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
@@ -13,12 +15,12 @@ def _response(error: BaseException) -> AsyncSlackResponse | None:
     return response if isinstance(response, AsyncSlackResponse) else None
 
 
-def retry_after(error: BaseException) -> float | None:
-    """The seconds that Slack asks us to wait, if it turned the call away for its rate limit."""
+def retry_after(error: BaseException) -> timedelta | None:
+    """How long Slack asks us to wait, if it turned the call away for its rate limit."""
     response = _response(error)
     if response is None or response.status_code != 429:
         return None
-    return float(response.headers.get("Retry-After", 1))
+    return timedelta(seconds=max(float(response.headers.get("Retry-After", 1)), 1))
 
 
 def refusal(error: BaseException) -> str | None:

@@ -36,12 +36,12 @@ def build_bolt_app(
         # Left to itself, Bolt calls auth.test on a request, and if that fails acknowledges it unhandled.
         return identity
 
-    # Bolt reads these itself: the first would switch it to OAuth, and the second draws a false warning.
+    # Bolt reads these itself. The first would switch it to OAuth, and it warns of any token beside `authorize`.
     for name in ("SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN"):
         os.environ.pop(name, None)
     app = AsyncApp(
         name="signoff",
-        client=client,
+        client=AsyncWebClient(base_url=client.base_url, session=client.session),
         authorize=authorize,
         process_before_response=True,
         request_verification_enabled=False,  # a socket's messages aren't signed

@@ -9,7 +9,6 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.approvals import deadlines, records
 from bot.config.schema import Config
-from bot.config.values import is_group
 from bot.desk import tickets
 from bot.runtime.lanes import RetryLater
 from bot.slack import cards, customer_messages, staff_messages
@@ -37,10 +36,10 @@ class Sender:
 
     async def recover(self) -> None:
         """Whatever the last process left in the outbox, it may have posted just before it died."""
-        self._maybe_posted = await self._db.run(outbox.delivery_ids)
+        self._maybe_posted = await self._db.read(outbox.delivery_ids)
 
     async def send(self, lane: str) -> None:
-        for delivery in await self._db.run(outbox.in_lane, lane):
+        for delivery in await self._db.read(outbox.in_lane, lane):
             channel = delivery.payload.get("channel", self._config.approvals.channel)
             # Slack limits each method apart, and posts by channel.
             limit = (delivery.kind, channel)
@@ -49,13 +48,15 @@ class Sender:
             try:
                 await self._deliver(delivery)
             except SlackApiError as error:
-                if (seconds := retry_after(error)) is not None:
-                    self._limited_until[limit] = self._db.clock() + timedelta(seconds=seconds)
-                    raise RetryLater(timedelta(seconds=seconds)) from error
+                if wait := retry_after(error):
+                    self._limited_until[limit] = self._db.clock() + wait
+                    raise RetryLater(wait) from error
                 if (code := refusal(error)) is None:
                     raise
                 log.warning("delivery_refused", channel=channel, error=code)
-                await self._db.run(self._refused, delivery, channel, code)
+                await self._db.run(
+                    _refused, delivery, channel, code, await self._directory.users_in(self._config.admins)
+                )
             else:
                 self._maybe_posted.discard(delivery.delivery_id)
 
@@ -82,7 +83,7 @@ class Sender:
         await self._db.run(outbox.remove, delivery)
 
     async def _draw_card(self, delivery: Delivery, request_id: str, stage: int) -> None:
-        card = await self._db.run(lambda tx: cards.load(tx, records.get(tx, request_id), stage))
+        card = await self._db.read(lambda tx: cards.load(tx, records.get(tx, request_id), stage))
         approval, content = card.approval, cards.draw(card, self._directory.workspace_url)
         assert approval is not None
         channel, ts = approval.card_channel, approval.card_ts
@@ -100,12 +101,12 @@ class Sender:
         await self._db.run(delivered)
 
     async def _escalate(self, delivery: Delivery, request_id: str, stage: int, content: outbox.Content) -> None:
-        approval = (await self._db.run(records.approvals_of, request_id))[stage]
+        approval = (await self._db.read(records.approvals_of, request_id))[stage]
         if approval.state == "open" and approval.card_channel:
             await self._post_once(delivery, approval.card_channel, approval.card_ts, **content)
 
     async def _call_staff(self, delivery: Delivery, ticket_number: int) -> None:
-        ticket = await self._db.run(tickets.get, ticket_number)
+        ticket = await self._db.read(tickets.get, ticket_number)
         staff = self._config.staff or self._config.approvals.approvers
         call = staff_messages.call_staff(staff, ticket, self._directory.workspace_url)
         await self._post_once(delivery, self._config.approvals.channel, **call)
@@ -147,7 +148,7 @@ class Sender:
                 **content,
             )
         except SlackApiError as error:
-            if refusal(error) or retry_after(error) is not None:
+            if refusal(error) or retry_after(error):
                 self._maybe_posted.discard(delivery.delivery_id)
             raise
         return str(posted["ts"])
@@ -165,15 +166,15 @@ class Sender:
                     return str(message["ts"])
         return None
 
-    def _refused(self, tx: Tx, delivery: Delivery, channel: str, code: str) -> None:
-        if delivery.kind == "whisper":  # of no use later
-            outbox.remove(tx, delivery)
-            return
-        outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD))
-        if channel not in self._config.admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
-            for admin in self._config.admins:
-                if not is_group(admin):
-                    outbox.post(tx, admin, staff_messages.undeliverable(channel, code))
+
+def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str]) -> None:
+    if delivery.kind == "whisper":  # of no use later
+        outbox.remove(tx, delivery)
+        return
+    outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD))
+    if channel not in admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
+        for admin in admins:
+            outbox.post(tx, admin, staff_messages.undeliverable(channel, code))
 
 
 def _make_private(tx: Tx, delivery: Delivery, thread: Thread, user: str) -> None:

@@ -39,12 +39,11 @@ def record(tx: Tx, /, event: str, actor: str | None, request: Subject | None = N
     )
 
 
-def export(tx: Tx) -> Iterator[dict[str, Any]]:
-    """Every row, oldest first, with the words that it points to for as long as those are kept.
-
-    A row points to words by naming their subject in `words`; their kind is its event.
-    """
-    pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == audit.c.event)
-    rows = select(audit, words.c.text).outerjoin(words, pointed_to).order_by(audit.c.id)
+def export(tx: Tx, with_words: bool = False) -> Iterator[dict[str, Any]]:
+    """Every row, oldest first. A row points to words by naming their subject in `words`; their kind is its event."""
+    rows = select(audit).order_by(audit.c.id)
+    if with_words:
+        pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == audit.c.event)
+        rows = rows.add_columns(words.c.text).outerjoin(words, pointed_to)
     for row in tx.run(rows).mappings():
         yield {**row, "amount": row.amount and money.plain(row.amount, row.currency)}

@@ -1,6 +1,6 @@
 """LangGraph's SQLite saver, in a file of its own, for async graphs.
 
-The synchronous saver on one worker thread costs about a third less CPU than `AsyncSqliteSaver`.
+`AsyncSqliteSaver` crosses to a thread for every statement. This crosses once for a write, and for a read not at all.
 """
 
 import asyncio
@@ -28,6 +28,8 @@ class Checkpoints(SqliteSaver):
         # By default the serializer rebuilds any class that a checkpoint names.
         super().__init__(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
         self.setup()
+        self._reader = SqliteSaver(sqlite3.connect(path), serde=self.serde)
+        self._reader.setup()
         self._worker = ThreadPoolExecutor(1, "checkpoints")
         self._last_saved: dict[str, str] = {}
 
@@ -49,10 +51,11 @@ class Checkpoints(SqliteSaver):
 
     def close(self) -> None:
         self._worker.shutdown()
+        self._reader.conn.close()
         self.conn.close()
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await self._off_loop(self.get_tuple, config)
+        return self._reader.get_tuple(config)
 
     async def aput(
         self,

@@ -91,7 +91,9 @@ class Database:
         event.listen(self._engine, "connect", _configure)
         try:
             create_private_file(path)
-            self._connection = self._engine.connect()
+            self._writer, self._reader = self._engine.connect(), self._engine.connect()
+            self._reader.exec_driver_sql("PRAGMA query_only = ON")
+            self._reader.commit()
             with self.transaction() as tx:
                 migrate(tx.connection)
         except (OSError, DatabaseError) as error:
@@ -100,11 +102,21 @@ class Database:
 
     @contextmanager
     def transaction(self, reading: bool = False) -> Iterator[Tx]:
-        """A transaction on the calling thread. The bot uses `run` instead."""
-        with self._connection.begin():
+        """A transaction on the calling thread. The bot uses `run` and `read` instead."""
+        connection = self._reader if reading else self._writer
+        with connection.begin():
             # Taking the write lock first makes transactions serial, so a check holds until its commit.
-            self._connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
-            yield Tx(self._connection, self.clock())
+            connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
+            yield Tx(connection, self.clock())
+
+    async def read(self, job: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a short `job` that changes nothing, on what has been committed so far.
+
+        A reader of SQLite's write-ahead log waits for no writer, and handing over to a thread
+        would cost more than the queries do, so this runs on the event loop.
+        """
+        with self.transaction(reading=True) as tx:
+            return job(tx, *args, **kwargs)
 
     async def run(self, job: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `job` in a transaction, and return once that is on disk.
@@ -120,7 +132,8 @@ class Database:
 
     def close(self) -> None:
         self._worker.shutdown()
-        self._connection.close()
+        self._writer.close()
+        self._reader.close()
         self._engine.dispose()
 
     async def _commit_queue(self) -> None:

@@ -45,8 +45,11 @@ def post(tx: Tx, to: Thread | str, content: Content) -> None:
 
 
 def whisper(tx: Tx, where: Thread | str, user: str, content: Content) -> None:
-    """Show something to one person alone. Slack doesn't keep it."""
-    _add(tx, str(where), "whisper", content | _address(where) | {"user": user})
+    """Show something to one person alone. Slack doesn't keep it, so a direct message gets a plain post."""
+    if _address(where)["channel"].startswith("D"):
+        post(tx, where, content)
+    else:
+        _add(tx, str(where), "whisper", content | _address(where) | {"user": user})
 
 
 def confide(tx: Tx, thread: Thread, user: str, content: Content, kind: Literal["order_talk", "outcome"]) -> None:

@@ -58,6 +58,9 @@ async def test_a_list_of_orders_is_private_and_kept_from_the_model(shop):
     assert ("A-1" in listed, "A-2" in listed, "B-7" in listed) == (True, True, False)
     assert "A-1" not in "".join(shop.answers(thread)) + str(shop.model.requests)
 
+    shop.model.will(calls("list_orders"))
+    assert shop.answers(await shop.write(ANN, "I lost my order number", channel="DANN"))[-1] == listed
+
 
 @pytest.mark.parametrize(
     "call",

@@ -46,9 +46,10 @@ async def test_rejection_gives_the_customer_the_reason(shop):
     assert f"Rejected* by <@{MAX}>" in shop.current(card).shown
     assert "Outside the window" in shop.current(card).shown
     assert (shop.paid(), shop.open_cards) == ({}, [])
-    [row] = shop.audit("rejected")
-    assert row["text"] == "Outside the window"
-    assert "Outside" not in str(row["detail"])
+
+    shop.model.will(says("As they said."))
+    await shop.write(ANN, "Why?", thread)
+    assert "Outside the window" in shop.model.system_prompt
 
 
 async def test_a_rejection_needs_a_reason(shop):

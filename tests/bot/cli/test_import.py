@@ -104,7 +104,7 @@ async def test_importing_again_updates_an_order_and_forgets_no_refund(shop, impo
     imported(f"{HEADER},refunded\nA-1,ann@example.com,3000,USD,shipped,,2020-01-01,50")
     order = imported("order_id,email,total,currency,status\n#a-1,ann@example.com,3000,USD,delivered")[0]
     assert (order["order_id"], order["status"], order["refunded"]) == ("A-1", "delivered", "850.00")
-    assert order["created_at"].startswith("2020")
+    assert (order["created_at"][:4], order["tracking_number"]) == ("2020", "ZX-111")
 
     assert "currency can't change" in imported(f"{HEADER}\nN-1,,1,USD,paid\nA-1,,3000,JPY,paid", fails=True)
     assert len(imported(HEADER)) == 4

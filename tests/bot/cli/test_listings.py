@@ -19,6 +19,8 @@ async def test_the_listings_show_what_happened(shop, cli):
     assert [ticket["priority"] for ticket in cli("tickets", "list", "--json")] == ["low"]
     assert MAY in [row["actor"] for row in cli("audit", "--json")]
     assert MAY in cli("audit")
+    assert "It broke" not in cli("audit")
+    assert "It broke" in cli("audit", "--words")
     _, line = cli("tickets", "list").splitlines()
     assert line.endswith("Rude  [2J driver")
 

@@ -59,7 +59,7 @@ def run_bot(settings, config, clock, books, fatal_step):
             before = connection_of(self).total_changes
             with method(self, *args, **kwargs) as value:
                 yield value
-            if connection_of(self).total_changes > before:
+            if not kwargs.get("reading") and connection_of(self).total_changes > before:
                 step()
 
         return watched
@@ -70,7 +70,7 @@ def run_bot(settings, config, clock, books, fatal_step):
             step()
         return answer
 
-    Database.transaction = after_changes(Database.transaction, lambda db: db._connection.connection.dbapi_connection)
+    Database.transaction = after_changes(Database.transaction, lambda db: db._writer.connection.dbapi_connection)
     Checkpoints.cursor = after_changes(Checkpoints.cursor, lambda saver: saver.conn)
     AsyncWebClient.api_call = call_slack
 

@@ -43,7 +43,10 @@ async def test_a_rate_limit_is_waited_out_by_the_whole_channel_and_order_is_kept
     assert (shop.answers(thread), shop.answers(other)) == (["One.", "Two."], ["Other."])
 
 
-async def test_what_a_channel_refuses_is_kept_and_the_admins_are_told_once(shop):
+@pytest.mark.parametrize("admins", [[ADMIN], ["SADMINS"]])
+async def test_what_a_channel_refuses_is_kept_and_the_admins_are_told_once(shop, admins):
+    shop.slack.groups["SADMINS"] = [ADMIN]
+    await shop.start(admins=admins)
     shop.slack.closed_channels[SUPPORT] = "not_in_channel"
     thread = await shop.ask_refund(800)
     await shop.approve(MAY)
