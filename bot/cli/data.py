@@ -34,6 +34,7 @@ def transaction(reading: bool = False) -> Iterator[Tx]:
 
 def show(export: Callable[[Tx], Iterator[Row]], as_json: bool) -> None:
     """Rows are printed as they are read, so a long listing takes no more memory than a short one."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     with transaction(reading=True) as tx:
         sys.stdout.writelines((_json_lines if as_json else _table_lines)(export(tx)))
 

@@ -16,6 +16,7 @@ from bot.config.values import (
     Limit,
     People,
     UserOrGroupId,
+    Workflow,
     is_group,
 )
 
@@ -97,7 +98,7 @@ class Config(Section):
     staff: tuple[UserOrGroupId, ...] = ()
     currency: Currency = "USD"
     mention_only: tuple[ChannelId, ...] = ()
-    channels: dict[ChannelId, Literal["support"]]
+    channels: dict[ChannelId, Workflow]
     approvals: Approvals
     policies: tuple[Policy, ...] = ()
     limits: Limits = Limits()

@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -58,6 +58,7 @@ People = Annotated[tuple[UserOrGroupId, ...], AfterValidator(_not_empty)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Amount = Annotated[Decimal, BeforeValidator(_amount)]
+Workflow = Annotated[Literal["support"], BeforeValidator(lambda name: str(name).lower())]
 Count = Annotated[int, Field(ge=1, strict=True)]
 
 DESK_CURRENCY = "desk"

@@ -5,6 +5,7 @@ that gives each. The rest of the file then shows which style it is written in.
 """
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -47,7 +48,7 @@ def _signs_of(currency: str) -> set[str]:
     symbols = {currency, get_currency_symbol(currency, "en"), get_currency_symbol(currency, "en_001")}
     with suppress(UnknownLocaleError, ValueError):
         symbols.add(get_currency_symbol(currency, Locale.parse(f"und_{currency[:2]}")))
-    return {symbol.upper() for symbol in symbols}
+    return {unicodedata.normalize("NFKC", symbol).upper() for symbol in symbols}
 
 
 @lru_cache(maxsize=4096)

@@ -43,7 +43,7 @@ def read_orders(path: Path) -> list[Order]:
     except sheet.SheetError as error:
         found, problems = [], [str(error)]
     if problems:
-        raise SignoffError("\n".join([*(f"{path}: {problem}." for problem in problems), "Nothing was imported."]))
+        raise SignoffError("\n".join(["Nothing was imported.", *(f"{path}: {problem}." for problem in problems)]))
     return found
 
 

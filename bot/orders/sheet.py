@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
@@ -37,7 +38,7 @@ def rows(file: TextIO) -> Iterator[tuple[int, dict[str, str]]]:
     line = header_line + 1
     try:
         for padded in reader:
-            cells = [cell.strip() for cell in padded]
+            cells = [unicodedata.normalize("NFKC", cell).strip() for cell in padded]
             if any(cells[len(header) :]):
                 raise SheetError(f"line {line}: more cells than columns. Put quotes round any with {separator!r}")
             if any(cells) and not _repeats(header, cells):

@@ -61,7 +61,7 @@ def _facts(request: Request) -> list[Block]:
         "Order total": f"{show(order.total)} ({show(order.left)} left before this)",
         "Status": order.status + (f", placed {order.placed_at:%Y-%m-%d}" if order.placed_at else ""),
         "Earlier refunds on it": "\n".join(order.earlier_refunds) or "None",
-        "With the customer's other recent refunds": show(order.cumulative),
+        "This plus the customer's recent refunds": show(order.cumulative),
         "Owner known by": "an admin's link" if order.owned_by_link else "their Slack profile's email",
     }
     blocks = [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]

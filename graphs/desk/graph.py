@@ -1,5 +1,6 @@
 """The desk as one flat graph: triage, then the active agent and its tools in turns until there is an answer."""
 
+import re
 import secrets
 from typing import Literal
 
@@ -23,6 +24,9 @@ MAX_MODEL_CALLS = 8
 MAX_TOOL_CALLS = 10
 MAX_STEPS = 20
 """The `recursion_limit` to run the graph with. The limits above stop a turn first."""
+
+TOOL_MARKUP = re.compile(r"</?tool_(call|response)>|\[TOOL_CALLS]")
+"""What is left in the text when a server fails to parse its model's tool call. It is no answer."""
 
 DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
 
@@ -61,9 +65,9 @@ def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver[str]) -> 
             return Command(goto="agent")
         if calls := _tool_calls(answer):
             return Command(update={"messages": [_said("") | {"tool_calls": calls}]}, goto="tools")
-        turn.answer = answer.text.strip()
-        if not turn.answer:
+        if not answer.text.strip() or TOOL_MARKUP.search(answer.text):
             return Command(goto="agent")
+        turn.answer = answer.text.strip()
         return Command(update={"messages": [_said(turn.answer)]})
 
     async def tools(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent"]]:

@@ -95,7 +95,7 @@ async def test_three_handoffs_stop_the_loop_and_call_the_staff(shop):
     assert shop.answers(thread)[-1] == "Here it is."
 
 
-@pytest.mark.parametrize("step", [calls("lookup_order", order_id="A-1"), says("  ")])
+@pytest.mark.parametrize("step", [calls("lookup_order", order_id="A-1"), says("  "), says("<tool_call>{")])
 @pytest.mark.parametrize("text", ["Where is A-1?", "It needs routing by the model"])
 async def test_a_turn_makes_at_most_eight_model_calls(shop, step, text):
     shop.model.otherwise = step

@@ -36,6 +36,7 @@ def imported(cli):
         "sep=;\n" + CLEAN.replace(",", ";"),
         'Orders, as of "March\n\n' + CLEAN.replace("\n", "\n,,,,\n\n"),
         CLEAN + CLEAN,
+        CLEAN.replace("1234.50,EUR", "１２３４．５０,ＥＵＲ"),
         CLEAN.replace(",", " , "),
         """Status;Order ID;Note;E-mail;Date;TOTAL;Currency;Tracking Number
 In_Transit;#1008;"a;
