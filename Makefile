@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: install run test lint
 
-run: .venv/installed | .env signoff.toml
+install: .venv/installed | .env signoff.toml
+
+run: install
 	$(BIN)/signoff run
 
 test: .venv/installed

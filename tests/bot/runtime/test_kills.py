@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import re
 import signal
+from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -43,35 +44,39 @@ class Till:
     async def pay(self, refund):
         with self.books.open("a") as books:
             print(refund.amount, file=books)
-        self.step()
+        self.step("payment")
 
 
 def run_bot(settings, config, clock, books, fatal_step):
-    steps = itertools.count(1)
+    # Each kind is counted apart. They overlap in time, so one count over all would skip some of them.
+    taken = Counter()
 
-    def step():
-        if next(steps) == fatal_step:
+    def step(kind):
+        taken[kind] += 1
+        if (kind, taken[kind]) == fatal_step:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    def after_changes(method, connection_of):
+    def after_changes(kind, method, connection_of):
         @contextmanager
         def watched(self, *args, **kwargs):
             before = connection_of(self).total_changes
             with method(self, *args, **kwargs) as value:
                 yield value
             if not kwargs.get("reading") and connection_of(self).total_changes > before:
-                step()
+                step(kind)
 
         return watched
 
     async def call_slack(self, method, call=AsyncWebClient.api_call, **kwargs):
         answer = await call(self, method, **kwargs)
         if method.startswith("chat."):
-            step()
+            step("post")
         return answer
 
-    Database.transaction = after_changes(Database.transaction, lambda db: db._writer.connection.dbapi_connection)
-    Checkpoints.cursor = after_changes(Checkpoints.cursor, lambda saver: saver.conn)
+    Database.transaction = after_changes(
+        "commit", Database.transaction, lambda db: db._writer.connection.dbapi_connection
+    )
+    Checkpoints.cursor = after_changes("checkpoint", Checkpoints.cursor, lambda saver: saver.conn)
     AsyncWebClient.api_call = call_slack
 
     async def serve():
@@ -136,11 +141,16 @@ async def click_until_it_counts(shop, click):
         await asyncio.sleep(0.01)
 
 
+def is_at_rest(shop):
+    return not shop.query("SELECT 1 FROM outbox UNION SELECT 1 FROM requests WHERE ready_since")
+
+
 async def close(shop, thread, amount, *expected):
-    """A last turn flushes the thread, and shows what the conversation remembers."""
+    """Once all is done, a last turn shows what the conversation remembers."""
     await until(lambda: len(shop.answers(thread)) >= len(expected) and not shop.open_cards)
+    await until(lambda: is_at_rest(shop))
     await shop.deliver(shop.compose(ANN, "One more thing", thread))
-    await until(lambda: "Bye." in shop.answers(thread))
+    await until(lambda: "Bye." in shop.answers(thread) and is_at_rest(shop))
 
     *answers, _ = shop.answers(thread)
     assert len(answers) == len(expected)
@@ -201,10 +211,17 @@ async def paid_outside(shop):
         assert list(map(float, payments)) == [amount]
 
 
-@pytest.mark.parametrize("story", [automatic, approved, rejected, expired, paid_outside])
-async def test_a_kill_at_any_step_loses_and_repeats_nothing(tmp_path, story):
-    for step in itertools.count(1):
-        (tmp_path / str(step)).mkdir()
-        if not await play_with_a_kill(tmp_path / str(step), story, step):
+@pytest.mark.parametrize(
+    ("story", "kind"),
+    [
+        *itertools.product([automatic, approved, rejected, expired], ["commit", "checkpoint", "post"]),
+        (paid_outside, "commit"),
+        (paid_outside, "payment"),
+    ],
+)
+async def test_a_kill_at_any_step_loses_and_repeats_nothing(tmp_path, story, kind):
+    for number in itertools.count(1):
+        (tmp_path / str(number)).mkdir()
+        if not await play_with_a_kill(tmp_path / str(number), story, (kind, number)):
             break
-    assert step > 12, "the steps weren't counted"
+    assert number > 1, "no step was counted"
