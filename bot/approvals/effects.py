@@ -67,7 +67,7 @@ def _pass_to_staff(tx: Tx, request: Request, state: State, why: str, priority: P
     ticket = tickets.open_ticket(tx, request.thread, request.requester, summary, priority)
     if state != State.EXPIRED:  # which is audited when the deadline passes
         audit.record(tx, f"refund_{state}", None, request, cause=why)
-    _end(tx, request, state, result=f"{why.capitalize()}. Ticket {ticket} is open.")
+    _end(tx, request, state, result=f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open.")
 
 
 def _what_changed(tx: Tx, request: Request) -> str | None:

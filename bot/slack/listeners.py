@@ -107,11 +107,13 @@ def build_bolt_app(
 
 
 def _incoming(event: Payload) -> inbox.Incoming:
+    # A forwarded message comes as an attachment. It holds someone else's words, so it is treated like a file.
+    files = [file.get("name") or "file" for file in [*event.get("files", ()), *event.get("attachments", ())]]
     return inbox.Incoming(
         thread=Thread(event["channel"], event.get("thread_ts") or event["ts"]),
         ts=event["ts"],
         writer=event["user"],
         text=event.get("text") or "",
-        files=[file.get("name") or "file" for file in event.get("files", ())] or None,
+        files=files or None,
         client_msg_id=event.get("client_msg_id"),
     )
