@@ -22,7 +22,7 @@ from tests.support.slack import APPROVALS
 
 # Forked from a server that has done the imports, a bot starts in a fraction of a second.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload([__name__])
+PROCESSES.set_forkserver_preload(["bot.runtime.wiring", __name__])
 
 
 class SharedClock:
