@@ -59,7 +59,7 @@ class Desk:
             return
         batch = await self._screen.sort(thread, conversation.owner, messages)
         if not batch.accepted:
-            await self._db.run(_mark_handled, thread, batch, "skipped", None)
+            await self._db.run(_close_batch, thread, batch)
             return
 
         customer = await self._directory.customer(batch.accepted[0].writer)
@@ -115,9 +115,12 @@ def _load(tx: Tx, thread: Thread) -> tuple[Conversation, list[tuple[Incoming, in
 
 
 def _mark_handled(tx: Tx, thread: Thread, batch: Screened, handled: Handled, checkpoint_id: str | None) -> None:
+    inbox.mark(tx, batch.accepted, handled)
+    tx.run(_SAVE, thread=thread, owner=batch.owner, checkpoint_id=checkpoint_id)
+    _close_batch(tx, thread, batch)
+
+
+def _close_batch(tx: Tx, thread: Thread, batch: Screened) -> None:
     batch.commit_skipped(tx)
-    if batch.accepted:
-        inbox.mark(tx, batch.accepted, handled)
-        tx.run(_SAVE, thread=thread, owner=batch.owner, checkpoint_id=checkpoint_id)
     if inbox.waiting(tx, thread):
         tx.work.append(Drain(thread))

@@ -35,9 +35,14 @@ def small(text: str) -> Block:
 
 def message(*blocks: Block) -> Content:
     """A message whose `text`, which notifications and screen readers use, repeats its sections."""
-    texts = [block["text"] for block in blocks if block["type"] == "section" and "text" in block]
+    texts = [block["text"] for block in blocks if block["type"] == "section"]
     lines = (text["text"] if text["type"] == "mrkdwn" else escape(text["text"]) for text in texts)
     return {"text": "\n".join(lines), "blocks": list(blocks)}
+
+
+def note(text: str) -> Content:
+    """A message that is only Signoff's own words."""
+    return message(marked(text))
 
 
 def split_into_messages(text: str, closing: list[Block]) -> list[Content]:

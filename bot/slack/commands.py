@@ -10,7 +10,7 @@ from bot.config.schema import Config
 from bot.orders import links
 from bot.orders.book import EMAIL
 from bot.slack import cards, staff_messages
-from bot.slack.blocks import marked, message
+from bot.slack.blocks import marked, message, note
 from bot.slack.directory import LOOKUP_SECONDS, Directory, Person
 from bot.slack.text import as_typed, escape, mention, moment
 from bot.store import audit, outbox
@@ -31,10 +31,6 @@ class Command:
     run: Callable[..., Awaitable[Content]]
     role: str
     allowed: Collection[str]
-
-
-def _say(text: str) -> Content:
-    return message(marked(text))
 
 
 class Commands:
@@ -72,15 +68,15 @@ class Commands:
         if not person.is_among(command.allowed):
             await self._db.run(audit.record, "command_refused", user, command=name.lower(), cause="role")
             unsure = " Slack didn't say who is in their group, so try again." if person.unchecked_groups else ""
-            return _say(f"`/signoff {name.lower()}` is for {command.role}.{unsure}")
+            return note(f"`/signoff {name.lower()}` is for {command.role}.{unsure}")
         if not (given := re.fullmatch(command.arguments, arguments)):
-            return _say(f"Write it as `/signoff {command.usage}`.")
+            return note(f"Write it as `/signoff {command.usage}`.")
         return await command.run(person, *given.groups())
 
     def _help(self, person: Person, known: bool) -> Content:
         lines = [f"`/signoff {c.usage}`: {c.purpose}" for c in self._commands.values() if person.is_among(c.allowed)]
         lines = lines or ["`/signoff` is for approvers and admins. For help, write in a support channel or message me."]
-        return _say("\n".join(lines if known else ["I don't know that command.", *lines]))
+        return note("\n".join(lines if known else ["I don't know that command.", *lines]))
 
     async def _pending(self, person: Person) -> Content:
         def read(tx: Tx) -> Content:
@@ -100,7 +96,7 @@ class Commands:
         def read(tx: Tx) -> Content:
             request = records.find(tx, _request_id(typed_id))
             if request is None:
-                return _say("No request has that id.")
+                return note("No request has that id.")
             # No buttons: this copy of the card can't be kept up to date.
             return cards.draw(cards.load(tx, request), self._directory.workspace_url, buttons=False)
 
@@ -109,37 +105,37 @@ class Commands:
     async def _decide(self, person: Person, typed_id: str, typed_reason: str | None = None) -> Content:
         reason = typed_reason and as_typed(typed_reason)
         if reason is not None and not 0 < len(reason) <= decisions.REASON_CHARACTERS:
-            return _say(f"Give a reason of at most {decisions.REASON_CHARACTERS:,} characters.")
+            return note(f"Give a reason of at most {decisions.REASON_CHARACTERS:,} characters.")
         result = await self._db.run(decisions.decide, self._config, person, _request_id(typed_id), None, reason)
         if isinstance(result, decisions.Refused):
-            return _say(result.explanation)
+            return note(result.explanation)
         request, verb = result.request, "rejected" if reason else "approved"
-        return _say(f"You {verb} `{request.id}`: {request.shown_amount} on order {escape(request.order_id)}.")
+        return note(f"You {verb} `{request.id}`: {request.shown_amount} on order {escape(request.order_id)}.")
 
     async def _link(self, admin: Person, customer: str, typed_email: str) -> Content:
         if customer == admin.id:
             await self._db.run(audit.record, "command_refused", admin.id, command="link", cause="own_link")
-            return _say("You can't link yourself. Ask another admin.")
+            return note("You can't link yourself. Ask another admin.")
         email = as_typed(typed_email).lower().removeprefix("mailto:")
         if len(email) > 254 or not EMAIL.fullmatch(email):
-            return _say("That isn't an email address. Write it as `/signoff link @user EMAIL`.")
+            return note("That isn't an email address. Write it as `/signoff link @user EMAIL`.")
         profile = await asyncio.wait_for(self._directory.profile(customer), LOOKUP_SECONDS)
         if profile is None or profile.get("is_bot"):
-            return _say("Slack knows no such person. Pick them from the list that opens when you type @.")
+            return note("Slack knows no such person. Pick them from the list that opens when you type @.")
 
         def commit(tx: Tx) -> None:
             links.link(tx, admin.id, customer, email)
             outbox.post(tx, self._config.approvals.channel, staff_messages.linked(admin.id, customer, email))
 
         await self._db.run(commit)
-        return _say(f"Linked {mention(customer)} to {escape(email)}. The approvers have been told.")
+        return note(f"Linked {mention(customer)} to {escape(email)}. The approvers have been told.")
 
     async def _unlink(self, admin: Person, customer: str) -> Content:
         def commit(tx: Tx) -> Content:
             if not links.unlink(tx, admin.id, customer):
-                return _say(f"{mention(customer)} isn't linked.")
+                return note(f"{mention(customer)} isn't linked.")
             outbox.post(tx, self._config.approvals.channel, staff_messages.unlinked(admin.id, customer))
-            return _say(f"Unlinked {mention(customer)}. The approvers have been told.")
+            return note(f"Unlinked {mention(customer)}. The approvers have been told.")
 
         return await self._db.run(commit)
 

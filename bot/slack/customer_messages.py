@@ -3,7 +3,7 @@
 from bot import money
 from bot.orders.book import Order
 from bot.orders.ledger import Balance, Refund, State
-from bot.slack.blocks import Block, marked, message, plain
+from bot.slack.blocks import Block, marked, message, note, plain
 from bot.slack.text import escape
 from bot.store.outbox import Content
 from graphs.desk.turn import Refusal
@@ -79,26 +79,22 @@ def list_follows() -> list[Block]:
 
 def order_list(orders: list[Order], most: int) -> Content:
     if not orders:
-        return message(marked("I found no orders for your Slack account. An admin can link it to your order's email."))
+        return note("I found no orders for your Slack account. An admin can link it to your order's email.")
     lines = [f"{o.order_id}: {money.show(o.total, o.currency)}, {o.status}" for o in orders[:most]]
     return message(marked("*Your latest orders*" if len(orders) > most else "*Your orders*"), plain("\n".join(lines)))
 
 
 def answered_privately() -> Content:
-    return message(marked("Other organisations read this channel, so only you will see my answers about your order."))
+    return note("Other organisations read this channel, so only you will see my answers about your order.")
 
 
 def start_your_own() -> Content:
-    return message(
-        marked("This thread is someone else's, so I can't help you in it. Please start your own in the channel.")
-    )
+    return note("This thread is someone else's, so I can't help you in it. Please start your own in the channel.")
 
 
 def too_fast() -> Content:
-    return message(
-        marked("That's too many messages at once, so I've skipped the latest. Please send them again in a minute.")
-    )
+    return note("That's too many messages at once, so I've skipped the latest. Please send them again in a minute.")
 
 
 def too_long(most: int) -> Content:
-    return message(marked(f"That message is too long for me. Please send it again in under {most:,} characters."))
+    return note(f"That message is too long for me. Please send it again in under {most:,} characters.")

@@ -14,7 +14,7 @@ from bot.approvals import decisions
 from bot.approvals.decisions import Ballot, Refused
 from bot.config.schema import Config
 from bot.slack import cards
-from bot.slack.blocks import marked, message
+from bot.slack.blocks import note
 from bot.slack.commands import Commands
 from bot.slack.directory import Directory
 from bot.store import inbox, outbox
@@ -55,7 +55,7 @@ def build_bolt_app(
         def commit(tx: Tx) -> Ballot | Refused:
             result = how(tx, config, person, *cards.stage_named(value), *args)
             if isinstance(result, Refused):
-                outbox.whisper(tx, where, person.id, message(marked(result.explanation)))
+                outbox.whisper(tx, where, person.id, note(result.explanation))
             return result
 
         return await db.run(commit)

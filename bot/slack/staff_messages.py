@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bot.approvals.records import Request
 from bot.approvals.terms import Rung
 from bot.desk.tickets import Ticket
-from bot.slack.blocks import marked, message, plain
+from bot.slack.blocks import marked, message, note, plain
 from bot.slack.text import duration, escape, mention, mentions, thread_link
 from bot.store.outbox import Content
 
@@ -17,11 +17,9 @@ FIXES = {
 
 
 def escalation(request: Request, rung: Rung) -> Content:
-    return message(
-        marked(
-            f"{mentions(rung.to)} nobody has decided on this refund of {request.shown_amount} "
-            f"in {duration(rung.after)}. You can now approve or reject it."
-        )
+    return note(
+        f"{mentions(rung.to)} nobody has decided on this refund of {request.shown_amount} "
+        f"in {duration(rung.after)}. You can now approve or reject it."
     )
 
 
@@ -31,23 +29,21 @@ def call_staff(staff: Iterable[str], ticket: Ticket, workspace_url: str) -> Cont
 
 
 def daily_limit_reached(admins: Iterable[str], limit: str) -> Content:
-    return message(
-        marked(
-            f"{mentions(admins)} automatic refunds have reached their limit of {limit} in 24 hours "
-            "(`auto_refunds_per_day`). Any that would pass it now need approval."
-        )
+    return note(
+        f"{mentions(admins)} automatic refunds have reached their limit of {limit} in 24 hours "
+        "(`auto_refunds_per_day`). Any that would pass it now need approval."
     )
 
 
 def linked(admin: str, customer: str, email: str) -> Content:
     news = f"{mention(admin)} linked {mention(customer)} to the orders of {escape(email)}."
-    return message(marked(f"{news} Their next refund needs approval, by someone else."))
+    return note(f"{news} Their next refund needs approval, by someone else.")
 
 
 def unlinked(admin: str, customer: str) -> Content:
-    return message(marked(f"{mention(admin)} unlinked {mention(customer)}."))
+    return note(f"{mention(admin)} unlinked {mention(customer)}.")
 
 
 def undeliverable(channel: str, error: str) -> Content:
     problem = f"Slack refuses my messages to <#{channel}> ({channel}): `{escape(error)}`."
-    return message(marked(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again."))
+    return note(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again.")

@@ -24,15 +24,17 @@ class Subject(Protocol):
     def currency(self) -> str: ...
 
 
-def record(tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, **detail: Any) -> None:
-    """The actor is a Slack user, or None for Signoff itself."""
+def record(
+    tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, order_id: str | None = None, **detail: Any
+) -> None:
+    """The actor is a Slack user, or None for Signoff itself. `order_id` is for an event that has no request."""
     tx.run(
         _ADD,
         at=tx.now,
         event=event,
         actor=actor,
         request_id=request and request.id,
-        order_id=request.order_id if request else detail.pop("order_id", None),
+        order_id=request.order_id if request else order_id,
         amount=request and request.amount,
         currency=request and request.currency,
         detail=detail,

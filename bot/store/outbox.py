@@ -59,7 +59,7 @@ def confide(tx: Tx, thread: Thread, user: str, content: Content, kind: Literal["
 
 def draw_card(tx: Tx, request_id: str, stage: int) -> None:
     """Post a stage's card or bring it up to date. It is drawn when it is sent, so it is never stale."""
-    card = f"{request_id}/{stage}"
+    card = _card_lane(request_id, stage)
     # Every drawing shares one id: whichever of them gets to post the card, it is posted once.
     _add(tx, card, "card", {"request_id": request_id, "stage": stage}, delivery_id=card)
 
@@ -68,7 +68,7 @@ def escalate(tx: Tx, request_id: str, stage: int, content: Content) -> None:
     """Write in the thread under a stage's card."""
     _add(
         tx,
-        f"{request_id}/{stage}",
+        _card_lane(request_id, stage),
         "escalation",
         {"request_id": request_id, "stage": stage, "content": content},
     )
@@ -76,6 +76,11 @@ def escalate(tx: Tx, request_id: str, stage: int, content: Content) -> None:
 
 def call_staff(tx: Tx, ticket_number: int) -> None:
     _add(tx, "tickets", "staff_call", {"ticket_number": ticket_number})
+
+
+def _card_lane(request_id: str, stage: int) -> str:
+    """A card and its escalations share a lane, so that they go out in order."""
+    return f"{request_id}/{stage}"
 
 
 def _address(to: Thread | str) -> dict[str, str]:
