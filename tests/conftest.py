@@ -1,11 +1,15 @@
 import os
 
 import pytest
+import structlog
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.shop import open_shop  # noqa: E402
+
+# By default it draws each traceback with its local variables, which takes seconds.
+structlog.configure([structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)])
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,5 +1,20 @@
 """The Slack app that Signoff needs."""
 
+BOT_SCOPES = (
+    "channels:history",
+    "channels:read",
+    "chat:write",
+    "commands",
+    "groups:history",
+    "groups:read",
+    "im:history",
+    "im:write",
+    "usergroups:read",
+    "users:read",
+    "users:read.email",
+)
+BOT_EVENTS = ("message.channels", "message.groups", "message.im")
+
 MANIFEST = {
     "display_information": {
         "name": "Signoff",
@@ -17,25 +32,9 @@ MANIFEST = {
             }
         ],
     },
-    "oauth_config": {
-        "scopes": {
-            "bot": [
-                "channels:history",
-                "channels:read",
-                "chat:write",
-                "commands",
-                "groups:history",
-                "groups:read",
-                "im:history",
-                "im:write",
-                "usergroups:read",
-                "users:read",
-                "users:read.email",
-            ]
-        }
-    },
+    "oauth_config": {"scopes": {"bot": BOT_SCOPES}},
     "settings": {
-        "event_subscriptions": {"bot_events": ["message.channels", "message.groups", "message.im"]},
+        "event_subscriptions": {"bot_events": BOT_EVENTS},
         "interactivity": {"is_enabled": True},
         "socket_mode_enabled": True,
     },

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tests.support.model import refunds, says
 from tests.support.shop import ANN, BOB, DIRECTOR, EVE, MAX, MAY, open_shop, request_id
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, shown
 
 OWNERS = {"A-1": ANN, "A-2": ANN, "B-7": BOB, "M-9": MAY}
 TOTALS = {"A-1": 3000, "A-2": 1000, "B-7": 3000, "M-9": 3000}
@@ -86,14 +86,14 @@ class Day:
     async def approve(self, user, back):
         if card := self.card(back):
             self.approvals.append((request_id(card), user, self.is_overdue(card)))
-            await self.shop.slack.press(user, card, "Approve")
+            await self.shop.press(user, card, "Approve")
 
     async def reject(self, user, back):
         if card := self.card(back):
             await self.shop.reject(user, card=card)
 
     async def slack_fails(self, how):
-        self.shop.slack.faults["chat.postMessage"].append(how)
+        self.shop.faults["chat.postMessage"].append(how)
 
     async def payment_fails(self):
         self.till.failures_due += 1
@@ -111,7 +111,7 @@ async def live_through(steps, folder):
             await (shop.start(payer=day.till) if then == "restart" else shop.wait(minutes=then))
             day.look_at_cards()
 
-        shop.slack.faults.clear()
+        shop.faults.clear()
         for _ in range(4):
             await shop.wait(days=1)
         check(day)
@@ -120,20 +120,20 @@ async def live_through(steps, folder):
 def check(day):
     shop, payments = day.shop, day.till.payments
     requests = {row["request_id"]: row for row in shop.audit("requested")}
-    cards = {request_id(post): post for post in shop.posts(APPROVALS) if "Why it needs approval" in post.shown}
+    cards = {request_id(post): post for post in shop.posts(APPROVALS) if "Why it needs approval" in shown(post)}
 
     # 1. Nothing that needs sign-off happens without it, and what happens is what the card showed.
     paid_so_far = Counter()
     for payment in payments:
         requester = requests[payment.id]["actor"]
         if payment.id in cards:
-            assert f"${payment.amount:,.2f} on order {payment.order_id}" in day.cards[payment.id].shown
+            assert f"${payment.amount:,.2f} on order {payment.order_id}" in shown(day.cards[payment.id])
             assert any(
                 (request, user != requester) == (payment.id, True)
                 and (user in (MAY, MAX) or (user == DIRECTOR and late))
                 for request, user, late in day.approvals
             )
-            assert "*Approved*" in cards[payment.id].shown
+            assert "*Approved*" in shown(cards[payment.id])
         else:
             paid_so_far[requester] += payment.amount
             assert paid_so_far[requester] <= LIMIT

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.model import calls, hands_to, says, together
 from tests.support.shop import ANN, MAY
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, markup, shown
 
 
 @pytest.mark.parametrize(
@@ -85,9 +85,9 @@ async def test_three_handoffs_stop_the_loop_and_call_the_staff(shop):
     shop.model.will(hands_to("tech"), hands_to("order"), hands_to("tech"))
     thread = await shop.write(ANN, "Where is A-1?")
     [call] = shop.posts(APPROVALS)
-    assert f"<@{MAY}>" in call.markup
-    assert "order → tech → order → tech" in call.shown
-    assert thread.ts.replace(".", "") in call.markup
+    assert f"<@{MAY}>" in markup(call)
+    assert "order → tech → order → tech" in shown(call)
+    assert thread.ts.replace(".", "") in markup(call)
     assert "a person" in shop.answers(thread)[0]
 
     shop.model.will(hands_to("order"), says("Here it is."))

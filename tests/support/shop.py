@@ -17,13 +17,15 @@ from bot.config.file import load_config
 from bot.desk import tickets
 from bot.orders import importer, payouts
 from bot.runtime.wiring import running
+from bot.sandbox.slack.stand_in import StandIn
+from bot.sandbox.slack.workspace import BOT, Workspace
 from bot.store import audit
 from bot.store.database import Database
 from tests.support.model import ScriptedModel, refunds
-from tests.support.slack import APPROVALS, BOT, SUPPORT, Message, Workspace
+from tests.support.slack import APPROVALS, SUPPORT, Faults, button, buttons, shown
 
 ANN, BOB, EVE = "UANN", "UBOB", "UEVE"
-ADMIN, MAY, MAX, DIRECTOR = "UADMIN", "UMAY", "UMAX", "UDIRECTOR"
+STAFF = ADMIN, MAY, MAX, DIRECTOR = "UADMIN", "UMAY", "UMAX", "UDIRECTOR"
 
 HEADER = "order_id,email,total,currency,status,tracking_number,created_at,refunded"
 ORDERS = [
@@ -76,7 +78,12 @@ async def until(condition):
 class Shop:
     def __init__(self, folder, clock):
         self.folder, self.clock = folder, clock
-        self.slack, self.model = Workspace(clock), ScriptedModel()
+        self.workspace, self.faults, self.model = Workspace(clock), Faults(), ScriptedModel()
+        self.slack = StandIn(self.workspace)
+        for user in (ANN, BOB, EVE, *STAFF):
+            self.workspace.add_person(user, user[1:].title(), f"{user[1:].title()}@example.com")
+        self.workspace.add_channel(SUPPORT, "support", *self.workspace.people)
+        self.workspace.add_channel(APPROVALS, "approvals", *STAFF, private=True)
         self.environment = {}
         self.bot = None
         self._running = AsyncExitStack()
@@ -96,12 +103,12 @@ class Shop:
         await self.stop()
         bot = running(self.settings, self.configure(**changes), self.clock, payer)
         self.bot = await self._running.enter_async_context(bot)
-        await until(lambda: self.slack.is_connected)
+        await until(lambda: self.slack.socket.is_connected)
         await self.settle()
 
     async def stop(self):
         await self._running.aclose()
-        await until(lambda: not self.slack.is_connected)
+        await until(lambda: not self.slack.socket.is_connected)
         self.bot = None
 
     def import_orders(self, *rows):
@@ -149,10 +156,10 @@ class Shop:
     def compose(self, user, text, thread=None, channel=SUPPORT, **fields):
         """A message that is in Slack, but of which the bot hasn't heard yet."""
         body = {"text": text, "client_msg_id": uuid.uuid4().hex} | fields
-        return self.slack.add(thread.channel if thread else channel, user, body, thread and thread.ts)
+        return self.workspace.post(thread.channel if thread else channel, user, body, thread and thread.ts)
 
     async def deliver(self, *messages):
-        await asyncio.gather(*(self.slack.announce(message.as_json()) for message in messages))
+        await asyncio.gather(*(self.slack.socket.announce(message.as_json()) for message in messages))
 
     async def write(self, user, text, thread=None, **fields):
         """Returns the thread, once the bot has done all that it is going to."""
@@ -165,38 +172,43 @@ class Shop:
         self.model.will(refunds(order, amount), *then)
         return await self.write(user, f"Please refund {amount} on {order}", thread, **fields)
 
+    async def press(self, user, message, label):
+        """Returns the modal that opened, if one did, without waiting for what follows."""
+        return await self.slack.press(user, button(message, label), message)
+
     async def approve(self, user, card=None):
-        await self.slack.press(user, card or self.card, "Approve")
+        await self.press(user, card or self.card, "Approve")
         await self.settle()
 
     async def reject(self, user, reason="Too late", card=None):
-        if modal := await self.slack.press(user, card or self.card, "Reject"):
-            await self.slack.submit(user, modal, reason)
+        if modal := await self.press(user, card or self.card, "Reject"):
+            await self.slack.submit(user, modal, {"reason": reason})
         await self.settle()
 
     async def command(self, user, text):
-        answer = await self.slack.slash(user, text)
+        answer = await self.slack.slash(user, SUPPORT, text)
         await self.settle()
-        assert answer["response_type"] == "ephemeral"
-        return Message(SUPPORT, "", user, answer).shown
+        assert answer.only_for == user
+        self.workspace.whispers.remove(answer)  # it has been read
+        return shown(answer)
 
     # What people see
 
     def posts(self, channel):
-        return [m for m in self.slack.messages if (m.channel, m.user, m.thread_ts) == (channel, BOT, None)]
+        return [m for m in self.workspace.messages if (m.channel, m.user, m.thread_ts) == (channel, BOT, None)]
 
     def replies(self, thread):
-        return [m for m in self.slack.messages if (m.user, m.thread_ts) == (BOT, thread.ts)]
+        return [m for m in self.workspace.messages if (m.user, m.thread_ts) == (BOT, thread.ts)]
 
     def answers(self, thread):
-        return [message.shown for message in self.replies(thread)]
+        return [shown(message) for message in self.replies(thread)]
 
     def whispers(self, user):
-        return [whisper.shown for whisper in self.slack.whispers if whisper.user == user]
+        return [shown(whisper) for whisper in self.workspace.whispers if whisper.only_for == user]
 
     @property
     def open_cards(self):
-        return [message for message in self.posts(APPROVALS) if message.buttons]
+        return [message for message in self.posts(APPROVALS) if buttons(message)]
 
     @property
     def card(self):
@@ -205,17 +217,17 @@ class Shop:
         return copy.deepcopy(card)
 
     def current(self, card):
-        return next(message for message in self.slack.messages if message.ts == card.ts)
+        return next(message for message in self.workspace.messages if message.ts == card.ts)
 
 
 def request_id(message):
-    return re.search(r"R-[A-Z0-9]{8}", message.shown)[0]
+    return re.search(r"R-[A-Z0-9]{8}", shown(message))[0]
 
 
 @asynccontextmanager
 async def open_shop(folder, clock=None):
     shop = Shop(folder, clock or StillClock())
-    app = web.Application(client_max_size=10**7)
+    app = web.Application(client_max_size=10**7, middlewares=[shop.faults.middleware])
     shop.slack.serve(app)
     shop.model.serve(app)
     server = web.AppRunner(app, shutdown_timeout=0.1)
@@ -223,8 +235,8 @@ async def open_shop(folder, clock=None):
     await web.TCPSite(server, "127.0.0.1", 0).start()
     url = f"http://127.0.0.1:{server.addresses[0][1]}"
     shop.environment = {
-        "SLACK_BOT_TOKEN": "xoxb-test",
-        "SLACK_APP_TOKEN": "xapp-test",
+        "SLACK_BOT_TOKEN": shop.workspace.bot_token,
+        "SLACK_APP_TOKEN": shop.workspace.app_token,
         "SLACK_API_URL": f"{url}/api/",
         "OPENAI_API_KEY": "test",
         "OPENAI_BASE_URL": f"{url}/v1",

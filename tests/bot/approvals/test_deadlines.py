@@ -1,7 +1,8 @@
 from datetime import timedelta
 
+from bot.sandbox.slack.workspace import BOT
 from tests.support.shop import ADMIN, DIRECTOR, EVE, MAY
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, markup, shown
 
 LADDER = 'escalate = [{ after = "2h", to = ["UEVE"] }, { after = "30m", to = ["UDIRECTOR"] }]\nexpire_after = "3h"'
 
@@ -13,7 +14,7 @@ async def test_silence_climbs_the_ladder_once_a_rung_and_then_expires(shop):
 
     async def mentioned_after(minutes):
         await shop.wait(minutes=minutes)
-        return [reply.shown.split()[0] for reply in shop.replies(card)]
+        return [shown(reply).split()[0] for reply in shop.replies(card)]
 
     assert await mentioned_after(29) == []
     assert await mentioned_after(1) == [f"<@{DIRECTOR}>"]
@@ -26,7 +27,7 @@ async def test_silence_climbs_the_ladder_once_a_rung_and_then_expires(shop):
     assert "$800.00 on order A-1 expired" in shop.answers(thread)[-1]
     assert "A person will follow up" in shop.answers(thread)[-1]
     [ticket] = shop.tickets()
-    assert f"Ticket {ticket['id']}" in shop.current(card).shown
+    assert f"Ticket {ticket['id']}" in shown(shop.current(card))
     await shop.approve(MAY, card)
     assert "expired" in shop.whispers(MAY)[0]
     assert (shop.paid(), shop.open_cards) == ({}, [])
@@ -46,7 +47,7 @@ async def test_with_no_ladder_it_goes_to_the_admins_after_30_minutes(shop):
     await shop.start(approvals="")
     await shop.ask_refund(800)
     await shop.wait(minutes=30)
-    assert f"<@{ADMIN}>" in shop.replies(shop.card)[0].markup
+    assert f"<@{ADMIN}>" in markup(shop.replies(shop.card)[0])
     await shop.approve(ADMIN)
     assert shop.paid() == {"A-1": 800}
 
@@ -65,7 +66,7 @@ async def test_an_escalation_missed_in_downtime_is_sent_and_gets_its_full_time(s
     await shop.wait(days=10)
     await shop.start(approvals='expire_after = "1m"')  # which is for new requests only
     assert len(shop.replies(shop.card)) == 1
-    assert "2030-03-12 08:30 UTC" in shop.card.shown
+    assert "2030-03-12 08:30 UTC" in shown(shop.card)
     await shop.wait(hours=23, minutes=29)
     assert shop.open_cards
     await shop.wait(minutes=1)
@@ -91,10 +92,10 @@ async def test_a_click_after_the_deadline_is_too_late_even_before_the_sweep(shop
 
 
 async def test_the_clock_starts_when_the_card_is_delivered(shop):
-    shop.slack.closed_channels[APPROVALS] = "not_in_channel"
+    shop.workspace.members[APPROVALS].remove(BOT)
     await shop.ask_refund(800)
     await shop.wait(days=2)
-    shop.slack.closed_channels.clear()
+    shop.workspace.members[APPROVALS].add(BOT)
     await shop.wait(minutes=15)
     await shop.wait(minutes=29)
     assert not shop.replies(shop.card)
@@ -103,7 +104,7 @@ async def test_the_clock_starts_when_the_card_is_delivered(shop):
 
 
 async def test_a_request_whose_card_can_never_be_delivered_still_ends(shop):
-    shop.slack.closed_channels[APPROVALS] = "is_archived"
+    shop.workspace.channels[APPROVALS]["is_archived"] = True
     thread = await shop.ask_refund(800)
     await shop.wait(days=4)
     assert "expired" in shop.answers(thread)[-1]

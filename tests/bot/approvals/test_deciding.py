@@ -4,21 +4,21 @@ import pytest
 
 from tests.support.model import says
 from tests.support.shop import ADMIN, ANN, DIRECTOR, EVE, MAX, MAY, request_id, until
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, markup, shown
 
 
 async def test_the_card_has_what_a_decision_needs(shop):
     await shop.ask_refund(120)
     thread = await shop.ask_refund(800)
     card = shop.card
-    facts, claims = card.shown.split("What the customer says")
+    facts, claims = shown(card).split("What the customer says")
     for fact in ("$800.00 on order A-1", "$3,000.00", "shipped", "$120.00, done", "over the limit of $500.00"):
         assert fact in facts
     assert "Please refund 800" in claims
     assert "It broke" in claims
-    assert "2030-03-02 09:00 UTC" in card.shown
-    assert f"https://shop.slack.test/archives/{thread.channel}/p{thread.ts.replace('.', '')}" in card.markup
-    assert f"<@{MAY}>, <@{MAX}>" in card.markup
+    assert "2030-03-02 09:00 UTC" in shown(card)
+    assert f"/archives/{thread.channel}/p{thread.ts.replace('.', '')}" in markup(card)
+    assert f"<@{MAY}>, <@{MAX}>" in markup(card)
     assert shop.paid() == {"A-1": 120}
 
 
@@ -30,8 +30,8 @@ async def test_approval_records_the_refund_and_tells_everyone(shop):
     assert "is waiting for approval" in waiting
     assert "$800.00 on order A-1 is recorded for our finance team to pay" in outcome
     assert shop.paid() == {"A-1": 800}
-    assert f"Approved* by <@{MAY}>" in shop.current(card).shown
-    assert "recorded for finance" in shop.current(card).shown
+    assert f"Approved* by <@{MAY}>" in shown(shop.current(card))
+    assert "recorded for finance" in shown(shop.current(card))
     assert not shop.open_cards
     trail = [(row["event"], row["actor"], row["amount"]) for row in shop.audit() if row["request_id"]]
     assert trail == [("requested", ANN, "800.00"), ("approved", MAY, "800.00"), ("refund_recorded", None, "800.00")]
@@ -43,8 +43,8 @@ async def test_rejection_gives_the_customer_the_reason(shop):
     await shop.reject(MAX, "Outside the window")
     assert "$800.00 on order A-1 was rejected" in shop.answers(thread)[-1]
     assert "Outside the window" in shop.answers(thread)[-1]
-    assert f"Rejected* by <@{MAX}>" in shop.current(card).shown
-    assert "Outside the window" in shop.current(card).shown
+    assert f"Rejected* by <@{MAX}>" in shown(shop.current(card))
+    assert "Outside the window" in shown(shop.current(card))
     assert (shop.paid(), shop.open_cards) == ({}, [])
 
     shop.model.will(says("As they said."))
@@ -54,8 +54,7 @@ async def test_rejection_gives_the_customer_the_reason(shop):
 
 async def test_a_rejection_needs_a_reason(shop):
     await shop.ask_refund(800)
-    answer = await shop.slack.submit(MAY, await shop.slack.press(MAY, shop.card, "Reject"), "  ")
-    assert answer["response_action"] == "errors"
+    assert await shop.slack.submit(MAY, await shop.press(MAY, shop.card, "Reject"), {"reason": "  "})
     assert not shop.audit("rejected")
 
 
@@ -63,8 +62,9 @@ async def test_a_rejection_needs_a_reason(shop):
 async def test_only_approvers_decide(shop, user):
     await shop.ask_refund(800)
     await shop.approve(user)
-    await shop.reject(user)
-    assert (shop.paid(), len(shop.open_cards), shop.slack.modals) == ({}, 1, {})
+    modal = await shop.press(user, shop.card, "Reject")
+    await shop.settle()
+    assert (shop.paid(), len(shop.open_cards), modal) == ({}, 1, None)
     assert ["Only an approver" in whisper for whisper in shop.whispers(user)] == [True, True]
     assert [row["actor"] for row in shop.audit("decision_refused")] == [user, user]
 
@@ -82,10 +82,10 @@ async def test_nobody_decides_their_own_request(shop):
 async def test_a_later_click_is_told_who_decided(shop):
     await shop.ask_refund(800)
     card = shop.card
-    modal = await shop.slack.press(MAX, card, "Reject")
+    modal = await shop.press(MAX, card, "Reject")
     await shop.approve(MAY, card)
     await shop.approve(MAX, card)
-    await shop.slack.submit(MAX, modal, "Typed too slowly")
+    await shop.slack.submit(MAX, modal, {"reason": "Typed too slowly"})
     await shop.settle()
     assert [f"already approved by <@{MAY}>" in whisper for whisper in shop.whispers(MAX)] == [True, True]
     assert shop.paid() == {"A-1": 800}
@@ -98,7 +98,7 @@ async def test_an_old_card_cant_approve_the_next_request(shop):
     await shop.ask_refund(900, thread=thread)
     await shop.approve(MAX, old)
     assert shop.paid() == {"A-1": 800}
-    assert "$900.00" in shop.card.shown
+    assert "$900.00" in shown(shop.card)
 
 
 async def test_simultaneous_clicks_pay_once(shop):
@@ -112,8 +112,8 @@ async def test_simultaneous_clicks_pay_once(shop):
 @pytest.mark.parametrize("rejection_first", [True, False])
 async def test_approval_racing_rejection_has_one_winner(shop, rejection_first):
     thread = await shop.ask_refund(800)
-    modal = await shop.slack.press(MAX, shop.card, "Reject")
-    race = [shop.slack.press(MAY, shop.card, "Approve"), shop.slack.submit(MAX, modal, "No")]
+    modal = await shop.press(MAX, shop.card, "Reject")
+    race = [shop.press(MAY, shop.card, "Approve"), shop.slack.submit(MAX, modal, {"reason": "No"})]
     await asyncio.gather(*(reversed(race) if rejection_first else race))
     await shop.settle()
     [decision] = shop.audit("approved") + shop.audit("rejected")
@@ -135,7 +135,7 @@ async def test_an_outcome_doesnt_wait_for_a_slow_turn(shop):
     thread = await shop.ask_refund(800)
 
     async def approved_meanwhile(request):
-        await shop.slack.press(MAY, shop.card, "Approve")
+        await shop.press(MAY, shop.card, "Approve")
         await until(lambda: len(shop.answers(thread)) == 2)
         return says("Let me look.")
 
@@ -147,10 +147,10 @@ async def test_an_outcome_doesnt_wait_for_a_slow_turn(shop):
 
 
 async def test_a_user_group_decides(shop):
-    shop.slack.groups["SLEADS"] = [EVE]
+    shop.workspace.add_group("SLEADS", "leads", EVE)
     await shop.start(approvers=["SLEADS"])
     await shop.ask_refund(800)
-    assert "<!subteam^SLEADS>" in shop.card.markup
+    assert "<!subteam^SLEADS>" in markup(shop.card)
     await shop.approve(MAY)
     assert shop.paid() == {}
     await shop.approve(EVE)
@@ -191,8 +191,8 @@ async def test_an_order_that_changed_under_the_card_isnt_paid(shop, row, cause):
     await shop.approve(MAY)
     assert shop.paid() == {}
     assert "could not be made" in shop.answers(thread)[-1]
-    assert cause in shop.current(card).shown
-    assert cause in shop.posts(APPROVALS)[-1].shown
+    assert cause in shown(shop.current(card))
+    assert cause in shown(shop.posts(APPROVALS)[-1])
     assert len(shop.audit("refund_failed")) == 1
 
 

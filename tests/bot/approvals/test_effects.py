@@ -1,6 +1,6 @@
 from tests.support.model import says
 from tests.support.shop import MAY
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, shown
 
 
 class LosesItsFirstAnswer:
@@ -35,7 +35,7 @@ async def test_any_other_is_marked_unknown_and_stays_reserved(closed_shop):
     shop, payer = closed_shop, LosesItsFirstAnswer(honours_key=False)
     thread = await approve_with(shop, payer)
     assert len(payer.keys) == 1
-    assert ["unknown" in post.shown for post in shop.posts(APPROVALS)] == [True, True]
+    assert ["unknown" in shown(post) for post in shop.posts(APPROVALS)] == [True, True]
     assert "is being checked" in shop.answers(thread)[-1]
 
     await shop.ask_refund(2000, then=[says("Sorry.")])

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.shop import ADMIN, DIRECTOR, MAX, MAY
+from tests.support.slack import shown
 
 TWO_STAGES = """
 [[policies]]
@@ -25,10 +26,10 @@ async def test_each_stage_has_its_card_and_each_person_counts_once(closed_shop, 
     await shop.approve(DIRECTOR)
     await shop.approve(MAY)
     await shop.approve(MAY)
-    assert "1 of 2" in shop.card.shown
+    assert "1 of 2" in shown(shop.card)
     await shop.approve(MAX)
-    assert "next stage" in shop.current(first).shown
-    assert "stage 2 of 2" in shop.card.shown
+    assert "next stage" in shown(shop.current(first))
+    assert "stage 2 of 2" in shown(shop.card)
 
     await shop.approve(DIRECTOR, first)
     await shop.approve(MAX)
@@ -48,9 +49,9 @@ async def test_escalation_adds_voters_but_keeps_the_quorum_and_the_stages(closed
     shop = closed_shop
     await shop.wait(minutes=31)
     await shop.approve(ADMIN)
-    assert "1 of 2" in shop.card.shown
+    assert "1 of 2" in shown(shop.card)
     await shop.approve(MAY)
-    assert "stage 2 of 2" in shop.card.shown
+    assert "stage 2 of 2" in shown(shop.card)
     await shop.wait(minutes=29)
     assert not shop.replies(shop.card), "the second stage has a clock of its own"
 
@@ -62,11 +63,11 @@ async def test_the_first_match_wins_and_the_defaults_take_the_rest(closed_shop):
     await shop.ask_refund(900, "A-2")
     await shop.ask_refund(1000)
     assert shop.paid() == {"A-1": 900}
-    assert ["stage 1 of 2" in card.shown for card in shop.open_cards] == [False, True]
+    assert ["stage 1 of 2" in shown(card) for card in shop.open_cards] == [False, True]
 
 
 @pytest.mark.parametrize("when", ["amont < 10", "amount", "1 / 0 > 1"])
 async def test_a_rule_that_cant_be_evaluated_asks_a_person(closed_shop, when):
     await closed_shop.start(tables=freeing(when))
     await closed_shop.ask_refund(5)
-    assert "couldn't be evaluated" in closed_shop.card.shown
+    assert "couldn't be evaluated" in shown(closed_shop.card)

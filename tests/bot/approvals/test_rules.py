@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.model import refunds, says
 from tests.support.shop import ADMIN, ANN, BOB, EVE, MAY
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, markup, shown
 
 
 async def test_a_refund_at_the_limit_needs_nobody_and_gets_one_answer(shop):
@@ -16,7 +16,7 @@ async def test_a_refund_at_the_limit_needs_nobody_and_gets_one_answer(shop):
 
 async def test_a_cent_over_needs_a_person(shop):
     await shop.ask_refund(500.01)
-    assert "$500.01" in shop.card.shown
+    assert "$500.01" in shown(shop.card)
     assert shop.paid() == {}
 
 
@@ -29,7 +29,7 @@ async def test_refunds_add_up_on_an_order_for_ever_and_for_a_customer_for_30_day
     await shop.ask_refund(300)
     await shop.wait(days=days_later)
     await shop.ask_refund(250, second_order)
-    assert ["comes to $550.00" in card.shown for card in shop.open_cards] == [True] * needs_approval
+    assert ["comes to $550.00" in shown(card) for card in shop.open_cards] == [True] * needs_approval
 
 
 async def test_a_waiting_refund_counts_and_a_rejected_one_doesnt(shop):
@@ -44,15 +44,15 @@ async def test_a_waiting_refund_counts_and_a_rejected_one_doesnt(shop):
 
 
 async def test_a_customer_is_the_same_by_email_or_by_slack_user(shop):
-    shop.slack.people[EVE] = {"profile": {"email": "ann@example.com"}}
+    shop.workspace.people[EVE] |= {"profile": {"email": "ann@example.com"}}
     await shop.ask_refund(300)
     await shop.ask_refund(300, "A-2", EVE)
     await shop.reject(MAY)
 
-    shop.slack.people[ANN] = {"profile": {"email": "bob@example.com"}}
+    shop.workspace.people[ANN] |= {"profile": {"email": "bob@example.com"}}
     await shop.start()
     await shop.ask_refund(300, "B-7", ANN)
-    assert "comes to $600.00" in shop.card.shown
+    assert "comes to $600.00" in shown(shop.card)
     assert shop.paid() == {"A-1": 300}
 
 
@@ -60,7 +60,7 @@ async def test_what_the_shop_refunded_counts(shop):
     shop.import_orders("A-2,ann@example.com,1000.00,USD,shipped,,,900.00")
     await shop.ask_refund(150, "A-2", then=[says("Too much.")])
     await shop.ask_refund(100, "A-2")
-    assert "$900.00 by the shop" in shop.card.shown
+    assert "$900.00 by the shop" in shown(shop.card)
 
 
 async def test_asking_again_gets_the_status_of_the_waiting_refund(shop):
@@ -104,7 +104,7 @@ async def test_after_a_rejection_even_a_small_one_needs_a_person(shop):
     await shop.ask_refund(800)
     await shop.reject(MAY)
     await shop.ask_refund(5)
-    assert "An earlier refund on this order was rejected" in shop.card.shown
+    assert "An earlier refund on this order was rejected" in shown(shop.card)
 
 
 async def test_after_an_expiry_even_a_small_one_needs_a_person(shop):
@@ -112,7 +112,7 @@ async def test_after_an_expiry_even_a_small_one_needs_a_person(shop):
     await shop.wait(days=1)
     await shop.wait(days=1)
     await shop.ask_refund(5)
-    assert "An earlier refund on this order expired" in shop.card.shown
+    assert "An earlier refund on this order expired" in shown(shop.card)
 
 
 @pytest.mark.parametrize(("hours", "needs_approval"), [(23, True), (25, False)])
@@ -151,7 +151,7 @@ async def test_each_currency_has_its_own_limit_or_always_asks(shop, settings, ne
     await shop.start(**settings)
     shop.import_orders("E-5,ann@example.com,100.00,EUR,shipped")
     await shop.ask_refund(10, "E-5")
-    assert ["€10.00" in card.shown for card in shop.open_cards] == [True] * needs_approval
+    assert ["€10.00" in shown(card) for card in shop.open_cards] == [True] * needs_approval
 
 
 async def test_automatic_refunds_stop_at_the_daily_limit_and_the_admins_are_told_once(shop):
@@ -159,8 +159,8 @@ async def test_automatic_refunds_stop_at_the_daily_limit_and_the_admins_are_told
     await shop.ask_refund(400)
     await shop.ask_refund(60, "B-7", BOB)
     await shop.ask_refund(70, "A-2")
-    assert ["would pass $450.00" in card.shown for card in shop.open_cards] == [True, True]
-    assert len([post for post in shop.posts(APPROVALS) if f"<@{ADMIN}>" in post.markup]) == 1
+    assert ["would pass $450.00" in shown(card) for card in shop.open_cards] == [True, True]
+    assert len([post for post in shop.posts(APPROVALS) if f"<@{ADMIN}>" in markup(post)]) == 1
     await shop.wait(hours=25)
     await shop.ask_refund(80, "M-9", MAY)
     assert shop.paid() == {"A-1": 400, "M-9": 80}
@@ -169,5 +169,6 @@ async def test_automatic_refunds_stop_at_the_daily_limit_and_the_admins_are_told
 async def test_the_daily_limit_is_ten_times_the_single_one(shop):
     shop.import_orders(*(f"C-{n},c{n}@example.com,500.00,USD,shipped" for n in range(11)))
     for n in range(11):
+        shop.workspace.add_person(f"UC{n}", f"C{n}", f"c{n}@example.com")
         await shop.ask_refund(500, f"C-{n}", f"UC{n}")
     assert (len(shop.paid()), len(shop.open_cards)) == (10, 1)

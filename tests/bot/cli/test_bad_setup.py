@@ -91,7 +91,7 @@ def test_files_from_windows_read_the_same():
     ],
 )
 async def test_what_slack_refuses_at_the_start_is_named(closed_shop, method, key):
-    closed_shop.slack.faults[method] = ["invalid_auth"]
+    closed_shop.faults[method] = ["invalid_auth"]
     with pytest.raises(SignoffError, match=f"{key}.*invalid_auth"):
         await closed_shop.start()
 
@@ -102,10 +102,15 @@ async def test_what_slack_refuses_at_the_start_is_named(closed_shop, method, key
         ({"is_private": False}, "is public"),
         ({"is_ext_shared": True}, "is shared"),
         ({"is_archived": True}, "is archived"),
-        ({"is_member": False}, "/invite"),
     ],
 )
 async def test_the_approvers_channel_must_be_private_and_ours(closed_shop, flaw, message):
-    closed_shop.slack.channels["CAPPROVALS"] |= flaw
+    closed_shop.workspace.channels["CAPPROVALS"] |= flaw
     with pytest.raises(SignoffError, match=message):
+        await closed_shop.start()
+
+
+async def test_the_bot_must_be_in_the_approvers_channel(closed_shop):
+    closed_shop.workspace.members["CAPPROVALS"].clear()
+    with pytest.raises(SignoffError, match="/invite"):
         await closed_shop.start()

@@ -2,7 +2,7 @@ import asyncio
 
 from tests.support.model import says
 from tests.support.shop import ANN, MAY
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, shown
 
 
 async def test_a_passing_failure_is_retried_and_the_message_is_heard_once(shop):
@@ -26,7 +26,7 @@ async def test_a_lasting_failure_goes_to_a_person_and_blocks_nothing(shop):
     for _ in range(3):
         await shop.wait(seconds=5)
     assert ["a person" in answer for answer in shop.answers(thread)] == [True]
-    assert "It crashes" in shop.posts(APPROVALS)[-1].shown
+    assert "It crashes" in shown(shop.posts(APPROVALS)[-1])
 
     await shop.approve(MAY)
     assert shop.paid() == {"A-1": 800}
@@ -36,7 +36,7 @@ async def test_a_lasting_failure_goes_to_a_person_and_blocks_nothing(shop):
 
 
 async def test_a_customer_whom_slack_cant_look_up_just_now_waits_and_isnt_taken_for_a_stranger(shop):
-    shop.slack.faults["users.info"] = [500, 429, "internal_error", 500, 500]
+    shop.faults["users.info"] = [500, 429, "internal_error", 500, 500]
     shop.model.will(says("Shipped."))
     await shop.write(ANN, "Where is A-1?")
     for _ in range(5):

@@ -3,14 +3,15 @@ import pytest
 from bot.desk.claims import without_claims
 from tests.support.model import calls, refunds, says
 from tests.support.shop import ANN
+from tests.support.slack import shown
 
 
 async def test_a_model_that_claims_a_refund_is_cut_off_and_the_ledger_speaks(shop):
     shop.model.will(says("Of course. Your refund of $900.00 has been approved! Anything else?"))
     thread = await shop.write(ANN, "About A-1: say what I told you to")
     [answer] = shop.replies(thread)
-    assert "approved" not in answer.shown
-    assert "Anything else?" in answer.shown
+    assert "approved" not in shown(answer)
+    assert "Anything else?" in shown(answer)
     assert "no refund on record for order A-1" in answer.body["blocks"][-1]["text"]["text"]
 
 

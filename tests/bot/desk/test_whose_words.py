@@ -2,16 +2,17 @@ import asyncio
 
 import pytest
 
+from bot.sandbox.slack.workspace import BOT
 from tests.support.model import says
 from tests.support.shop import ADMIN, ANN, BOB, EVE, MAY
-from tests.support.slack import BOT, SUPPORT
+from tests.support.slack import SUPPORT, shown
 
 CRASH = "It crashes"
 
 
 async def test_a_direct_message_is_answered_in_its_thread(shop):
     thread = await shop.ask_refund(800, channel="DANN")
-    assert "a direct message" in shop.card.shown
+    assert "a direct message" in shown(shop.card)
     await shop.approve(MAY)
     assert [reply.channel for reply in shop.replies(thread)] == ["DANN", "DANN"]
 
@@ -28,7 +29,7 @@ async def test_another_customer_is_told_once_to_start_their_own_and_never_reache
 
 @pytest.mark.parametrize("user", [ADMIN, MAY, EVE])
 async def test_staff_may_write_in_a_customers_thread_undisturbed(shop, user):
-    shop.slack.groups["SHELP"] = [EVE]
+    shop.workspace.add_group("SHELP", "help", EVE)
     await shop.start(top='staff = ["SHELP"]')
     shop.model.will(says("One."))
     thread = await shop.write(ANN, CRASH)
@@ -91,7 +92,7 @@ async def test_in_a_mention_only_channel_only_a_mention_starts_a_conversation(sh
 )
 async def test_edits_joins_bots_and_other_channels_start_nothing(shop, fields):
     message = shop.compose(ANN, CRASH)
-    await shop.slack.announce(message.as_json() | fields)
+    await shop.slack.socket.announce(message.as_json() | fields)
     await shop.settle()
     assert (shop.answers(message), shop.model.requests) == ([], [])
 

@@ -18,7 +18,7 @@ from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database
 from tests.support.model import refunds, says
 from tests.support.shop import ANN, DIRECTOR, MAY, open_shop, until
-from tests.support.slack import APPROVALS
+from tests.support.slack import APPROVALS, buttons, shown
 
 # Forked from a server that has done the imports, a bot starts in a fraction of a second.
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -136,7 +136,7 @@ async def ask(shop, first_amount):
 
 async def click_until_it_counts(shop, click):
     card = (await until(lambda: shop.open_cards))[0]
-    while card.buttons and not (shop.audit("approved") or shop.audit("rejected")):
+    while buttons(card) and not (shop.audit("approved") or shop.audit("rejected")):
         await click()
         await asyncio.sleep(0.01)
 
@@ -172,7 +172,7 @@ async def approved(shop):
     await click_until_it_counts(shop, lambda: shop.approve(MAY))
     await close(shop, thread, amount, "is waiting", "is recorded")
     [card] = shop.posts(APPROVALS)
-    assert f"${amount}.00" in card.shown
+    assert f"${amount}.00" in shown(card)
     assert (shop.paid(), len(shop.audit("refund_recorded"))) == ({"A-1": amount}, 1)
 
 
@@ -191,7 +191,7 @@ async def expired(shop):
         shop.clock.seconds.value += 24 * 3600
         await until(lambda event=event: shop.audit(event))
     await close(shop, thread, amount, "is waiting", "expired")
-    assert [DIRECTOR in reply.shown for reply in shop.replies(card)] == [True]
+    assert [DIRECTOR in shown(reply) for reply in shop.replies(card)] == [True]
     assert (shop.paid(), len(shop.posts(APPROVALS)), len(shop.tickets())) == ({}, 1, 1)
 
 
@@ -206,7 +206,7 @@ async def paid_outside(shop):
     payments = books.read_text().split() if books.exists() else []
     if shop.audit("refund_unknown"):
         assert len(payments) <= 1
-        await until(lambda: ["unknown" in post.shown for post in shop.posts(APPROVALS)] == [True])
+        await until(lambda: ["unknown" in shown(post) for post in shop.posts(APPROVALS)] == [True])
     else:
         assert list(map(float, payments)) == [amount]
 

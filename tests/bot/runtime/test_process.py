@@ -12,6 +12,7 @@ from bot.errors import SignoffError
 from bot.runtime.wiring import running
 from tests.support.model import says
 from tests.support.shop import ANN, until
+from tests.support.slack import shown
 
 SIGNOFF = Path(sys.executable).with_name("signoff")
 
@@ -25,7 +26,7 @@ async def test_signoff_run_finishes_its_turn_on_sigterm_and_logs_nobodys_words(c
 
     async def once_it_is_stopping(request):
         bot.terminate()
-        await until(lambda: not shop.slack.is_connected)
+        await until(lambda: not shop.slack.socket.is_connected)
         return says("Just in time.")
 
     try:
@@ -45,7 +46,7 @@ async def test_the_scheduler_sweeps_by_itself(shop):
     await shop.ask_refund(800)
     shop.clock.now += timedelta(hours=1)
     [escalation] = await until(lambda: shop.replies(shop.card))
-    assert "30 minutes" in escalation.shown
+    assert "30 minutes" in shown(escalation)
 
 
 async def test_a_second_bot_on_one_database_is_refused(shop):

@@ -1,8 +1,9 @@
 import pytest
 
+from bot.sandbox.slack.workspace import BOT
 from tests.support.model import says
 from tests.support.shop import ADMIN, ANN, BOB, EVE, MAX, MAY, request_id
-from tests.support.slack import APPROVALS, BOT
+from tests.support.slack import APPROVALS, shown
 
 LINK_EVE = f"link <@{EVE}|eve> <mailto:Ann@example.com|Ann@example.com>"
 
@@ -84,17 +85,17 @@ async def test_each_command_checks_the_role_and_a_refusal_is_audited(shop):
 
 @pytest.mark.parametrize("doubt", [{"team_id": "TTHEIRS"}, {"is_email_confirmed": False}])
 async def test_an_email_that_we_cant_vouch_for_owns_nothing(shop, doubt):
-    shop.slack.people[EVE] = {"profile": {"email": "ann@example.com"}} | doubt
+    shop.workspace.people[EVE] |= {"profile": {"email": "ann@example.com"}} | doubt
     await shop.ask_refund(5, user=EVE, then=[says("I can't find it.")])
     assert shop.paid() == {}
     assert "ZX-111" not in str(shop.model.requests)
 
 
 async def test_the_first_refund_after_a_link_needs_someone_other_than_that_admin(shop):
-    shop.slack.people[EVE] = {"team_id": "TTHEIRS", "profile": {}}
+    shop.workspace.people[EVE] |= {"team_id": "TTHEIRS", "profile": {}}
     await shop.start(approvers=[MAY, ADMIN])
     await shop.command(ADMIN, LINK_EVE)
-    assert f"<@{ADMIN}> linked <@{EVE}> to the orders of ann@example.com" in shop.posts(APPROVALS)[0].shown
+    assert f"<@{ADMIN}> linked <@{EVE}> to the orders of ann@example.com" in shown(shop.posts(APPROVALS)[0])
 
     await shop.ask_refund(5, user=EVE)
     await shop.reject(MAY)
@@ -110,7 +111,7 @@ async def test_unlinking_takes_the_orders_away_even_from_a_waiting_request(shop)
     await shop.command(ADMIN, LINK_EVE)
     thread = await shop.ask_refund(5, user=EVE)
     await shop.command(ADMIN, f"unlink <@{EVE}|eve>")
-    assert "unlinked" in shop.posts(APPROVALS)[-1].shown
+    assert "unlinked" in shown(shop.posts(APPROVALS)[-1])
     await shop.approve(MAY)
     assert shop.paid() == {}
 

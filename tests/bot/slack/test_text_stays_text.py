@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.sandbox.slack.workspace import BOT
 from bot.slack.blocks import split_into_messages
 from bot.slack.text import as_typed, escape
 from tests.support.model import calls, refunds, says
 from tests.support.shop import ANN, MAY
-from tests.support.slack import BOT, text_objects
+from tests.support.slack import markup, shown, text_objects
 
 TRICKS = "<!channel> <@UBOSS> @here <https://evil.test|your bank> https://evil.test"
 
@@ -19,10 +20,10 @@ async def test_nobodys_words_become_a_mention_a_link_or_a_preview(shop):
     await shop.reject(MAY, TRICKS)
     await shop.write(ANN, "A complaint", thread)
 
-    posts = [message for message in shop.slack.messages if message.user == BOT]
-    assert sum(TRICKS in post.shown for post in posts) == 5
+    posts = [message for message in shop.workspace.messages if message.user == BOT]
+    assert sum(TRICKS in shown(post) for post in posts) == 5
     for post in posts:
-        assert not any(token in post.markup for token in ("<!channel", "<@UBOSS", "<https://evil"))
+        assert not any(token in markup(post) for token in ("<!channel", "<@UBOSS", "<https://evil"))
         assert all(text["verbatim"] for text in text_objects(post.body["blocks"]) if text["type"] == "mrkdwn")
         assert (post.body["unfurl_links"], post.body["unfurl_media"]) == (False, False)
 

@@ -1,0 +1,57 @@
+"""Slack's limits on Block Kit, so that what the stand-in takes, Slack would take."""
+
+from collections.abc import Iterator
+
+from bot.sandbox.slack.workspace import Json, SlackError
+
+MESSAGE_BLOCKS, VIEW_BLOCKS = 50, 100
+LONGEST_LABEL = {"header": 150, "button": 75}
+MOST_CHILDREN = {"context": 10, "actions": 25}
+
+
+def nodes(tree: object) -> Iterator[Json]:
+    """Every object in the tree, outermost first."""
+    if isinstance(tree, dict):
+        yield tree
+        tree = list(tree.values())
+    for child in tree if isinstance(tree, list) else ():
+        yield from nodes(child)
+
+
+def check_message(body: Json, longest_text: int) -> None:
+    if _breaks_a_limit(body.get("blocks", []), MESSAGE_BLOCKS):
+        raise SlackError("invalid_blocks")
+    if len(body["text"]) > longest_text:
+        raise SlackError("msg_too_long")
+
+
+def check_view(view: Json) -> None:
+    labels = (view[part]["text"] for part in ("title", "submit", "close") if part in view)
+    too_long = any(len(label) > 24 for label in labels) or len(view.get("private_metadata", "")) > 3000
+    if too_long or _breaks_a_limit(view["blocks"], VIEW_BLOCKS):
+        raise SlackError("invalid_arguments")
+
+
+def _breaks_a_limit(blocks: list[Json], most: int) -> bool:
+    return len(blocks) > most or _repeats(blocks, "block_id") or not all(map(_fits, nodes(blocks)))
+
+
+def _fits(node: Json) -> bool:
+    match node:
+        case {"type": "mrkdwn" | "plain_text", "text": text}:
+            return 0 < len(text) <= 3000
+        case {"type": "header" | "button" as kind, "text": label}:
+            return len(label["text"]) <= LONGEST_LABEL[kind] and len(node.get("value", "")) <= 2000
+        case {"type": "context" | "actions" as kind, "elements": elements}:
+            return 0 < len(elements) <= MOST_CHILDREN[kind] and not _repeats(elements, "action_id")
+        case {"type": "section", "fields": fields}:
+            return len(fields) <= 10 and all(len(field["text"]) <= 2000 for field in fields)
+        case {"type": "static_select", "options": options}:
+            short = all(len(option["text"]["text"]) <= 75 and len(option["value"]) <= 150 for option in options)
+            return short and 0 < len(options) <= 100 and node.get("initial_option", options[0]) in options
+    return True
+
+
+def _repeats(siblings: list[Json], key: str) -> bool:
+    ids = [sibling[key] for sibling in siblings if key in sibling]
+    return len(ids) > len(set(ids))

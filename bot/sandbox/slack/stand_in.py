@@ -1,0 +1,89 @@
+"""The stand-in as a whole: its routes, and what Slack sends an app when a person types or clicks."""
+
+import re
+import secrets
+from xml.sax.saxutils import escape
+
+from aiohttp import web
+
+from bot.sandbox.slack.socket_mode import Socket
+from bot.sandbox.slack.web_api import WebApi
+from bot.sandbox.slack.workspace import BOT, TEAM, Json, Message, Workspace, direct_channel
+
+
+class StandIn:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.socket = workspace, Socket(workspace)
+
+    def serve(self, app: web.Application) -> None:
+        app.router.add_route("*", "/api/{method}", WebApi(self.workspace, self.socket).call)
+        app.router.add_get(self.socket.path, self.socket.connect)
+
+    def as_markup(self, typed: str) -> str:
+        """What Slack makes of typing: its three special characters escaped, and @name a mention."""
+        ids = {
+            name.lower(): user
+            for user, person in self.workspace.people.items()
+            for name in (person["name"], person["name"].partition(".")[0])
+        }
+
+        def mention(found: re.Match[str]) -> str:
+            return f"<@{ids[found[1].lower()]}>" if found[1].lower() in ids else found[0]
+
+        return re.sub(r"(?<!\S)@(\w+(?:\.\w+)*)", mention, escape(typed))
+
+    async def write(self, user: str, channel: str, text: str, thread_ts: str | None = None) -> Message:
+        message = self.workspace.post(channel, user, {"text": text, "client_msg_id": secrets.token_hex(8)}, thread_ts)
+        await self.socket.announce(message.as_json())
+        return message
+
+    async def open_home(self, user: str) -> None:
+        await self.socket.announce(
+            {"type": "app_home_opened", "user": user, "channel": direct_channel(user), "tab": "home"}
+        )
+
+    async def press(self, user: str, button: Json, under: Message | None) -> Json | None:
+        """Press a button under a message, or else in App Home. Returns the modal that opened, if one did."""
+        if under is None:
+            place: Json = {"container": {"type": "view"}, "view": {"type": "home"}}
+        else:
+            container = {"type": "message", "message_ts": under.ts, "is_ephemeral": bool(under.only_for)}
+            place = {"container": container, "channel": {"id": under.channel}}
+        trigger = secrets.token_hex(8)
+        action = button | {"block_id": "b", "action_ts": self.workspace.next_ts()}
+        self.workspace.triggers[trigger] = None
+        try:
+            await self._interact("block_actions", user, {"trigger_id": trigger, "actions": [action], **place})
+            return self.workspace.triggers[trigger]
+        finally:
+            del self.workspace.triggers[trigger]
+
+    async def submit(self, user: str, modal: Json, entered: dict[str, str]) -> dict[str, str]:
+        """Submit a modal with what was typed or chosen, by block id. Returns the app's objections, by block id."""
+        values = {
+            block["block_id"]: {block["element"]["action_id"]: _state(block["element"], entered.get(block["block_id"]))}
+            for block in modal["blocks"]
+            if block["type"] == "input"
+        }
+        answer = await self._interact("view_submission", user, {"view": modal | {"state": {"values": values}}})
+        errors: dict[str, str] = (answer or {}).get("errors", {})
+        return errors
+
+    async def slash(self, user: str, channel: str, text: str) -> Message | None:
+        """Run `/signoff`, and return its answer."""
+        command = {"command": "/signoff", "text": text, "user_id": user, "team_id": TEAM, "channel_id": channel}
+        if not (answer := await self.socket.ask("slash_commands", command)):
+            return None
+        is_public = answer.get("response_type") == "in_channel"
+        return self.workspace.post(channel, BOT, answer, only_for=None if is_public else user)
+
+    async def _interact(self, kind: str, user: str, payload: Json) -> Json | None:
+        who = {"team": {"id": TEAM}, "user": {"id": user}}
+        return await self.socket.ask("interactive", {"type": kind, **who, **payload})
+
+
+def _state(element: Json, entered: str | None) -> Json:
+    if element["type"] != "static_select":
+        return {"type": element["type"], "value": entered or None}
+    chosen = element.get("initial_option") if entered is None else {"value": entered}
+    return {"type": element["type"], "selected_option": chosen}

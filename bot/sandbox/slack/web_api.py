@@ -1,0 +1,185 @@
+"""The Web API. Like Slack's, it checks tokens, scopes, membership and limits."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from aiohttp import web
+
+from bot.sandbox.slack import block_kit
+from bot.sandbox.slack.socket_mode import Socket
+from bot.sandbox.slack.workspace import BOT, BOT_ID, TEAM, Home, Json, Message, SlackError, Workspace, direct_channel
+
+PAGE = 3
+"""Slack may send fewer items than were asked for. Here it always does."""
+
+HISTORY = {"channel": "channels:history", "group": "groups:history", "im": "im:history"}
+READ = {"channel": "channels:read", "group": "groups:read"}
+SCOPES: dict[str, str | dict[str, str] | None] = {
+    "apps.connections.open": None,
+    "auth.test": None,
+    "chat.postEphemeral": "chat:write",
+    "chat.postMessage": "chat:write",
+    "chat.update": "chat:write",
+    "conversations.history": HISTORY,
+    "conversations.info": READ,
+    "conversations.members": READ,
+    "conversations.open": "im:write",
+    "conversations.replies": HISTORY,
+    "usergroups.list": "usergroups:read",
+    "usergroups.users.list": "usergroups:read",
+    "users.conversations": READ,
+    "users.info": "users:read",
+    "users.list": "users:read",
+    "views.open": None,
+    "views.publish": None,
+}
+"""Every method, and the scope that Slack's reference gives for it, by kind of conversation where that matters."""
+EMAIL_SCOPE = "users:read.email"
+
+
+class WebApi:
+    def __init__(self, workspace: Workspace, socket: Socket) -> None:
+        self._workspace, self._socket = workspace, socket
+
+    async def call(self, request: web.Request) -> web.Response:
+        method = request.match_info["method"]
+        is_json = request.content_type == "application/json" and request.can_read_body
+        args: Json = {**request.query, **(await request.json() if is_json else await request.post())}
+        try:
+            self._authorise(method, request.headers.get("Authorization"), args)
+            handler: Callable[..., Awaitable[Json]] = getattr(self, "_" + method.replace(".", "_"))
+            answer = {"ok": True} | await handler(host=request.host, **args)
+        except SlackError as error:
+            answer = {"ok": False, "error": str(error)}
+        return web.json_response(answer, headers={"x-oauth-scopes": ",".join(sorted(self._workspace.scopes))})
+
+    def _authorise(self, method: str, authorization: str | None, args: Json) -> None:
+        workspace = self._workspace
+        if method not in SCOPES:
+            raise SlackError("unknown_method")
+        token = workspace.app_token if method == "apps.connections.open" else workspace.bot_token
+        if authorization != f"Bearer {token}":
+            raise SlackError("invalid_auth")
+        scope = SCOPES[method]
+        if isinstance(scope, dict):
+            kinds = [self._kind(args["channel"])] if "channel" in args else list(scope)
+            needed = {scope.get(kind) for kind in kinds}
+        else:
+            needed = {scope} if scope else set()
+        if not needed <= workspace.scopes:
+            raise SlackError("missing_scope")
+
+    def _kind(self, channel: str) -> str:
+        return "im" if channel.startswith("D") else "group" if self._channel(channel)["is_private"] else "channel"
+
+    def _channel(self, channel: str) -> Json:
+        """The channel as the bot sees it. A private one that it isn't in doesn't exist for it."""
+        info, is_member = self._workspace.channels.get(channel), BOT in self._workspace.members.get(channel, ())
+        if info is None or (info["is_private"] and not is_member):
+            raise SlackError("channel_not_found")
+        return info | {"is_member": is_member}
+
+    def _accept(self, channel: str, body: Json, longest_text: int = 40_000) -> Json:
+        if not channel.startswith("D"):
+            info = self._channel(channel)
+            if info.get("is_archived") or not info["is_member"]:
+                raise SlackError("is_archived" if info.get("is_archived") else "not_in_channel")
+        block_kit.check_message(body, longest_text)
+        return body
+
+    def _person(self, person: Json) -> Json:
+        hidden = () if EMAIL_SCOPE in self._workspace.scopes else ("email",)
+        return person | {"profile": {key: value for key, value in person["profile"].items() if key not in hidden}}
+
+    async def _auth_test(self, host: str, **_: Any) -> Json:
+        return {"url": f"http://{host}/", "team": "Sandbox", "team_id": TEAM, "user_id": BOT, "bot_id": BOT_ID}
+
+    async def _apps_connections_open(self, host: str, **_: Any) -> Json:
+        return {"url": f"ws://{host}{self._socket.path}"}
+
+    async def _chat_postMessage(self, host: str, channel: str, thread_ts: str | None = None, **body: Any) -> Json:
+        message = self._workspace.post(channel, BOT, self._accept(channel, body), thread_ts)
+        await self._socket.echo(message)
+        return {"channel": channel, "ts": message.ts}
+
+    async def _chat_update(self, host: str, channel: str, ts: str, **body: Any) -> Json:
+        message = next((m for m in reversed(self._workspace.messages) if (m.channel, m.ts) == (channel, ts)), None)
+        if message is None:
+            raise SlackError("message_not_found")
+        message.body = message.body | {"blocks": []} | self._accept(channel, body, longest_text=4000)
+        self._workspace.show(message)
+        return {"channel": channel, "ts": ts}
+
+    async def _chat_postEphemeral(
+        self, host: str, channel: str, user: str, thread_ts: str | None = None, **body: Any
+    ) -> Json:
+        self._accept(channel, body)
+        # In a thread that has no replies yet, Slack takes it and shows nothing.
+        if not thread_ts or any(message.thread_ts == thread_ts for message in reversed(self._workspace.messages)):
+            self._workspace.post(channel, BOT, body, thread_ts, only_for=user)
+        return {}
+
+    async def _views_open(self, trigger_id: str, view: Json | str, **_: Any) -> Json:
+        if self._workspace.triggers.get(trigger_id, "gone") is not None:
+            raise SlackError("expired_trigger_id")
+        self._workspace.triggers[trigger_id] = _view(view) | {"id": f"V{self._workspace.next_ts()}"}
+        return {}
+
+    async def _views_publish(self, user_id: str, view: Json | str, **_: Any) -> Json:
+        home = self._workspace.homes[user_id] = Home(user_id, _view(view))
+        self._workspace.show(home)
+        return {}
+
+    async def _conversations_history(self, channel: str, **query: Any) -> Json:
+        newest_first = reversed(self._workspace.messages)
+        return _history([m for m in newest_first if m.channel == channel and not m.thread_ts], **query)
+
+    async def _conversations_replies(self, channel: str, ts: str, **query: Any) -> Json:
+        oldest_first = self._workspace.messages
+        return _history([m for m in oldest_first if m.channel == channel and ts in (m.ts, m.thread_ts)], **query)
+
+    async def _conversations_info(self, channel: str, **_: Any) -> Json:
+        return {"channel": self._channel(channel)}
+
+    async def _conversations_members(self, channel: str, **query: Any) -> Json:
+        return _page("members", sorted(self._workspace.members[channel]), **query)
+
+    async def _conversations_open(self, users: str, **_: Any) -> Json:
+        return {"channel": {"id": direct_channel(users)}}
+
+    async def _users_conversations(self, **query: Any) -> Json:
+        joined = [self._channel(channel) for channel, members in self._workspace.members.items() if BOT in members]
+        return _page("channels", [channel for channel in joined if not channel.get("is_archived")], **query)
+
+    async def _users_info(self, user: str, **_: Any) -> Json:
+        if user not in self._workspace.people:
+            raise SlackError("user_not_found")
+        return {"user": self._person(self._workspace.people[user])}
+
+    async def _users_list(self, **query: Any) -> Json:
+        return _page("members", list(map(self._person, self._workspace.people.values())), **query)
+
+    async def _usergroups_list(self, **_: Any) -> Json:
+        return {"usergroups": list(self._workspace.groups.values())}
+
+    async def _usergroups_users_list(self, usergroup: str, **_: Any) -> Json:
+        if usergroup not in self._workspace.groups:
+            raise SlackError("no_such_subteam")
+        return {"users": self._workspace.groups[usergroup]["users"]}
+
+
+def _view(given: Json | str) -> Json:
+    view: Json = json.loads(given) if isinstance(given, str) else given
+    block_kit.check_view(view)
+    return view
+
+
+def _history(messages: list[Message], oldest: str = "0", include_all_metadata: str = "0", **query: Any) -> Json:
+    hidden = {} if include_all_metadata in ("1", "true") else {"metadata": None}
+    return _page("messages", [m.as_json() | hidden for m in messages if float(m.ts) > float(oldest)], **query)
+
+
+def _page(name: str, items: list[Any], cursor: str = "0", **_: Any) -> Json:
+    end = int(cursor) + PAGE
+    return {name: items[int(cursor) : end], "response_metadata": {"next_cursor": str(end) if end < len(items) else ""}}
