@@ -31,6 +31,13 @@ async def closed_shop(tmp_path):
 
 
 @pytest.fixture
+async def guided_shop(closed_shop):
+    del closed_shop.environment["OPENAI_MODEL"]
+    await closed_shop.start()
+    return closed_shop
+
+
+@pytest.fixture
 async def shop(closed_shop):
     await closed_shop.start()
     return closed_shop

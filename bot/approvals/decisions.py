@@ -42,9 +42,9 @@ def ballot_for(tx: Tx, config: Config, person: Person, request_id: str, stage: i
         refused = Refused("not_waiting", "No request with that id is waiting. `/signoff pending` lists them.")
     else:
         ballot = Ballot(request, reached[-1 if stage is None else stage], records.votes_on(tx, request_id))
-        if (objection := _objection(config, person, ballot)) is None:
+        if (objected := objection(config, person, ballot)) is None:
             return ballot
-        refused = objection
+        refused = objected
     audit.record(tx, "decision_refused", person.id, request, cause=refused.code)
     return refused
 
@@ -81,7 +81,7 @@ def decide(
     return ballot
 
 
-def _objection(config: Config, person: Person, ballot: Ballot) -> Refused | None:
+def objection(config: Config, person: Person, ballot: Ballot) -> Refused | None:
     request, approval = ballot.request, ballot.approval
     if approval.state == "expired":
         return Refused("expired", f"{request.id} expired before anyone decided.")

@@ -36,7 +36,7 @@ def run() -> None:
     from bot.config.file import load_config
 
     settings = load_settings()
-    if problems := settings.problems_for_running():
+    if problems := settings.slack_problems() + settings.model_problems():
         raise SignoffError("\n".join(["Set these in .env, or in the environment:", *problems]))
     config = load_config()
 

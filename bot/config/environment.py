@@ -34,8 +34,7 @@ class Settings(BaseSettings):
             raise SignoffError("DATABASE_URL must name a SQLite file, such as sqlite:///data/signoff.db.")
         return Path(path).expanduser()
 
-    def problems_for_running(self) -> list[str]:
-        """What keeps the bot from starting. Other commands need only the database."""
+    def slack_problems(self) -> list[str]:
         checks = {
             "SLACK_BOT_TOKEN is missing or isn't a bot token. Copy the Bot User OAuth Token (xoxb-…) "
             "from your Slack app's OAuth & Permissions page.": (
@@ -48,7 +47,12 @@ class Settings(BaseSettings):
             "SLACK_API_URL must begin with https:// or http://. Leave it unset for Slack itself.": (
                 _is_url(self.slack_api_url)
             ),
-            "OPENAI_MODEL is missing. Set it to the name of a chat model that can call tools.": self.openai_model,
+        }
+        return [problem for problem, fine in checks.items() if not fine]
+
+    def model_problems(self) -> list[str]:
+        """To set no model is no problem: the desk then runs in guided mode."""
+        checks = {
             "OPENAI_API_KEY is missing. Set it, or set OPENAI_BASE_URL to a server that needs no key.": (
                 self.openai_api_key.get_secret_value() or self.openai_base_url
             ),
@@ -56,7 +60,7 @@ class Settings(BaseSettings):
                 self.openai_base_url is None or _is_url(self.openai_base_url)
             ),
         }
-        return [problem for problem, fine in checks.items() if not fine]
+        return [problem for problem, fine in checks.items() if self.openai_model and not fine]
 
 
 def _is_url(text: str) -> bool:

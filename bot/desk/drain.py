@@ -1,43 +1,34 @@
 """Handling a thread's inbox: one turn of the desk graph for whatever has piled up."""
 
-from dataclasses import dataclass
+from datetime import timedelta
 
 import structlog
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig
-from sqlalchemy import bindparam, select
 
 from bot.config.schema import Config
+from bot.desk import conversations
+from bot.desk.conversations import Conversation
 from bot.desk.records import CustomerRecords
 from bot.desk.results import call_a_person, commit_turn
 from bot.desk.screening import Screen, Screened
 from bot.orders.book import Customer
+from bot.slack import customer_messages, staff_messages
 from bot.slack.blocks import message
 from bot.slack.directory import Directory
 from bot.slack.text import as_typed
-from bot.store import inbox, outbox
+from bot.store import inbox, notices, outbox
 from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
-from bot.store.database import Database, Drain, Tx, upsert
+from bot.store.database import Database, Drain, Tx
 from bot.store.inbox import Handled, Incoming
-from bot.store.tables import conversations
 from graphs.desk.graph import MAX_STEPS, build_desk
 from graphs.desk.turn import Turn
 
 log = structlog.get_logger()
 
 TRIES = 4
-
-_CONVERSATION = select(*conversations.c["owner", "checkpoint_id"]).where(conversations.c.thread == bindparam("thread"))
-_NEW = upsert(conversations)
-_SAVE = _NEW.on_conflict_do_update(index_elements=["thread"], set_={"checkpoint_id": _NEW.excluded.checkpoint_id})
-
-
-@dataclass(frozen=True)
-class Conversation:
-    owner: str | None = None
-    checkpoint_id: str | None = None
-    """Where the last committed turn ended. Any later checkpoint is from a turn that was cut short."""
+ADMINS_TOLD_EVERY = timedelta(hours=6)
 
 
 class Desk:
@@ -47,11 +38,11 @@ class Desk:
         checkpoints: Checkpoints,
         config: Config,
         directory: Directory,
-        model: BaseChatModel,
+        model: BaseChatModel | None,
     ) -> None:
         self._db, self._checkpoints, self._config, self._directory = db, checkpoints, config, directory
         self._screen = Screen(config, directory)
-        self._graph = build_desk(model, checkpoints)
+        self._graph = build_desk(model, checkpoints, config.limits.model_timeout.total_seconds())
 
     async def drain(self, thread: Thread, failures: int) -> None:
         conversation, messages = await self._db.read(_load, thread)
@@ -81,42 +72,55 @@ class Desk:
             await self._checkpoints.adelete_thread(str(thread))
 
         said = self._said(batch)
-        turn = Turn(CustomerRecords(self._db, customer, thread))
+        turn = Turn(CustomerRecords(self._db, customer, thread), batch.accepted[0].choice)
         if any(incoming.files for incoming in batch.accepted):
             turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
         state = await self._graph.ainvoke(
             {"messages": [{"role": "user", "content": said}]}, config, context=turn, durability="exit"
         )
         checkpoint_id = self._checkpoints.last_saved(str(thread))
+        admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
 
         def commit(tx: Tx) -> None:
+            if admins and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
+                for admin in admins:
+                    outbox.post(tx, admin, staff_messages.model_down(turn.model_failure))
             commit_turn(tx, self._config, thread, customer, said, turn, state["orders"])
             _mark_handled(tx, thread, batch, "answered", checkpoint_id)
 
         await self._db.run(commit)
-        log.info("turn_taken", agent=state["agent"], model_calls=turn.model_calls)
+        if turn.model_failure:
+            log.warning("model_failed", error=turn.model_failure)
+        agent = "guide" if turn.guidance or turn.choice else state["agent"]
+        log.info(
+            "turn_taken",
+            agent=agent,
+            model_calls=turn.model_calls,
+        )
         return checkpoint_id
 
     def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
         why = f"the desk failed {TRIES} times ({cause})"
-        blocks = call_a_person(tx, thread, batch.accepted[0].writer, self._said(batch), why)
-        outbox.post(tx, thread, message(*blocks))
+        call_a_person(tx, thread, batch.accepted[0].writer, self._said(batch), why)
+        outbox.post(tx, thread, message(*customer_messages.person_called(asked=False)))
         _mark_handled(tx, thread, batch, "failed", conversation.checkpoint_id)
 
     def _said(self, batch: Screened) -> str:
         """One user message for the whole batch: some chat templates refuse two in a row."""
+        if batch.accepted[0].choice:  # what is typed in a form comes without Slack's markup
+            return batch.accepted[0].text
         texts = (as_typed(m.text, self._directory.bot_user) or ", ".join(m.files or []) for m in batch.accepted)
         return "\n\n".join(texts)
 
 
 def _load(tx: Tx, thread: Thread) -> tuple[Conversation, list[tuple[Incoming, int]]]:
-    conversation = tx.first(Conversation, _CONVERSATION, thread=thread) or Conversation()
-    return conversation, [(incoming, inbox.place_in_minute(tx, incoming)) for incoming in inbox.waiting(tx, thread)]
+    messages = [(incoming, inbox.place_in_minute(tx, incoming)) for incoming in inbox.waiting(tx, thread)]
+    return conversations.get(tx, thread), messages
 
 
 def _mark_handled(tx: Tx, thread: Thread, batch: Screened, handled: Handled, checkpoint_id: str | None) -> None:
     inbox.mark(tx, batch.accepted, handled)
-    tx.run(_SAVE, thread=thread, owner=batch.owner, checkpoint_id=checkpoint_id)
+    conversations.save(tx, thread, batch.owner, checkpoint_id)
     _close_batch(tx, thread, batch)
 
 

@@ -8,11 +8,12 @@ from bot.desk import claims, tickets
 from bot.orders import ledger
 from bot.orders.book import Account, Customer
 from bot.slack import customer_messages as say
+from bot.slack import guided
 from bot.slack.blocks import Block, split_into_messages
 from bot.store import audit, notices, outbox
 from bot.store.columns import Thread
 from bot.store.database import Tx
-from graphs.desk.turn import Refusal, Turn
+from graphs.desk.turn import Guidance, Refusal, Turn
 
 ORDERS_LISTED = 20
 QUOTED_TO_STAFF = 1000
@@ -31,15 +32,20 @@ def commit_turn(
 
     if turn.ticket:
         ticket = tickets.open_ticket(tx, thread, customer.id, turn.ticket.summary, turn.ticket.priority)
-        summary = "" if turn.asks_for_refund else turn.ticket.summary
+        # What was typed in a form isn't repeated for the whole channel to read.
+        summary = "" if turn.asks_for_refund or turn.choice else turn.ticket.summary
         blocks += say.ticket_opened(ticket, claims.without_claims(summary))
         models_words += f"\n{summary}"
-    if turn.stalled:
-        blocks += call_a_person(tx, thread, customer.id, said, turn.stalled)
-    if turn.lists_orders:
+    if turn.stalled or turn.wants_person:
+        call_a_person(tx, thread, customer.id, turn.wants_person or said, turn.stalled or "they asked for a person")
+        blocks += say.person_called(asked=bool(turn.wants_person))
+    if turn.lists_orders and not turn.choice:
         blocks += say.list_follows()
-    if not turn.asks_for_refund and (turn.refusals or claims.concerns_money(said, models_words)):
-        blocks += say.ledger([ledger.balance(tx, order) for order in account.with_ids(orders)])
+    if not (turn.asks_for_refund or turn.choice):
+        if turn.guidance:
+            blocks += _guide(tx, thread, account, turn.guidance, orders)
+        elif turn.refusals or claims.concerns_money(said, models_words):
+            blocks += say.ledger([ledger.balance(tx, order) for order in account.with_ids(orders)])
 
     for content in split_into_messages(claims.without_claims(answer), blocks):
         if orders:
@@ -50,12 +56,16 @@ def commit_turn(
         outbox.whisper(tx, thread, customer.id, say.order_list(account.latest(ORDERS_LISTED + 1), ORDERS_LISTED))
 
 
-def call_a_person(tx: Tx, thread: Thread, customer: str, said: str, why: str) -> list[Block]:
-    """For when the agents can't answer. Returns what to tell the customer."""
+def call_a_person(tx: Tx, thread: Thread, customer: str, said: str, why: str) -> None:
     if notices.first_in(tx, STAFF_CALLED_EVERY, f"staff called to {thread}"):
-        summary = f"No answer was given, because {why}. The customer wrote: {said[:QUOTED_TO_STAFF]}"
+        summary = f"A person is needed, because {why}. The customer wrote: {said[:QUOTED_TO_STAFF]}"
         tickets.open_ticket(tx, thread, customer, summary, "high")
-    return say.person_called()
+
+
+def _guide(tx: Tx, thread: Thread, account: Account, guidance: Guidance, orders: list[str]) -> list[Block]:
+    balances = [ledger.balance(tx, order) for order in account.with_ids(guidance.orders)]
+    offer = guided.Offer(thread, orders[-1] if orders else "")
+    return [*say.guidance(guidance.topic, balances), guided.buttons(offer)]
 
 
 def _commit_refunds(tx: Tx, config: Config, thread: Thread, account: Account, said: str, turn: Turn) -> list[Block]:

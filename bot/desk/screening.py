@@ -72,12 +72,18 @@ class Screen:
                 result.turn_away(
                     message, customer_messages.too_long(limits.message_characters), timedelta(0), "too long"
                 )
-            elif sum(len(m.text) for m in [*result.accepted, message]) <= limits.message_characters:
+            elif self._fit_one_turn([*result.accepted, message]):
                 result.accepted.append(message)
                 needs_mention = False
             else:
                 break
         return result
+
+    def _fit_one_turn(self, messages: list[Incoming]) -> bool:
+        """A button or a form gets a turn to itself."""
+        if len(messages) > 1 and any(message.choice for message in messages):
+            return False
+        return sum(len(message.text) for message in messages) <= self._config.limits.message_characters
 
     async def _starter(self, thread: Thread, first: Incoming) -> str:
         """A thread that no person started, such as a bot's announcement, is its first writer's."""
@@ -92,6 +98,8 @@ class Screen:
         return bool(re.search(rf"<@{self._directory.bot_user}\b", message.text))
 
     def _needs_no_answer(self, message: Incoming) -> bool:
+        if message.choice:
+            return False
         text = message.text
         if addressee := OPENING_MENTION.match(text):
             if addressee[1] != self._directory.bot_user:

@@ -21,6 +21,8 @@ def run(settings: Settings, config: Config) -> None:
     for rung in config.approvals.escalate:
         if rung not in config.ladder:
             log.warning("escalation_never_reached", to=rung.to, fix="set its `after` below approvals.expire_after")
+    if not settings.openai_model:
+        log.warning("guided_mode", why="no model is set, so customers get buttons", fix="set OPENAI_MODEL in .env")
     asyncio.run(_serve(settings, config))
 
 

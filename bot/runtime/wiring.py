@@ -1,20 +1,13 @@
-"""The one place where the parts are put together, for production and the tests alike."""
+"""The one place where the parts are put together, for production, the demo and the tests alike."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC
 from pathlib import Path
 
-import aiohttp
-import openai
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from filelock import FileLock, Timeout
-from langchain_openai import ChatOpenAI
-from pydantic import SecretStr
-from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
-from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.approvals.effects import RefundEffects
 from bot.approvals.runner import ActionRunner
@@ -24,15 +17,17 @@ from bot.desk.drain import Desk
 from bot.errors import SignoffError
 from bot.orders.payouts import Payer, RecordForFinance
 from bot.runtime.lanes import Lanes
+from bot.runtime.model import open_model
 from bot.runtime.sweep import sweep, tidy
 from bot.slack import startup
+from bot.slack.approvers_channel import WATCH_SECONDS, ApproversChannel
+from bot.slack.client import listening, open_client
 from bot.slack.directory import Directory
-from bot.slack.listeners import build_bolt_app
+from bot.slack.listeners.app import build_bolt_app
 from bot.slack.sender import Sender
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Advance, Clock, Database, Drain, Send, Work, system_clock
 
-SLACK_TIMEOUT_SECONDS = 15
 SHUTDOWN_SECONDS = 7.5
 
 
@@ -58,21 +53,16 @@ async def running(
         checkpoints = Checkpoints(path.with_suffix(".checkpoints.db"))
         stack.callback(checkpoints.close)
 
-        session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=SLACK_TIMEOUT_SECONDS))
-        client = AsyncWebClient(
-            settings.slack_bot_token.get_secret_value(),
-            settings.slack_api_url,
-            session=await stack.enter_async_context(session),
-            retry_handlers=[],  # the default one can post twice; the sender owns the retries
-        )
+        client = await stack.enter_async_context(open_client(settings))
         identity = await startup.identify(client)
         await startup.check_approvers_channel(client, config.approvals.channel)
         directory = Directory(client, identity)
+        approvers_channel = ApproversChannel(db, config, client, directory)
 
-        model = _model(settings, config, await stack.enter_async_context(openai.DefaultAioHttpClient()))
+        model = await stack.enter_async_context(open_model(settings)) if settings.openai_model else None
         desk = Desk(db, checkpoints, config, directory, model)
         actions = ActionRunner(db, checkpoints, RefundEffects(db, payer or RecordForFinance(db)))
-        sender = Sender(db, config, client, directory)
+        sender = Sender(db, config, client, directory, approvers_channel)
         await sender.recover()
 
         async def do(work: Work, failures: int) -> None:
@@ -88,25 +78,17 @@ async def running(
         db.on_work = bot.lanes.wake
         stack.push_async_callback(bot.lanes.finish, SHUTDOWN_SECONDS)
 
-        app_token = settings.slack_app_token.get_secret_value()
-        socket = AsyncSocketModeHandler(build_bolt_app(db, config, client, directory, identity), app_token)
-        stack.push_async_callback(_hang_up, socket)
-        socket.client.wss_uri = await startup.socket_url(client, app_token)
-        await socket.connect_async()  # type: ignore[no-untyped-call]
+        app = build_bolt_app(db, config, client, directory, approvers_channel, identity)
+        await stack.enter_async_context(listening(app, client, settings.slack_app_token.get_secret_value()))
 
         await bot.sweep()
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         scheduler.add_job(bot.sweep, "interval", seconds=1)
+        scheduler.add_job(approvers_channel.watch, "interval", seconds=WATCH_SECONDS)
         scheduler.add_job(db.run, "interval", [tidy], hours=1)
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)
         yield bot
-
-
-async def _hang_up(socket: AsyncSocketModeHandler) -> None:
-    """A dead connection would take ten seconds to say goodbye."""
-    with suppress(TimeoutError):
-        await asyncio.wait_for(socket.close_async(), 1)  # type: ignore[no-untyped-call]
 
 
 def _lock(database: Path) -> FileLock:
@@ -117,15 +99,3 @@ def _lock(database: Path) -> FileLock:
     except Timeout:
         raise SignoffError(f"Another `signoff run` is using {database}. Stop it first.") from None
     return lock
-
-
-def _model(settings: Settings, config: Config, http_client: openai.DefaultAioHttpClient) -> ChatOpenAI:
-    return ChatOpenAI(
-        model=settings.openai_model,
-        base_url=settings.openai_base_url,
-        api_key=settings.openai_api_key or SecretStr("none"),  # the client wants one even if the server doesn't
-        timeout=config.limits.model_timeout.total_seconds(),  # by default it has none
-        max_retries=1,
-        use_responses_api=False,  # or some model names would switch it to an API that only OpenAI has
-        http_async_client=http_client,
-    )

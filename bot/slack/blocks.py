@@ -7,6 +7,7 @@ from bot.slack.text import escape
 from bot.store.outbox import Content
 
 Block = dict[str, Any]
+View = dict[str, Any]
 
 SECTION_CHARACTERS = 3000
 
@@ -31,6 +32,32 @@ def marked(text: str) -> Block:
 
 def small(text: str) -> Block:
     return {"type": "context", "elements": [mrkdwn(text)]}
+
+
+def button(action: str, label: str, value: str, style: str | None = None) -> dict[str, Any]:
+    styled = {"style": style} if style else {}
+    return {"type": "button", "action_id": action, "text": plain_text(label), "value": value, **styled}
+
+
+def field(name: str, label: str, element: dict[str, Any], hint: str) -> Block:
+    """One input of a form. `entered` gives what it holds under this name."""
+    labels = {"label": plain_text(label), "hint": plain_text(hint)}
+    return {"type": "input", "block_id": name, "element": element | {"action_id": name}, **labels}
+
+
+def text_box(longest: int) -> dict[str, Any]:
+    return {"type": "plain_text_input", "multiline": True, "max_length": longest}
+
+
+def form(callback: str, title: str, submit: str, metadata: str, *blocks: Block) -> View:
+    labels = {"title": plain_text(title), "submit": plain_text(submit), "close": plain_text("Cancel")}
+    return {"type": "modal", "callback_id": callback, "private_metadata": metadata, "blocks": list(blocks), **labels}
+
+
+def entered(submitted: View) -> dict[str, str]:
+    """What a submitted form holds, by field. An empty field holds an empty string."""
+    states = ((name, block[name]) for name, block in submitted["state"]["values"].items())
+    return {name: ((state.get("selected_option") or state).get("value") or "").strip() for name, state in states}
 
 
 def message(*blocks: Block) -> Content:

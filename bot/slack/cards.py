@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
 
 from bot import money
 from bot.approvals import deadlines, records
 from bot.approvals.decisions import REASON_CHARACTERS
 from bot.approvals.records import Approval, Request, Vote
 from bot.orders.ledger import State
-from bot.slack.blocks import Block, marked, mrkdwn, plain, plain_text, small
+from bot.slack.blocks import Block, View, button, field, form, marked, mrkdwn, plain, small, text_box
 from bot.slack.text import escape, mention, mentions, moment, thread_link
 from bot.store import words
 from bot.store.database import Tx
@@ -35,20 +34,23 @@ def load(tx: Tx, request: Request, stage: int = -1) -> Card:
     return Card(request, approval, records.votes_on(tx, request.id), words.about(tx, request.id), tx.now)
 
 
+def title(request: Request) -> str:
+    return f"Refund {request.shown_amount} on order {request.order_id}"
+
+
 def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
     request, approval = card.request, card.approval
-    title = f"Refund {request.shown_amount} on order {request.order_id}"
     status = _status(card)
     asked = f"Asked by {mention(request.requester)} in {thread_link(workspace_url, request.thread)}"
-    blocks = [marked(f"*{escape(title)}*\n{asked}")]
+    blocks = [marked(f"*{escape(title(request))}*\n{asked}")]
     blocks += [*_facts(request), *_claims(card.words), {"type": "divider"}, marked(status)]
     if approval and approval.state == "rejected" and "rejected" in card.words:
         blocks.append(plain(f"Reason: {card.words['rejected']}"))
     if approval and approval.state == "open" and buttons:
-        blocks.append(_buttons(request, approval))
+        blocks.append(decision_buttons(request, approval))
     stages = len(request.terms.stages)
     blocks.append(small(request.id + (f" · stage {approval.stage + 1} of {stages}" if approval and stages > 1 else "")))
-    return {"text": f"{escape(title)}. {status}"[:3000], "blocks": blocks}
+    return {"text": f"{escape(title(request))}. {status}"[:3000], "blocks": blocks}
 
 
 def _facts(request: Request) -> list[Block]:
@@ -108,23 +110,10 @@ def _result(request: Request) -> str:
     return escape(request.result or "It is under way.")
 
 
-def _buttons(request: Request, approval: Approval) -> Block:
-    def button(action: str, label: str, style: str) -> dict[str, Any]:
-        value = f"{request.id}/{approval.stage}"
-        return {
-            "type": "button",
-            "action_id": action,
-            "text": plain_text(label),
-            "style": style,
-            "value": value,
-        }
-
-    approve = button(APPROVE, f"Approve {request.shown_amount}", "primary")
-    return {
-        "type": "actions",
-        "block_id": "decide",
-        "elements": [approve, button(REJECT, "Reject…", "danger")],
-    }
+def decision_buttons(request: Request, approval: Approval) -> Block:
+    value = f"{request.id}/{approval.stage}"
+    approve = button(APPROVE, f"Approve {request.shown_amount}", value, "primary")
+    return {"type": "actions", "elements": [approve, button(REJECT, "Reject…", value, "danger")]}
 
 
 def stage_named(value: str) -> tuple[str, int]:
@@ -133,28 +122,7 @@ def stage_named(value: str) -> tuple[str, int]:
     return request_id, int(stage)
 
 
-def rejection_modal(request: Request, value: str) -> dict[str, Any]:
-    box = {
-        "type": "plain_text_input",
-        "action_id": REASON,
-        "multiline": True,
-        "max_length": REASON_CHARACTERS,
-    }
-    return {
-        "type": "modal",
-        "callback_id": REJECT,
-        "private_metadata": value,
-        "title": plain_text("Reject refund"),
-        "submit": plain_text("Reject"),
-        "close": plain_text("Cancel"),
-        "blocks": [
-            marked(f"*{request.shown_amount} on order {escape(request.order_id)}*"),
-            {
-                "type": "input",
-                "block_id": REASON,
-                "label": plain_text("Reason"),
-                "hint": plain_text("The customer will read this."),
-                "element": box,
-            },
-        ],
-    }
+def rejection_form(request: Request, metadata: str) -> View:
+    what = marked(f"*{request.shown_amount} on order {escape(request.order_id)}*")
+    reason = field(REASON, "Reason", text_box(REASON_CHARACTERS), "The customer will read this.")
+    return form(REJECT, "Reject refund", "Reject", metadata, what, reason)

@@ -6,7 +6,7 @@ from bot.orders.ledger import Balance, Refund, State
 from bot.slack.blocks import Block, marked, message, note, plain
 from bot.slack.text import escape
 from bot.store.outbox import Content
-from graphs.desk.turn import Refusal
+from graphs.desk.turn import Refusal, Topic
 
 STATUSES_SHOWN = 3
 STATUS = {
@@ -18,6 +18,12 @@ STATUS = {
     State.EXPIRED: "expired before anyone decided on it",
     State.FAILED: "could not be made",
     State.UNKNOWN: "is being checked, because we can't yet tell whether it went through",
+}
+NEXT_STEP: dict[Topic, str] = {
+    "order": "Can I help with anything else?",
+    "refund": "To ask for a refund, press *Request a refund* and fill in the amount.",
+    "complaint": "I'm sorry to hear that. Press *Make a complaint*, and it goes straight to our team.",
+    "other": "Here is what I can do. For anything else, press *Talk to a person*.",
 }
 
 
@@ -46,6 +52,21 @@ def ledger(balances: list[Balance]) -> list[Block]:
     return [_from_the_records(lines or ["There is no refund on record in this conversation."])]
 
 
+def guidance(topic: Topic, balances: list[Balance]) -> list[Block]:
+    lines = []
+    for balance in balances:
+        none = ["There is no refund on record for it."] if topic == "refund" else []
+        lines += [f"Order {_order_status(balance.order)}.", *(refund_statuses(balance) or none)]
+    if topic == "refund" and not balances:
+        return [*ledger([]), marked(NEXT_STEP[topic])]
+    return [*([_from_the_records(lines)] if lines else []), marked(NEXT_STEP[topic])]
+
+
+def _order_status(order: Order) -> str:
+    tracking = f", tracking number {order.tracking_number}" if order.tracking_number else ""
+    return f"{order.order_id}: {money.show(order.total, order.currency)}, {order.status}{tracking}"
+
+
 def waiting_for_approval(refund: Refund) -> list[Block]:
     return [
         _from_the_records([refund_status(refund), "You'll hear the outcome here, and can go on writing meanwhile."])
@@ -69,8 +90,9 @@ def ticket_opened(ticket: str, summary: str) -> list[Block]:
     return [marked(f"I've opened ticket *{ticket}*, and a person will follow up with you."), *noted]
 
 
-def person_called() -> list[Block]:
-    return [marked("Sorry, I couldn't work this out. I've asked a person on our team to follow up with you.")]
+def person_called(asked: bool) -> list[Block]:
+    sorry = "" if asked else "Sorry, I couldn't work this out. "
+    return [marked(f"{sorry}I've asked a person on our team to follow up with you.")]
 
 
 def list_follows() -> list[Block]:
@@ -79,9 +101,13 @@ def list_follows() -> list[Block]:
 
 def order_list(orders: list[Order], most: int) -> Content:
     if not orders:
-        return note("I found no orders for your Slack account. An admin can link it to your order's email.")
-    lines = [f"{o.order_id}: {money.show(o.total, o.currency)}, {o.status}" for o in orders[:most]]
-    return message(marked("*Your latest orders*" if len(orders) > most else "*Your orders*"), plain("\n".join(lines)))
+        return no_orders()
+    lines = "\n".join(map(_order_status, orders[:most]))
+    return message(marked("*Your latest orders*" if len(orders) > most else "*Your orders*"), plain(lines))
+
+
+def no_orders() -> Content:
+    return note("I found no orders for your Slack account. An admin can link it to your order's email.")
 
 
 def answered_privately() -> Content:

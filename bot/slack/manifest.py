@@ -13,7 +13,7 @@ BOT_SCOPES = (
     "users:read",
     "users:read.email",
 )
-BOT_EVENTS = ("message.channels", "message.groups", "message.im")
+BOT_EVENTS = ("app_home_opened", "channel_shared", "message.channels", "message.groups", "message.im")
 
 MANIFEST = {
     "display_information": {
@@ -21,7 +21,7 @@ MANIFEST = {
         "description": "A support desk whose agents can't spend money without a person's sign-off",
     },
     "features": {
-        "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+        "app_home": {"home_tab_enabled": True, "messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
         "bot_user": {"display_name": "Signoff", "always_online": True},
         "slash_commands": [
             {

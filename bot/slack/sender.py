@@ -12,6 +12,7 @@ from bot.config.schema import Config
 from bot.desk import tickets
 from bot.runtime.lanes import RetryLater
 from bot.slack import cards, customer_messages, staff_messages
+from bot.slack.approvers_channel import ApproversChannel, Exposed
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal, retry_after
 from bot.store import notices, outbox
@@ -29,8 +30,11 @@ PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
 
 class Sender:
-    def __init__(self, db: Database, config: Config, client: AsyncWebClient, directory: Directory) -> None:
+    def __init__(
+        self, db: Database, config: Config, client: AsyncWebClient, directory: Directory, approvers: ApproversChannel
+    ) -> None:
         self._db, self._config, self._client, self._directory = db, config, client, directory
+        self._approvers = approvers
         self._limited_until: dict[tuple[str, str], datetime] = {}
         self._maybe_posted: set[str] = set()
 
@@ -47,6 +51,8 @@ class Sender:
                 raise RetryLater(until - self._db.clock())
             try:
                 await self._deliver(delivery)
+            except Exposed:
+                await self._db.run(_hold, delivery)
             except SlackApiError as error:
                 if wait := retry_after(error):
                     self._limited_until[limit] = self._db.clock() + wait
@@ -113,6 +119,7 @@ class Sender:
 
     async def _update(self, channel: str, ts: str, content: outbox.Content) -> bool:
         """False if somebody has deleted the message."""
+        await self._approvers.require_private(for_new_post=False)
         try:
             await self._client.chat_update(channel=channel, ts=ts, parse="none", **content)
         except SlackApiError as error:
@@ -137,6 +144,8 @@ class Sender:
         if in_doubt and (ts := await self._find(tag, channel, thread_ts, since or delivery.created_at)):
             return ts
 
+        if channel == self._config.approvals.channel:
+            await self._approvers.require_private(for_new_post=True)
         self._maybe_posted.add(delivery.delivery_id)
         try:
             posted = await self._client.chat_postMessage(
@@ -167,11 +176,15 @@ class Sender:
         return None
 
 
+def _hold(tx: Tx, delivery: Delivery) -> None:
+    outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD))
+
+
 def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str]) -> None:
     if delivery.kind == "whisper":  # of no use later
         outbox.remove(tx, delivery)
         return
-    outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD))
+    _hold(tx, delivery)
     if channel not in admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
         for admin in admins:
             outbox.post(tx, admin, staff_messages.undeliverable(channel, code))

@@ -44,6 +44,24 @@ def unlinked(admin: str, customer: str) -> Content:
     return note(f"{mention(admin)} unlinked {mention(customer)}.")
 
 
+def model_down(error: str) -> Content:
+    return note(
+        f"The model failed (`{escape(error)}`). While it does, customers get their orders and buttons in place of "
+        "its answers, and approvals go on. `signoff doctor` tells you the cause."
+    )
+
+
+def cards_held(channel: str, exposure: str) -> Content:
+    return note(
+        f"The approvers' channel <#{channel}> {exposure}. Until then I'm holding every new card, but the old ones "
+        "can be read there. `/signoff pending` and my Home tab show what is waiting."
+    )
+
+
+def cards_released(channel: str) -> Content:
+    return note(f"The approvers' channel <#{channel}> is private again, so I'm posting the cards that I held.")
+
+
 def undeliverable(channel: str, error: str) -> Content:
     problem = f"Slack refuses my messages to <#{channel}> ({channel}): `{escape(error)}`."
     return note(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again.")

@@ -1,6 +1,7 @@
 """What is asked of Slack before the bot takes its first message."""
 
 from collections.abc import Awaitable
+from typing import Any
 
 from aiohttp import ClientError
 from slack_bolt.authorization import AuthorizeResult
@@ -9,38 +10,42 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.errors import SignoffError
+from bot.slack.approvers_channel import exposure_of
 from bot.slack.failures import refusal
 
 
 async def identify(client: AsyncWebClient) -> AuthorizeResult:
     fix = "Copy the Bot User OAuth Token again from your Slack app's OAuth & Permissions page"
-    answer = await _ask(client.auth_test(), "SLACK_BOT_TOKEN", fix)
+    answer = await ask(client.auth_test(), "SLACK_BOT_TOKEN", fix)
     return AuthorizeResult.from_auth_test_response(bot_token=client.token, auth_test_response=answer)
 
 
 async def socket_url(client: AsyncWebClient, app_token: str) -> str:
     """Asked for here because the socket client would try a bad token for ever."""
     fix = "Turn on Socket Mode, and generate an app-level token with the scope connections:write"
-    return str((await _ask(client.apps_connections_open(app_token=app_token), "SLACK_APP_TOKEN", fix))["url"])
+    return str((await ask(client.apps_connections_open(app_token=app_token), "SLACK_APP_TOKEN", fix))["url"])
 
 
-async def check_approvers_channel(client: AsyncWebClient, channel: str) -> None:
-    key, invite = f"approvals.channel ({channel})", "In that channel, type /invite @Signoff"
-    info = (await _ask(client.conversations_info(channel=channel), key, f"Check the id. {invite}"))["channel"]
-    problems = {
-        "is public, and cards show orders and amounts. Make it private": not info.get("is_private"),
-        "is shared with another organisation. Use one that isn't": (
-            info.get("is_ext_shared") or info.get("is_pending_ext_shared")
-        ),
-        "is archived. Unarchive it, or use another": info.get("is_archived"),
-        f"doesn't have the bot in it. {invite}": info.get("is_member") is False,
-    }
-    for problem, found in problems.items():
-        if found:
-            raise SignoffError(f"{key} {problem}.")
+async def joined_channel(client: AsyncWebClient, key: str, channel: str) -> dict[str, Any]:
+    """A channel that the bot can write in. `key` says where in the config it is named."""
+    invite = "In that channel, type /invite @Signoff"
+    answer = await ask(client.conversations_info(channel=channel), f"{key} ({channel})", f"Check the id. {invite}")
+    info: dict[str, Any] = answer["channel"]
+    if info.get("is_archived"):
+        raise SignoffError(f"{key} ({channel}) is archived. Unarchive it, or use another.")
+    if info.get("is_member") is False:
+        raise SignoffError(f"{key} ({channel}) doesn't have the bot in it. {invite}.")
+    return info
 
 
-async def _ask(call: Awaitable[AsyncSlackResponse], key: str, fix: str) -> AsyncSlackResponse:
+async def check_approvers_channel(client: AsyncWebClient, channel: str) -> dict[str, Any]:
+    info = await joined_channel(client, "approvals.channel", channel)
+    if exposure := exposure_of(info):
+        raise SignoffError(f"approvals.channel ({channel}) {exposure}.")
+    return info
+
+
+async def ask(call: Awaitable[AsyncSlackResponse], key: str, fix: str) -> AsyncSlackResponse:
     try:
         return await call
     except (SlackApiError, ClientError, TimeoutError) as error:

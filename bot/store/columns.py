@@ -19,6 +19,10 @@ class Thread(NamedTuple):
     def __str__(self) -> str:
         return f"{self.channel}:{self.ts}"
 
+    @classmethod
+    def parse(cls, key: str) -> "Thread":
+        return cls(*key.split(":"))
+
     @property
     def is_direct(self) -> bool:
         return self.channel.startswith("D")
@@ -32,7 +36,7 @@ class ThreadKey(TypeDecorator[Thread]):
         return None if value is None else str(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Thread | None:
-        return None if value is None else Thread(*value.split(":"))
+        return None if value is None else Thread.parse(value)
 
 
 class Instant(TypeDecorator[datetime]):

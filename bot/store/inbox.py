@@ -1,4 +1,4 @@
-"""Messages from Slack, stored before they are acknowledged and kept until they are handled."""
+"""Messages and choices from Slack, stored before they are acknowledged and kept until they are handled."""
 
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, delete, func, null, or_, select, update
 from bot.store.columns import Thread
 from bot.store.database import Drain, Tx, upsert
 from bot.store.tables import inbox
+from graphs.desk.turn import Choice
 
 REMEMBERED_FOR = timedelta(days=3)
 """Slack redelivers an event for up to a day."""
@@ -27,12 +28,13 @@ class Incoming:
     text: str
     files: list[str] | None
     client_msg_id: str | None
+    choice: Choice | None = None
 
 
 _UNHANDLED = inbox.c.handled.is_(None)
 _ADD = upsert(inbox).on_conflict_do_nothing()
 _WAITING = (
-    select(*inbox.c["thread", "ts", "writer", "text", "files", "client_msg_id"])
+    select(*inbox.c["thread", "ts", "writer", "text", "files", "client_msg_id", "choice"])
     .where(inbox.c.thread == bindparam("thread"), _UNHANDLED)
     .order_by(inbox.c.ts)
     .limit(BATCH)
@@ -40,7 +42,7 @@ _WAITING = (
 _MARK = (
     update(inbox)
     .where(inbox.c.channel == bindparam("in_channel"), inbox.c.ts == bindparam("at"))
-    .values(text=null(), files=null())
+    .values(text=null(), files=null(), choice=null())
 )
 _COUNT = select(func.count()).where(
     inbox.c.writer == bindparam("writer"),

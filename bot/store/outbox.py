@@ -103,8 +103,13 @@ def remove(tx: Tx, delivery: Delivery) -> None:
 
 
 def hold(tx: Tx, delivery: Delivery, until: datetime) -> None:
-    """Keep a delivery that Slack refuses, for the sweep to bring up again."""
+    """Keep a delivery that can't go out now, for the sweep to bring up again."""
     tx.run(_HOLD, row=delivery.id, held_until=until)
+
+
+def release_held(tx: Tx) -> None:
+    tx.run(update(outbox).where(outbox.c.held_until.is_not(None)), held_until=None)
+    tx.work += unfinished(tx)
 
 
 def delivery_ids(tx: Tx) -> set[str]:

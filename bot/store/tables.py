@@ -38,6 +38,8 @@ inbox = Table(
     # The words go once the message is handled. The row stays a while, so that a redelivery is known.
     Column("text", Text),
     Column("files", JSON(none_as_null=True)),
+    # Set if it is no message, but a button that the customer pressed or a form that they filled in.
+    Column("choice", JSON(none_as_null=True)),
     Column("handled", Text),
     UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
     Index("inbox_by_writer", "writer", "ts"),

@@ -1,5 +1,9 @@
-"""The desk as one flat graph: triage, then the active agent and its tools in turns until there is an answer."""
+"""The desk as one flat graph: triage, then the active agent and its tools in turns until there is an answer.
 
+The guide takes the turn instead when there is no model, when the model fails, and for a button or a form.
+"""
+
+import asyncio
 import re
 import secrets
 from typing import Literal
@@ -14,8 +18,9 @@ from langgraph.types import Command
 from pydantic import ValidationError
 
 from graphs.desk.agents import AGENTS, system_prompt
-from graphs.desk.state import DeskState, Handoff, Message
-from graphs.desk.tools import Step, tool_schemas
+from graphs.desk.guide import guide
+from graphs.desk.state import DeskState, Handoff, from_desk
+from graphs.desk.tools import TOOLS_OF, Step, tool_schemas
 from graphs.desk.triage import ModelRouter, is_complaint, route_by_key_words
 from graphs.desk.turn import Turn
 
@@ -31,52 +36,62 @@ TOOL_MARKUP = re.compile(r"</?tool_(call|response)>|\[TOOL_CALLS]")
 DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
 
 
-def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver[str]) -> DeskGraph:
-    router = ModelRouter(model)
-    models = {name: model.bind_tools(tool_schemas(name)) for name in AGENTS}
+def build_desk(model: BaseChatModel | None, checkpointer: BaseCheckpointSaver[str], patience: float) -> DeskGraph:
+    """`patience` is how many seconds one call to the model may take, with the client's retries."""
+    router = ModelRouter(model) if model else None
+    models = {name: model.bind_tools(tool_schemas(name)) for name in AGENTS} if model else {}
 
-    async def triage(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
+    async def triage(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "guide"]]:
         turn, said, active = runtime.context, state["messages"][-1]["content"], state.get("agent")
-        named, facts = await turn.records.briefing(said, state["orders"])
+        turn.named, facts = await turn.records.briefing(said, state["orders"])
         turn.facts += facts
+        update: DeskState = {"orders": turn.named}
+        if router is None or turn.choice:
+            return Command(update=update, goto="guide")
 
         # The active agent keeps the thread. A complaint would only be handed on, so it goes there directly.
         if active and (active == "complaint" or not is_complaint(said)):
-            return {"orders": named}
-        target, reason = route_by_key_words(said, bool(named)), "key words"
+            return Command(update=update, goto="agent")
+        target, reason = route_by_key_words(said, bool(turn.named)), "key words"
         if target is None:
             turn.model_calls += 1
-            target, reason = await router.route(said), "the model's choice"
+            try:
+                async with asyncio.timeout(patience):
+                    target, reason = await router.route(said), "the model's choice"
+            except TimeoutError as error:
+                turn.model_failure = type(error).__name__
+                return Command(update=update, goto="guide")
         handoff = Handoff(source=active or "triage", target=target, reason=reason, summary="")
-        return {"orders": named, "agent": target, "handoffs": [handoff]}
+        return Command(update=update | {"agent": target, "handoffs": [handoff]}, goto="agent")
 
-    async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "tools"]]:
+    async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "tools", "guide"]]:
         turn, name = runtime.context, state["agent"]
         if turn.model_calls >= MAX_MODEL_CALLS:
             turn.stalled = f"the {name} agent had no answer after {MAX_MODEL_CALLS} model calls"
-            return Command(update={"messages": [_said("A person will follow up.")]})
+            return Command(update={"messages": [from_desk("A person will follow up.")]})
 
         turn.model_calls += 1
         prompt = {"role": "system", "content": system_prompt(name, turn.facts, state["handoffs"])}
         try:
-            answer = await models[name].ainvoke([prompt, *state["messages"]])
+            async with asyncio.timeout(patience):
+                answer = await models[name].ainvoke([prompt, *state["messages"]])
         except ValidationError:  # the client can't even hold a call whose arguments are a list or a string
             turn.facts.append("Your last tool call did nothing, because its arguments weren't a JSON object.")
             return Command(goto="agent")
+        except Exception as error:
+            turn.model_failure = type(error).__name__
+            return Command(goto="guide")
         if calls := _tool_calls(answer):
-            return Command(update={"messages": [_said("") | {"tool_calls": calls}]}, goto="tools")
+            return Command(update={"messages": [from_desk("") | {"tool_calls": calls}]}, goto="tools")
         if not answer.text.strip() or TOOL_MARKUP.search(answer.text):
             return Command(goto="agent")
         turn.answer = answer.text.strip()
-        return Command(update={"messages": [_said(turn.answer)]})
+        return Command(update={"messages": [from_desk(turn.answer)]})
 
     async def tools(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent"]]:
         turn = runtime.context
-        step = Step(state, turn)
-        messages: list[Message] = [
-            {"role": "tool", "tool_call_id": call["id"], "content": await step.run(call)}
-            for call in state["messages"][-1]["tool_calls"]
-        ]
+        step = Step(state, turn, TOOLS_OF[state["agent"]])
+        messages = [await step.answer(call) for call in state["messages"][-1]["tool_calls"]]
         update: DeskState = {"messages": messages, "orders": step.orders}
         if step.handoff:
             update |= {"agent": step.handoff["target"], "handoffs": [step.handoff]}
@@ -86,36 +101,15 @@ def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver[str]) -> 
                 trail += [step.handoff["source"], step.handoff["target"]]
                 turn.stalled = f"the agents kept handing it on ({' → '.join(trail)})"
 
-        if closing := _closing_words(step):
-            messages.append(_said(closing))
+        if closing := step.closing_words:
+            messages.append(from_desk(closing))
             return Command(update=update)
         return Command(update=update, goto="agent")
 
     graph = StateGraph(DeskState, context_schema=Turn)
-    graph.add_node(triage).add_node(agent).add_node(tools)
-    graph.add_edge(START, "triage").add_edge("triage", "agent")
+    graph.add_node(triage).add_node(agent).add_node(tools).add_node(guide)
+    graph.add_edge(START, "triage")
     return graph.compile(checkpointer)
-
-
-def _closing_words(step: Step) -> str | None:
-    """If the turn ends with no more from the model, what the history shows as the desk's answer.
-
-    The customer gets a fuller one, which is written from the records once the turn is committed.
-    """
-    turn = step.turn
-    if turn.stalled:
-        return "A person will follow up."
-    if step.handoff:
-        return None
-    if turn.asks_for_refund:
-        return "You will hear the outcome here."
-    if turn.ticket:
-        return "A person will follow up on the ticket."
-    return "Which order do you mean?" if turn.lists_orders else None
-
-
-def _said(text: str) -> Message:
-    return {"role": "assistant", "content": text}
 
 
 def _tool_calls(answer: AIMessage) -> list[ToolCall]:

@@ -51,3 +51,11 @@ class DeskState(TypedDict, total=False):
     handoffs: Annotated[list[Handoff], add_handoffs]
     orders: Annotated[list[str], add_orders]
     """The customer's own orders that they have asked about in this thread."""
+
+
+def from_desk(text: str) -> Message:
+    return {"role": "assistant", "content": text}
+
+
+def written_by_customer(state: DeskState) -> list[str]:
+    return [message["content"] for message in state["messages"] if message["role"] == "user"]

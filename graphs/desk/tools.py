@@ -10,14 +10,16 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
 
 from graphs.desk.agents import AGENTS
-from graphs.desk.state import DeskState, Handoff
+from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
 from graphs.desk.turn import Priority, RefundProposal, TicketProposal, Turn
 
 NOTE_CHARACTERS = 1000
+ORDER_ID_CHARACTERS = 100
+MESSAGES_QUOTED = 5
 TRANSFER = "transfer_to_"
 
 Note = Annotated[str, AfterValidator(lambda text: text[:NOTE_CHARACTERS])]
-OrderId = Annotated[str, Field(min_length=1, max_length=100, description="As the customer wrote it")]
+OrderId = Annotated[str, Field(min_length=1, max_length=ORDER_ID_CHARACTERS, description="As the customer wrote it")]
 Amount = Annotated[
     Decimal,
     Field(gt=-(10**12), lt=10**12),
@@ -31,19 +33,39 @@ class ToolError(Exception):
 
 @dataclass
 class Step:
-    """The tool calls of one model answer, and what they add to the conversation's state."""
+    """The tool calls of one model answer or of one button, and what they add to the conversation's state."""
 
     state: DeskState
     turn: Turn
+    tools: dict[str, type["Tool"]]
     orders: list[str] = field(default_factory=list)
     handoff: Handoff | None = None
 
-    async def run(self, call: ToolCall) -> str:
+    @property
+    def closing_words(self) -> str | None:
+        """If the turn ends with no more from the model, what the history shows as the desk's answer.
+
+        The customer gets a fuller one, which is written from the records once the turn is committed.
+        """
+        turn = self.turn
+        if turn.stalled or turn.wants_person:
+            return "A person will follow up."
+        if self.handoff:
+            return None
+        if turn.asks_for_refund:
+            return "You will hear the outcome here."
+        if turn.ticket:
+            return "A person will follow up on the ticket."
+        return "Which order do you mean?" if turn.lists_orders else None
+
+    async def answer(self, call: ToolCall) -> Message:
+        return {"role": "tool", "tool_call_id": call["id"], "content": await self._run(call)}
+
+    async def _run(self, call: ToolCall) -> str:
         try:
-            tools = TOOLS_OF[self.state["agent"]]
-            if call["name"] not in tools:
-                raise ToolError(f"there is no such tool. Yours are: {', '.join(tools)}.")
-            return await tools[call["name"]].model_validate(call["args"]).run(self, call["name"])
+            if call["name"] not in self.tools:
+                raise ToolError(f"there is no such tool. Yours are: {', '.join(self.tools)}.")
+            return await self.tools[call["name"]].model_validate(call["args"]).run(self, call["name"])
         except ValidationError as error:
             problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
             return f"Error: nothing was done. {'; '.join(problems)}."
@@ -52,8 +74,10 @@ class Step:
 
     def require_named(self, reference: str) -> None:
         """The whole channel reads a thread, so the desk speaks only of orders that the customer brought up."""
+        if self.turn.choice:
+            return
         number = max(re.findall(r"\d+", reference), key=len, default=reference)
-        said = "\n".join(message["content"] for message in self.state["messages"] if message["role"] == "user")
+        said = "\n".join(written_by_customer(self.state))
         if reference not in self.state["orders"] and not re.search(rf"(?<!\d){re.escape(number)}(?!\d)", said, re.I):
             raise ToolError("the customer has not named this order. Ask them for the order number.")
 
@@ -121,6 +145,14 @@ class CreateTicket(Tool):
         return "Opened."
 
 
+class CallPerson(Tool):
+    """Ask a person to join the conversation."""
+
+    async def run(self, step: Step, name: str) -> str:
+        step.turn.wants_person = "\n".join(written_by_customer(step.state)[-MESSAGES_QUOTED:])
+        return "A person has been asked."
+
+
 class Transfer(Tool):
     reason: Note
     summary: Note = Field(description="What the customer wants and what is known, so that they repeat nothing")
@@ -139,6 +171,7 @@ TOOLS: dict[str, type[Tool]] = {
     "apply_refund": ApplyRefund,
     "create_ticket": CreateTicket,
 }
+CUSTOMERS_TOOLS = TOOLS | {"call_person": CallPerson}
 TOOLS_OF: dict[str, dict[str, type[Tool]]] = {
     name: {tool: TOOLS[tool] for tool in agent.tools}
     | {TRANSFER + other: Transfer for other in AGENTS if other != name}

@@ -14,7 +14,8 @@ GENERAL = re.compile(
     r"\b(opening|business|office) hours\b|\b(refund|returns?|shipping|privacy) policy\b|营业时间|退货政策",
     re.I,
 )
-ORDER = re.compile(r"\brefund|\bmy (order|parcel|package|delivery)\b|\btracking (number|link)\b|退款|订单|快递", re.I)
+ORDER = re.compile(r"\brefund|\bmy (order|parcel|package|delivery)s?\b|\btracking (number|link)\b|退款|订单|快递", re.I)
+REFUND = re.compile(r"\brefund|\breimburs|\bmoney back\b|退款|退钱", re.I)
 TECH = re.compile(
     r"\b(crash(es|ed|ing)?|(re|un)?install(s|ed|ing|ation)?|firmware|error (code|message))\b|崩溃|安装|报错",
     re.I,
@@ -23,6 +24,10 @@ TECH = re.compile(
 
 def is_complaint(said: str) -> bool:
     return bool(COMPLAINT.search(said))
+
+
+def asks_about_refund(said: str) -> bool:
+    return bool(REFUND.search(said)) and not GENERAL.search(said)
 
 
 def route_by_key_words(said: str, names_an_order: bool) -> str | None:

@@ -6,9 +6,10 @@ together, so a turn that is cut short and run again leaves no trace of the first
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypedDict
 
 Priority = Literal["low", "normal", "high", "urgent"]
+Topic = Literal["order", "refund", "complaint", "other"]
 
 
 class OrderFacts(NamedTuple):
@@ -54,22 +55,43 @@ class TicketProposal:
     priority: Priority
 
 
+class Choice(TypedDict):
+    """A button that the customer pressed, or a form that they filled in, as a tool call."""
+
+    tool: str
+    args: dict[str, str]
+
+
+class Guidance(NamedTuple):
+    """How guided mode answers a message: with the records on these orders, and buttons."""
+
+    topic: Topic
+    orders: list[str]
+
+
 @dataclass
 class Turn:
     records: Records
+    choice: Choice | None = None
+    named: list[str] = field(default_factory=list)
+    """The customer's orders that this turn's message names."""
     facts: list[str] = field(default_factory=list)
     model_calls: int = 0
     handoffs: int = 0
+    model_failure: str = ""
 
     answer: str = ""
+    guidance: Guidance | None = None
     refunds: list[RefundProposal] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     ticket: TicketProposal | None = None
     lists_orders: bool = False
+    wants_person: str = ""
+    """What the customer has written, for the person whom they asked for."""
     stalled: str = ""
     """Why the agents gave up and a person is needed, if they did."""
 
     @property
     def asks_for_refund(self) -> bool:
-        """Also when one is already waiting: asking again gets its status."""
-        return bool(self.refunds) or any(refusal.code == "already_waiting" for refusal in self.refusals)
+        """Also when it was refused and no agent is left to explain: one is already waiting, or it came by form."""
+        return bool(self.refunds) or any(self.choice or refusal.code == "already_waiting" for refusal in self.refusals)

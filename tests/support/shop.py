@@ -176,6 +176,18 @@ class Shop:
         """Returns the modal that opened, if one did, without waiting for what follows."""
         return await self.slack.press(user, button(message, label), message)
 
+    async def choose(self, user, thread, label, **entered):
+        """Press one of guided mode's buttons, and fill in its form. Returns what the form objects to."""
+        modal = await self.press(user, self.menu(thread), label)
+        errors = await self.slack.submit(user, modal, entered) if modal else {}
+        await self.settle()
+        return errors
+
+    async def ask_by_form(self, amount, order="A-1", user=ANN, thread=None):
+        thread = thread or await self.write(user, "Hello")
+        assert not await self.choose(user, thread, "Request", order_id=order, amount=str(amount), reason="It broke")
+        return thread
+
     async def approve(self, user, card=None):
         await self.press(user, card or self.card, "Approve")
         await self.settle()
@@ -202,6 +214,14 @@ class Shop:
 
     def answers(self, thread):
         return [shown(message) for message in self.replies(thread)]
+
+    def menu(self, thread):
+        everything = sorted([*self.workspace.messages, *self.workspace.whispers], key=lambda message: message.ts)
+        return [message for message in everything if message.thread_ts == thread.ts and buttons(message)][-1]
+
+    async def home(self, user):
+        await self.slack.open_home(user)
+        return self.workspace.homes[user].view
 
     def whispers(self, user):
         return [shown(whisper) for whisper in self.workspace.whispers if whisper.only_for == user]

@@ -20,7 +20,7 @@ def write_env(**changes):
 def test_the_example_env_as_it_comes_names_all_that_is_missing(cli):
     Path(".env").write_text((PROJECT / ".env.example").read_text())
     error = cli("run", fails=True)
-    assert all(name in error for name in ENV)
+    assert [name for name in ENV if name in error] == ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,7 @@ def test_the_example_env_as_it_comes_names_all_that_is_missing(cli):
     [
         ("SLACK_BOT_TOKEN", "xapp-secret"),
         ("SLACK_APP_TOKEN", ""),
+        ("OPENAI_API_KEY", ""),
         ("OPENAI_BASE_URL", "localhost:8080"),
         ("DATABASE_URL", "mysql://root:secret@db"),
     ],

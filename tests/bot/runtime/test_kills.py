@@ -195,6 +195,21 @@ async def expired(shop):
     assert (shop.paid(), len(shop.posts(APPROVALS)), len(shop.tickets())) == ({}, 1, 1)
 
 
+async def by_form(shop):
+    shop.model.otherwise = 400
+    thread = shop.compose(ANN, "Refund A-1")
+    await shop.deliver(thread)
+    await until(lambda: shop.answers(thread))
+    while not (form := await shop.press(ANN, shop.menu(thread), "Request")):
+        await asyncio.sleep(0.01)
+    # Whoever is shown an error sends the form again.
+    while len(shop.answers(thread)) < 2:
+        await shop.slack.submit(ANN, form, {"amount": "100", "reason": "It broke"})
+        await asyncio.sleep(0.05)
+    await until(lambda: is_at_rest(shop))
+    assert (shop.paid(), len(shop.audit("requested")), len(shop.answers(thread))) == ({"A-1": 100}, 1, 2)
+
+
 def clock_is_running(shop):
     return shop.query("SELECT 1 FROM approvals WHERE clock_running")
 
@@ -215,6 +230,8 @@ async def paid_outside(shop):
     ("story", "kind"),
     [
         *itertools.product([automatic, approved, rejected, expired], ["commit", "checkpoint", "post"]),
+        (by_form, "commit"),
+        (by_form, "checkpoint"),
         (paid_outside, "commit"),
         (paid_outside, "payment"),
     ],

@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("client_msg_id", sa.Text(), nullable=True),
         sa.Column("text", sa.Text(), nullable=True),
         sa.Column("files", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("choice", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("handled", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("channel", "ts"),
         sa.UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),

@@ -1,0 +1,45 @@
+"""The clients for Slack's Web API and Socket Mode."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import aiohttp
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+from slack_sdk.web.async_client import AsyncWebClient
+from yarl import URL
+
+from bot.config.environment import Settings
+from bot.slack import startup
+
+TIMEOUT_SECONDS = 15
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@asynccontextmanager
+async def open_client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS)) as session:
+        client = AsyncWebClient(
+            settings.slack_bot_token.get_secret_value(),
+            settings.slack_api_url,
+            session=session,
+            retry_handlers=[],  # the default one can post twice; the sender owns the retries
+        )
+        # The SDK sends everything to HTTPS_PROXY, which can't reach this machine's loopback.
+        if URL(client.base_url).host in LOOPBACK:
+            client.proxy = None
+        yield client
+
+
+@asynccontextmanager
+async def listening(app: AsyncApp, client: AsyncWebClient, app_token: str) -> AsyncIterator[None]:
+    socket = AsyncSocketModeHandler(app, app_token, web_client=client)
+    try:
+        socket.client.proxy = client.proxy
+        socket.client.wss_uri = await startup.socket_url(client, app_token)
+        await socket.connect_async()  # type: ignore[no-untyped-call]
+        yield
+    finally:
+        with suppress(TimeoutError):  # a dead connection would take ten seconds to say goodbye
+            await asyncio.wait_for(socket.close_async(), 1)  # type: ignore[no-untyped-call]

@@ -1,0 +1,55 @@
+"""The Bolt app, with every listener on it."""
+
+import os
+import re
+
+import structlog
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.config.schema import Config
+from bot.slack.approvers_channel import ApproversChannel
+from bot.slack.directory import Directory
+from bot.slack.listeners import customers, events, staff
+from bot.store.database import Database
+
+log = structlog.get_logger()
+
+
+def build_bolt_app(
+    db: Database,
+    config: Config,
+    client: AsyncWebClient,
+    directory: Directory,
+    approvers_channel: ApproversChannel,
+    identity: AuthorizeResult,
+) -> AsyncApp:
+    async def authorize() -> AuthorizeResult:
+        # Left to itself, Bolt calls auth.test on a request, and if that fails acknowledges it unhandled.
+        return identity
+
+    # Bolt reads these itself. The first would switch it to OAuth, and it warns of any token beside `authorize`.
+    for name in ("SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN"):
+        os.environ.pop(name, None)
+    app = AsyncApp(
+        name="signoff",
+        client=AsyncWebClient(base_url=client.base_url, session=client.session),
+        authorize=authorize,
+        process_before_response=True,
+        request_verification_enabled=False,  # a socket's messages aren't signed
+    )
+    events.listen(app, db, config, directory, approvers_channel)
+    customers.listen(app, db, client, directory)
+    staff.listen(app, db, config, client, directory)
+
+    @app.event(re.compile(".*"))
+    async def on_other_event() -> None:
+        """Slack sends again whatever no listener takes."""
+
+    @app.error
+    async def on_error(error: Exception) -> None:
+        # Unacknowledged, an event comes again, and whoever clicked sees an error.
+        log.error("listener_failed", exc_info=error)
+
+    return app

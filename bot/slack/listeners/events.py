@@ -1,0 +1,50 @@
+"""What happens in channels: messages, and changes to who can read them."""
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.config.schema import Config
+from bot.slack.approvers_channel import ApproversChannel
+from bot.slack.directory import Directory
+from bot.slack.listeners import Payload
+from bot.store import inbox
+from bot.store.columns import Thread
+from bot.store.database import Database
+
+WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast")
+CONVERSIONS = ("channel_convert_to_public", "channel_convert_to_private")
+SLACKBOT = "USLACKBOT"
+
+
+def listen(
+    app: AsyncApp, db: Database, config: Config, directory: Directory, approvers_channel: ApproversChannel
+) -> None:
+    @app.event("message")
+    async def on_message(event: Payload) -> None:
+        from_a_person = event.get("user") not in (None, SLACKBOT) and not event.get("bot_id")
+        for_the_desk = event["channel"] in config.channels or event.get("channel_type") == "im"
+        if from_a_person and for_the_desk and event.get("subtype") in WRITTEN_BY_PEOPLE:
+            await db.run(inbox.add, _incoming(event))
+        elif event.get("subtype") in CONVERSIONS:
+            await readers_changed(event["channel"])
+
+    @app.event("channel_shared")
+    async def on_shared(event: Payload) -> None:
+        await readers_changed(event["channel"])
+
+    async def readers_changed(channel: str) -> None:
+        directory.is_crowded.cache_invalidate(channel)
+        if channel == config.approvals.channel:
+            await approvers_channel.watch()
+
+
+def _incoming(event: Payload) -> inbox.Incoming:
+    # A forwarded message comes as an attachment. It holds someone else's words, so it is treated like a file.
+    files = [file.get("name") or "file" for file in [*event.get("files", ()), *event.get("attachments", ())]]
+    return inbox.Incoming(
+        thread=Thread(event["channel"], event.get("thread_ts") or event["ts"]),
+        ts=event["ts"],
+        writer=event["user"],
+        text=event.get("text") or "",
+        files=files or None,
+        client_msg_id=event.get("client_msg_id"),
+    )

@@ -1,0 +1,53 @@
+"""The manifest against the source, with the scopes that the stand-in enforces in every other test."""
+
+import ast
+from pathlib import Path
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+import bot
+from bot.sandbox.slack.web_api import EMAIL_SCOPE, HISTORY, SCOPES
+from bot.slack.manifest import MANIFEST
+
+SOURCE = [
+    node
+    for path in Path(bot.__file__).parent.rglob("*.py")
+    if path.relative_to(Path(bot.__file__).parent).parts[0] != "sandbox"
+    for node in ast.walk(ast.parse(path.read_text()))
+]
+MESSAGE_EVENTS = {"message.channels": "channel", "message.groups": "group", "message.im": "im"}
+SCOPES_OF_EVENT = {"app_home_opened": set(), "channel_shared": {"channels:read", "groups:read"}} | {
+    event: {HISTORY[kind]} for event, kind in MESSAGE_EVENTS.items()
+}
+
+
+def methods_called():
+    names = {node.attr for node in SOURCE if isinstance(node, ast.Attribute)}
+    api = {name for name in vars(AsyncWebClient) if "_" in name.strip("_")}
+    return {name.replace("_", ".") for name in names & api}
+
+
+def listened_for(kind):
+    decorators = (decorator for node in SOURCE for decorator in getattr(node, "decorator_list", ()))
+    calls = (decorator for decorator in decorators if ast.unparse(decorator).startswith(f"app.{kind}("))
+    return {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
+
+
+def events_used():
+    return {event for name in listened_for("event") for event in (MESSAGE_EVENTS if name == "message" else [name])}
+
+
+def test_it_subscribes_to_exactly_the_events_that_have_a_listener():
+    assert set(MANIFEST["settings"]["event_subscriptions"]["bot_events"]) == events_used()
+    assert {command["command"] for command in MANIFEST["features"]["slash_commands"]} == listened_for("command")
+    assert MANIFEST["features"]["app_home"]["home_tab_enabled"] == ("views.publish" in methods_called())
+
+
+def test_it_asks_for_exactly_the_scopes_that_the_code_uses():
+    needed = {scope for event in events_used() for scope in SCOPES_OF_EVENT[event]}
+    for scope in filter(None, (SCOPES[method] for method in methods_called())):
+        needed |= set(scope.values()) if isinstance(scope, dict) else {scope}
+    needed |= {"commands"} if listened_for("command") else set()
+    calls = (ast.unparse(node) for node in SOURCE if isinstance(node, ast.Call))
+    needed |= {EMAIL_SCOPE} if any(call.endswith(".get('email')") for call in calls) else set()
+    assert set(MANIFEST["oauth_config"]["scopes"]["bot"]) == needed
