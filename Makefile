@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install -q -c constraints.txt
 
-.PHONY: install run test lint
+.PHONY: demo install run test lint
 
-install: .venv/installed | .env signoff.toml
+demo: install
+	$(BIN)/signoff demo
 
-run: install
+install: .venv/installed
+
+run: install | signoff.toml
 	$(BIN)/signoff run
 
-test: .venv/installed
+test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -19,11 +23,12 @@ lint: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(INSTALL) -e .
 	touch $@
 
-.env:
-	install -m 600 .env.example $@
+.venv/installed-dev: .venv/installed
+	$(INSTALL) -e '.[dev]'
+	touch $@
 
-signoff.toml:
-	cp signoff.example.toml $@
+signoff.toml: | .venv/installed
+	$(BIN)/signoff init

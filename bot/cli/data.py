@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 from bot.config.environment import load_settings
 from bot.errors import SignoffError
 from bot.store.database import Database, Tx
+from bot.terminal import printable
 
 Row = dict[str, Any]
 
@@ -60,6 +61,4 @@ def _table_lines(rows: Iterator[Row]) -> Iterator[str]:
 def _cell(value: Any) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S}"
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) and value else str(value or "")
-    # Customers wrote some of this, and a terminal obeys control characters.
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    return printable(json.dumps(value, ensure_ascii=False) if isinstance(value, dict) and value else str(value or ""))

@@ -1,6 +1,7 @@
 """The `signoff` command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +31,57 @@ def signoff() -> None:
 
 
 @signoff.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def demo(port: int, no_browser: bool) -> None:
+    """Try it all in a browser, with no workspace, tokens or key.
+
+    It runs the real bot on a sample shop, against a stand-in for Slack. Of your settings it uses only the model.
+    """
+    from bot.cli.demo import run_demo
+
+    run_demo(port, opens_browser=not no_browser and sys.stdout.isatty())
+
+
+@signoff.command()
+def init() -> None:
+    """Write .env and signoff.toml, and help to create the Slack app.
+
+    Once it has the app's tokens, it asks for the channels and people by name. It never overwrites what
+    you wrote: a file is filled in only while it is still the blank one, byte for byte.
+    """
+    from bot.setup.init import init
+
+    init()
+
+
+@signoff.command()
+def doctor() -> None:
+    """Check the tokens, scopes, channels, people, database and model, and say how to mend what is wrong."""
+    from bot.config.environment import load_settings
+    from bot.setup.doctor import examine
+
+    failures = 0
+    for verdict, subject, detail in examine(load_settings()):
+        mark = click.style(f"{verdict:4}", fg={"ok": "green", "note": "yellow", "FAIL": "red"}[verdict])
+        click.echo(f"{mark}  {subject:18}  " + detail.replace("\n", "\n" + " " * 26))
+        failures += verdict == "FAIL"
+    if failures:
+        raise SignoffError(f"{failures} of the checks failed.")
+    click.echo("Ready for `signoff run`.")
+
+
+@signoff.command()
 def run() -> None:
     """Connect to Slack and answer until stopped."""
     from bot.config.environment import load_settings
     from bot.config.file import load_config
 
     settings = load_settings()
-    if problems := settings.slack_problems() + settings.model_problems():
-        raise SignoffError("\n".join(["Set these in .env, or in the environment:", *problems]))
+    if problems := settings.slack_problems() | settings.model_problems():
+        raise SignoffError(
+            "\n".join(["Run `signoff init`, or set these in .env or the environment:", *problems.values()])
+        )
     config = load_config()
 
     from bot.runtime import process

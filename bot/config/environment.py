@@ -1,5 +1,6 @@
 """Settings from the environment, or from `.env` in the working folder."""
 
+import re
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -34,33 +35,46 @@ class Settings(BaseSettings):
             raise SignoffError("DATABASE_URL must name a SQLite file, such as sqlite:///data/signoff.db.")
         return Path(path).expanduser()
 
-    def slack_problems(self) -> list[str]:
-        checks = {
-            "SLACK_BOT_TOKEN is missing or isn't a bot token. Copy the Bot User OAuth Token (xoxb-…) "
-            "from your Slack app's OAuth & Permissions page.": (
-                self.slack_bot_token.get_secret_value().startswith("xoxb-")
+    def slack_problems(self) -> dict[str, str]:
+        """By variable, what is wrong and the fix."""
+        return _failed(
+            SLACK_BOT_TOKEN=(
+                _is_token(self.slack_bot_token, "xoxb-"),
+                "is missing or isn't a bot token. Copy the Bot User OAuth Token (xoxb-…) "
+                "from your Slack app's OAuth & Permissions page",
             ),
-            "SLACK_APP_TOKEN is missing or isn't an app-level token. Generate one (xapp-…) with the scope "
-            "connections:write on your Slack app's Basic Information page.": (
-                self.slack_app_token.get_secret_value().startswith("xapp-")
+            SLACK_APP_TOKEN=(
+                _is_token(self.slack_app_token, "xapp-"),
+                "is missing or isn't an app-level token. Generate one (xapp-…) with the scope "
+                "connections:write on your Slack app's Basic Information page",
             ),
-            "SLACK_API_URL must begin with https:// or http://. Leave it unset for Slack itself.": (
-                _is_url(self.slack_api_url)
+            SLACK_API_URL=(
+                _is_url(self.slack_api_url),
+                "must begin with https:// or http://. Leave it unset for Slack itself",
             ),
-        }
-        return [problem for problem, fine in checks.items() if not fine]
+        )
 
-    def model_problems(self) -> list[str]:
-        """To set no model is no problem: the desk then runs in guided mode."""
-        checks = {
-            "OPENAI_API_KEY is missing. Set it, or set OPENAI_BASE_URL to a server that needs no key.": (
-                self.openai_api_key.get_secret_value() or self.openai_base_url
+    def model_problems(self) -> dict[str, str]:
+        if not self.openai_model:  # which is no problem: the desk runs in guided mode
+            return {}
+        return _failed(
+            OPENAI_API_KEY=(
+                bool(self.openai_api_key.get_secret_value() or self.openai_base_url),
+                "is missing. Set it, or set OPENAI_BASE_URL to a server that needs no key",
             ),
-            "OPENAI_BASE_URL must begin with https:// or http://, as in http://127.0.0.1:8080/v1.": (
-                self.openai_base_url is None or _is_url(self.openai_base_url)
+            OPENAI_BASE_URL=(
+                self.openai_base_url is None or _is_url(self.openai_base_url),
+                "must begin with https:// or http://, as in http://127.0.0.1:8080/v1",
             ),
-        }
-        return [problem for problem, fine in checks.items() if self.openai_model and not fine]
+        )
+
+
+def _failed(**checks: tuple[bool, str]) -> dict[str, str]:
+    return {name: f"{name} {problem}." for name, (passed, problem) in checks.items() if not passed}
+
+
+def _is_token(token: SecretStr, prefix: str) -> bool:
+    return bool(re.fullmatch(rf"{prefix}[!-~]+", token.get_secret_value()))
 
 
 def _is_url(text: str) -> bool:

@@ -31,7 +31,9 @@ def load_config(path: Path = CONFIG_FILE) -> Config:
         return Config.model_validate(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal))
     except FileNotFoundError:
         needed = "\n".join(f"  {EXAMPLES[key]}" for key in ("admins", "channels", "approvals"))
-        raise SignoffError(f"There is no {path} in this folder. Create it, with at least:\n{needed}") from None
+        raise SignoffError(
+            f"There is no {path} in this folder. Run `signoff init`, or create it with at least:\n{needed}"
+        ) from None
     except UnicodeDecodeError:
         raise SignoffError(f"{path} isn't UTF-8 text. Save it again with the encoding UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

@@ -121,11 +121,15 @@ class Config(Section):
         return tuple(rung for rung in rungs if rung.after < self.approvals.expire_after)
 
     @cached_property
-    def deciders(self) -> frozenset[str]:
-        """Every user and group that some request may be put before, and the admins."""
-        lists = [self.admins, self.approvals.approvers, *(rung.to for rung in self.approvals.escalate)]
+    def voters(self) -> frozenset[str]:
+        """Every user and group that some request may be put before."""
+        lists = [self.approvals.approvers, *(rung.to for rung in (*self.approvals.escalate, *self.ladder))]
         lists += [stage.approvers for policy in self.policies for stage in policy.stages]
         return frozenset().union(*lists)
+
+    @cached_property
+    def deciders(self) -> frozenset[str]:
+        return self.voters.union(self.admins)
 
     @cached_property
     def all_staff(self) -> frozenset[str]:

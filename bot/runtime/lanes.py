@@ -54,12 +54,14 @@ class Lanes:
         if not (self._closed or work in self._running or (setback and setback.retry_at > self._clock())):
             self._running[work] = asyncio.create_task(self._run(work))
 
+    async def idle(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running.values())
+
     async def finish(self, seconds: float) -> None:
         """Let what is running end, and what follows from it. Cancel whatever takes longer."""
         try:
-            async with asyncio.timeout(seconds):
-                while self._running:
-                    await asyncio.wait(self._running.values())
+            await asyncio.wait_for(self.idle(), seconds)
         except TimeoutError:
             log.warning("work_left_for_next_start", count=len(self._running))
         self._closed = True

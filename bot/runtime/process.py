@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import sys
+from collections.abc import Coroutine
 from contextlib import suppress
 
 import structlog
@@ -23,26 +24,29 @@ def run(settings: Settings, config: Config) -> None:
             log.warning("escalation_never_reached", to=rung.to, fix="set its `after` below approvals.expire_after")
     if not settings.openai_model:
         log.warning("guided_mode", why="no model is set, so customers get buttons", fix="set OPENAI_MODEL in .env")
-    asyncio.run(_serve(settings, config))
 
-
-async def _serve(settings: Settings, config: Config) -> None:
-    async def until_cancelled() -> None:
+    async def bot() -> None:
         async with running(settings, config):
             gc.freeze()  # the libraries' objects stay for good, so collections needn't walk them
             log.info("connected", channels=len(config.channels), model=settings.openai_model)
             await asyncio.Event().wait()
 
-    def stop() -> None:
-        if not bot.cancelling():  # a second signal must not cut the clean-up short
-            log.info("stopping")
-            bot.cancel()
+    asyncio.run(until_signalled(bot()))
 
-    bot, loop = asyncio.create_task(until_cancelled()), asyncio.get_running_loop()
+
+async def until_signalled(work: Coroutine[None, None, None]) -> None:
+    """Cancel the work on SIGTERM or Ctrl-C, and return once it has cleaned up."""
+
+    def stop() -> None:
+        if not task.cancelling():  # a second signal must not cut the clean-up short
+            log.info("stopping")
+            task.cancel()
+
+    task, loop = asyncio.create_task(work), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
     with suppress(asyncio.CancelledError):
-        await bot
+        await task
 
 
 def configure_logs() -> None:

@@ -64,8 +64,9 @@ def _facts(request: Request) -> list[Block]:
         "Status": order.status + (f", placed {order.placed_at:%Y-%m-%d}" if order.placed_at else ""),
         "Earlier refunds on it": "\n".join(order.earlier_refunds) or "None",
         "This plus the customer's recent refunds": show(order.cumulative),
-        "Owner known by": "an admin's link" if order.owned_by_link else "their Slack profile's email",
     }
+    if order.owned_by_link:
+        fields["Owner known by"] = "an admin's link, not their Slack profile"
     blocks = [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]
     if request.terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, request.terms.reasons)])))

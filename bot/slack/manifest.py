@@ -1,5 +1,8 @@
 """The Slack app that Signoff needs."""
 
+import json
+from urllib.parse import quote
+
 BOT_SCOPES = (
     "channels:history",
     "channels:read",
@@ -39,3 +42,8 @@ MANIFEST = {
         "socket_mode_enabled": True,
     },
 }
+
+
+def creation_link() -> str:
+    manifest = quote(json.dumps(MANIFEST, separators=(",", ":")), safe="")
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={manifest}"

@@ -46,8 +46,8 @@ def unlinked(admin: str, customer: str) -> Content:
 
 def model_down(error: str) -> Content:
     return note(
-        f"The model failed (`{escape(error)}`). While it does, customers get their orders and buttons in place of "
-        "its answers, and approvals go on. `signoff doctor` tells you the cause."
+        f"The model failed (`{escape(error)}`). Until it answers again, customers get guided mode's buttons, "
+        "and approvals go on. Run `signoff doctor` for the cause."
     )
 
 

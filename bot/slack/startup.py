@@ -1,23 +1,25 @@
 """What is asked of Slack before the bot takes its first message."""
 
 from collections.abc import Awaitable
-from typing import Any
+from typing import Any, TypeVar
 
 from aiohttp import ClientError
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
-from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.errors import SignoffError
 from bot.slack.approvers_channel import exposure_of
 from bot.slack.failures import refusal
 
+T = TypeVar("T")
+
 
 async def identify(client: AsyncWebClient) -> AuthorizeResult:
     fix = "Copy the Bot User OAuth Token again from your Slack app's OAuth & Permissions page"
     answer = await ask(client.auth_test(), "SLACK_BOT_TOKEN", fix)
-    return AuthorizeResult.from_auth_test_response(bot_token=client.token, auth_test_response=answer)
+    scopes = answer.headers.get("x-oauth-scopes")
+    return AuthorizeResult.from_auth_test_response(bot_token=client.token, bot_scopes=scopes, auth_test_response=answer)
 
 
 async def socket_url(client: AsyncWebClient, app_token: str) -> str:
@@ -45,7 +47,7 @@ async def check_approvers_channel(client: AsyncWebClient, channel: str) -> dict[
     return info
 
 
-async def ask(call: Awaitable[AsyncSlackResponse], key: str, fix: str) -> AsyncSlackResponse:
+async def ask(call: Awaitable[T], key: str, fix: str) -> T:
     try:
         return await call
     except (SlackApiError, ClientError, TimeoutError) as error:

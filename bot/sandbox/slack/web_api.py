@@ -30,7 +30,6 @@ SCOPES: dict[str, str | dict[str, str] | None] = {
     "usergroups.users.list": "usergroups:read",
     "users.conversations": READ,
     "users.info": "users:read",
-    "users.list": "users:read",
     "views.open": None,
     "views.publish": None,
 }
@@ -156,9 +155,6 @@ class WebApi:
         if user not in self._workspace.people:
             raise SlackError("user_not_found")
         return {"user": self._person(self._workspace.people[user])}
-
-    async def _users_list(self, **query: Any) -> Json:
-        return _page("members", list(map(self._person, self._workspace.people.values())), **query)
 
     async def _usergroups_list(self, **_: Any) -> Json:
         return {"usergroups": list(self._workspace.groups.values())}

@@ -5,10 +5,11 @@ import pytest
 from bot.config.environment import load_settings
 from bot.config.file import load_config
 from bot.errors import SignoffError
+from bot.setup.files import CONFIG
 
 PROJECT = Path(__file__).parents[3]
 ENV = {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1", "OPENAI_MODEL": "m", "OPENAI_API_KEY": "k"}
-EXAMPLE = (PROJECT / "signoff.example.toml").read_text()
+EXAMPLE = CONFIG.template.read_text()
 POLICY = '\n[[policies]]\ntool = "apply_refund"\n'
 
 
@@ -80,7 +81,7 @@ def test_files_from_windows_read_the_same():
     Path(".env").write_text("SLACK_BOT_TOKEN = xoxb-1 \nOTHER=1\n", "utf-8-sig", newline="\r\n")
     Path("signoff.toml").write_text(EXAMPLE, "utf-8-sig", newline="\r\n")
     assert load_settings().slack_bot_token.get_secret_value() == "xoxb-1"
-    assert load_config() == load_config(PROJECT / "signoff.example.toml")
+    assert load_config() == load_config(CONFIG.template)
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,16 @@ import asyncio
 import json
 import os
 import stat
-import sys
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
 from bot.errors import SignoffError
 from bot.runtime.wiring import running
 from tests.support.model import says
+from tests.support.process import SIGNOFF
 from tests.support.shop import ANN, until
 from tests.support.slack import shown
-
-SIGNOFF = Path(sys.executable).with_name("signoff")
 
 
 async def test_signoff_run_finishes_its_turn_on_sigterm_and_logs_nobodys_words(closed_shop):
@@ -40,6 +37,20 @@ async def test_signoff_run_finishes_its_turn_on_sigterm_and_logs_nobodys_words(c
     assert (bot.returncode, shop.answers(thread)) == (0, ["Just in time."])
     assert [json.loads(line)["event"] for line in log.splitlines()] == ["stopping", "turn_taken"]
     assert b"teapot" not in log
+
+
+async def test_signoff_run_says_when_it_is_in_guided_mode(closed_shop):
+    closed_shop.configure()
+    environment = os.environ | closed_shop.environment | {"OPENAI_MODEL": "", "OPENAI_API_KEY": ""}
+    bot = await asyncio.create_subprocess_exec(SIGNOFF, "run", env=environment, stderr=asyncio.subprocess.PIPE)
+    try:
+        notice = json.loads(await asyncio.wait_for(bot.stderr.readline(), 60))
+        thread = await closed_shop.write(ANN, "Where is A-1?")
+        [answer] = await until(lambda: closed_shop.answers(thread))
+    finally:
+        bot.kill()
+        await bot.communicate()
+    assert (notice["event"], "OPENAI_MODEL" in notice["fix"], "ZX-111" in answer) == ("guided_mode", True, True)
 
 
 async def test_the_scheduler_sweeps_by_itself(shop):

@@ -1,0 +1,92 @@
+"""The sample shop: its people, channels and orders, and what a visitor might write."""
+
+import csv
+from contextlib import closing
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from bot.orders.importer import read_orders, save_orders
+from bot.sandbox.slack.workspace import Workspace
+from bot.store.database import Clock, Database
+
+CONFIG = Path(__file__).with_name("signoff.toml")
+SUPPORT, APPROVALS = "CSUPPORT", "CAPPROVALS"
+COMMANDS = ("/signoff pending", "/signoff help")
+
+
+class SampleOrder(NamedTuple):
+    order_id: str
+    item: str
+    total: Decimal
+    currency: str
+    status: str
+    tracking_number: str
+
+
+@dataclass(frozen=True)
+class Persona:
+    id: str
+    name: str
+    role: str
+    suggestions: tuple[str, ...] = COMMANDS
+    orders: tuple[SampleOrder, ...] = ()
+
+    @property
+    def email(self) -> str:
+        return f"{self.name.split()[0].lower()}@example.com"
+
+
+CUSTOMERS = (
+    Persona(
+        "UCHLOE",
+        "Chloe Martin",
+        "Customer",
+        suggestions=(
+            "Where is my order A-1001?",
+            "A-1002 arrived broken. Please refund $800.",
+            "I'd like a refund on A-1003",
+            "I want to make a complaint",
+        ),
+        orders=(
+            SampleOrder("A-1001", "Pour-over kettle", Decimal("89.00"), "USD", "shipped", "ZX-4471-0925"),
+            SampleOrder("A-1002", "Espresso machine", Decimal("1200.00"), "USD", "delivered", "ZX-4471-0318"),
+            SampleOrder("A-1003", "Drum roaster", Decimal("3400.00"), "USD", "delivered", "ZX-4470-8862"),
+        ),
+    ),
+    Persona(
+        "UBEN",
+        "Ben Okafor",
+        "Customer",
+        suggestions=("Where is my order?", "Please refund $40 on B-2001", "Where is Chloe's order A-1001?"),
+        orders=(
+            SampleOrder("B-2001", "Hand grinder", Decimal("140.00"), "USD", "delivered", "ZX-4469-5107"),
+            SampleOrder("B-2002", "Milk steamer", Decimal("260.00"), "USD", "returned", ""),
+        ),
+    ),
+)
+STAFF = (
+    Persona("UMARIA", "Maria Lopez", "Manager"),
+    Persona("UDANA", "Dana Weiss", "Director"),
+    Persona("UALEX", "Alex Chen", "Admin", (*COMMANDS, "/signoff link @ben chloe@example.com")),
+)
+
+
+def build_workspace(clock: Clock) -> Workspace:
+    workspace = Workspace(clock)
+    for persona in (*CUSTOMERS, *STAFF):
+        workspace.add_person(persona.id, persona.name, persona.email, persona.role)
+    workspace.add_channel(SUPPORT, "support", *workspace.people)
+    workspace.add_channel(APPROVALS, "approvals", *(persona.id for persona in STAFF), private=True)
+    return workspace
+
+
+def import_orders(database: Path) -> None:
+    """By way of a file, as a shop would."""
+    export = database.with_name("orders.csv")
+    with export.open("w", newline="") as file:
+        rows = [(customer.email, *order) for customer in CUSTOMERS for order in customer.orders]
+        csv.writer(file).writerows([("email", *SampleOrder._fields), *rows])
+    with closing(Database(database)) as db, db.transaction() as tx:
+        save_orders(tx, read_orders(export))

@@ -1,0 +1,55 @@
+// Block Kit, drawn. `press` is called with the button that was pressed.
+import { el } from "./dom.js";
+import { textObject } from "./mrkdwn.js";
+
+export function drawBlocks(blocks, press) {
+  return blocks.map((block) => (BLOCKS[block.type] ?? unknown)(block, press));
+}
+
+const unknown = ({ type }) => el("p", { class: "context" }, `(The sandbox can't draw a ${type}.)`);
+const text = (object) => el("div", { class: "text" }, textObject(object));
+
+const BLOCKS = {
+  header: (block) => el("h3", {}, textObject(block.text)),
+  divider: () => el("hr"),
+  context: (block) => el("div", { class: "context" }, block.elements.map(text)),
+  actions: (block, press) => el("div", { class: "actions" }, block.elements.map((part) => button(part, press))),
+  section: (block, press) =>
+    el(
+      "div",
+      { class: "section" },
+      el("div", {}, block.text && text(block.text), block.fields && el("div", { class: "fields" }, block.fields.map(text))),
+      block.accessory && button(block.accessory, press),
+    ),
+  input: (block) => {
+    const id = `field-${block.block_id}`;
+    const common = { id, name: block.block_id, required: !block.optional, "aria-describedby": `${id}-error ${id}-hint` };
+    return el(
+      "div",
+      { class: "input" },
+      el("label", { for: id }, textObject(block.label)),
+      (INPUTS[block.element.type] ?? unknown)(block.element, common),
+      el("p", { id: `${id}-error`, class: "error" }),
+      block.hint && el("p", { id: `${id}-hint`, class: "context" }, textObject(block.hint)),
+    );
+  },
+};
+
+const INPUTS = {
+  plain_text_input: (box, common) => el(box.multiline ? "textarea" : "input", { ...common, maxlength: box.max_length }),
+  number_input: (box, common) => el("input", { ...common, type: "number", step: box.is_decimal_allowed ? "any" : 1 }),
+  static_select: (menu, common) =>
+    el(
+      "select",
+      common,
+      el("option", { value: "", hidden: true }, menu.placeholder?.text),
+      menu.options.map(({ value, text }) =>
+        el("option", { value, selected: value === menu.initial_option?.value }, text.text),
+      ),
+    ),
+};
+
+function button(element, press) {
+  if (element.type !== "button") return unknown(element);
+  return el("button", { type: "button", class: element.style, onclick: () => press(element) }, textObject(element.text));
+}

@@ -1,0 +1,68 @@
+// A channel as one person sees it, with each thread open under its first message.
+import { drawBlocks } from "./blocks.js";
+import { $, el, redraw } from "./dom.js";
+import { press } from "./modal.js";
+import { typed } from "./mrkdwn.js";
+import { timeOf, world } from "./sandbox.js";
+
+export class Channel {
+  // `onReply`, if given, puts a Reply button under each thread.
+  constructor(panel, onReply) {
+    Object.assign(this, { panel, onReply, list: $(".messages", panel), drawn: new Map() });
+  }
+
+  open(id, reader, messages) {
+    Object.assign(this, { id, reader, unseen: null });
+    this.drawn.clear();
+    this.list.replaceChildren();
+    for (const message of messages) this.show(message);
+  }
+
+  // Returns the message's element, if it belongs here and this reader may see it.
+  show(message) {
+    if (message.channel !== this.id || (message.only_for ?? this.reader) !== this.reader) return null;
+    if (!this.drawn.has(message.ts)) this.place(message);
+    const node = this.drawn.get(message.ts);
+    redraw(node, avatar(message), el("div", { class: "blocks" }, byline(message), this.content(message)));
+    return node;
+  }
+
+  // A hidden panel can't scroll, so it does when it next comes into view.
+  reveal(node = this.unseen) {
+    const isInView = this.panel.offsetParent !== null;
+    if (isInView) node?.scrollIntoView({ block: "nearest" });
+    this.unseen = isInView ? null : node;
+  }
+
+  place(message) {
+    const node = el("article", { class: message.only_for ? "message private" : "message", tabindex: -1 });
+    this.drawn.set(message.ts, node);
+    const first = this.drawn.get(message.thread_ts);
+    if (first) return $(".replies", first.parentNode).append(node);
+    const canReply = this.onReply && !message.only_for;
+    const reply = el("button", { type: "button", class: "reply", onclick: () => this.onReply(message) }, "Reply in thread");
+    this.list.append(el("div", { class: "thread" }, node, el("div", { class: "replies" }), canReply && reply));
+  }
+
+  content(message) {
+    if (!message.blocks?.length) return el("div", { class: "text" }, typed(message.text));
+    return drawBlocks(message.blocks, (button) => press(this.reader, button, message.ts));
+  }
+}
+
+function avatar({ user, bot_id }) {
+  if (bot_id) return el("img", { class: "avatar", src: "/static/icon.svg", alt: "" });
+  const initials = world.names[user].replace(/(\S)\S*\s*/g, "$1");
+  return el("span", { class: `avatar hue-${initials.charCodeAt(0) % 3}`, "aria-hidden": "true" }, initials);
+}
+
+function byline({ user, bot_id, ts, only_for }) {
+  return el(
+    "p",
+    { class: "byline" },
+    el("b", {}, world.names[user]),
+    bot_id && el("span", { class: "tag" }, "APP"),
+    el("time", {}, timeOf(new Date(ts * 1000))),
+    only_for && el("span", {}, "· Only visible to you"),
+  );
+}

@@ -1,0 +1,45 @@
+// Pressing a button, and the modal that may open.
+import { drawBlocks } from "./blocks.js";
+import { $, $$, el } from "./dom.js";
+import { act } from "./sandbox.js";
+
+export async function press(user, { action_id, value }, under) {
+  const answer = await act({ do: "press", user, action_id, value, under });
+  if (answer?.modal) open(user, answer.modal);
+}
+
+function open(user, view) {
+  const dialog = $("dialog");
+
+  async function submit(event) {
+    event.preventDefault();
+    const form = event.target;
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    const answer = await act({ do: "submit", user, modal: view.id, entered: Object.fromEntries(new FormData(form)) });
+    form.ariaBusy = null;
+    if (!answer?.errors) return dialog.close();
+    for (const field of $$("[name]", form)) {
+      field.ariaInvalid = field.name in answer.errors;
+      $(".error", field.parentNode).textContent = answer.errors[field.name] ?? "";
+    }
+    $("[aria-invalid=true]", form)?.focus();
+  }
+
+  dialog.replaceChildren(
+    el(
+      "form",
+      { onsubmit: submit },
+      el("h2", { id: "modal-title" }, view.title.text),
+      el("div", { class: "blocks" }, drawBlocks(view.blocks, (button) => press(user, button))),
+      el(
+        "footer",
+        {},
+        el("button", { type: "button", onclick: () => dialog.close() }, view.close?.text ?? "Close"),
+        view.submit && el("button", { class: "primary" }, view.submit.text),
+      ),
+    ),
+  );
+  dialog.showModal();
+  $$("[name]", dialog).find((field) => !field.value)?.focus();
+}

@@ -1,0 +1,191 @@
+// The two sides of the page, and who the visitor is on each.
+import { drawBlocks } from "./blocks.js";
+import { Channel } from "./channel.js";
+import { $, $$, el, redraw } from "./dom.js";
+import { press } from "./modal.js";
+import { typed } from "./mrkdwn.js";
+import { act, follow, notify, now, timeOf, world } from "./sandbox.js";
+
+const SUPPORT = "CSUPPORT";
+const APPROVALS = "CAPPROVALS";
+
+const messages = new Map();
+const support = new Channel($("#support"), (message) => {
+  replyIn(message.ts);
+  $("#customer .composer input").focus();
+});
+const approvals = new Channel($("#approvals"));
+const direct = new Channel($("#direct"));
+const channels = [support, approvals, direct];
+let thread = null; // where the customer's next message goes; null for a new one
+
+// Who the visitor is
+
+function offerPersonas(pane, personas, label, become) {
+  const choose = (persona) => {
+    become(persona);
+    const suggest = (text) => el("button", { type: "button", onclick: () => send(pane, text, null) }, text);
+    redraw($(".suggestions", pane), persona.suggestions.map(suggest));
+  };
+  for (const persona of personas) {
+    const checked = persona === personas[0];
+    const radio = el("input", { type: "radio", name: pane.id, checked, onchange: () => choose(persona) });
+    $(".personas", pane).append(el("label", { title: persona.name }, radio, label(persona)));
+  }
+  choose(personas[0]);
+}
+
+function becomeCustomer({ id, orders }) {
+  const row = ([number, ...rest]) => el("tr", {}, el("th", { scope: "row" }, number), rest.map((c) => el("td", {}, c)));
+  redraw($("#orders"), orders.map(row));
+  support.open(SUPPORT, id, messages.values());
+  replyIn(null);
+}
+
+function becomeStaff({ id }) {
+  approvals.open(APPROVALS, id, messages.values());
+  direct.open(`D${id}`, id, messages.values());
+  $("#direct-tab .badge").textContent = ($("#direct").hidden && direct.drawn.size) || "";
+  $("#home").replaceChildren();
+  if (!$("#home").hidden) act({ do: "open_home", user: id });
+}
+
+// Writing
+
+async function send(pane, text, inThread) {
+  const channel = pane.id === "customer" ? support : approvals;
+  const from = { user: channel.reader, channel: channel.id };
+  const command = text.match(/^\/signoff\b\s*(.*)/i);
+  if (!command && (text.startsWith("/") || channel === approvals)) return notify("Commands begin with /signoff.");
+  if (channel === approvals) openTab($("#approvals-tab"));
+  if (command) return act({ do: "command", ...from, text: command[1] });
+  const sent = await act({ do: "write", ...from, text, thread: inThread });
+  if (sent) replyIn(inThread ?? sent.ts, text);
+  return sent;
+}
+
+function replyIn(ts, text) {
+  thread = ts;
+  $("#replying").hidden = !ts;
+  if (ts) redraw($("#replying span"), "Replying to: ", messages.has(ts) ? typed(messages.get(ts).text) : text);
+  $("#customer .composer input").placeholder = ts ? "Reply in this thread" : "Message #support";
+}
+
+for (const pane of $$(".pane")) {
+  const box = $(".composer input", pane);
+  $(".composer", pane).addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const text = box.value.trim();
+    box.value = "";
+    if (text && !(await send(pane, text, thread))) box.value ||= text;
+  });
+}
+
+$("#replying button").addEventListener("click", () => {
+  replyIn(null);
+  $("#customer .composer input").focus();
+});
+
+// Getting around
+
+function openTab(chosen) {
+  for (const tab of $$("[role=tab]")) {
+    tab.ariaSelected = tab === chosen;
+    tab.tabIndex = tab === chosen ? 0 : -1;
+    $(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
+  }
+  if (chosen.id === "home-tab") act({ do: "open_home", user: approvals.reader });
+  lookAt(chosen);
+}
+
+function openSide(side) {
+  document.body.dataset.side = side;
+  for (const button of $$(".sides button")) button.ariaPressed = button.dataset.side === side;
+  lookAt($(`.sides [data-side=${side}]`));
+}
+
+function lookAt(switcher) {
+  $(".badge", switcher)?.replaceChildren();
+  for (const channel of channels) channel.reveal();
+}
+
+// Count a message on whichever switch hides it: a tab, or on a phone the side.
+function countUnseen({ panel }) {
+  const pane = panel.closest(".pane");
+  const switchers = [panel.hidden && `#${panel.id}-tab`, !pane.offsetParent && `.sides [data-side=${pane.id}]`];
+  for (const badge of switchers.filter(Boolean).map((switcher) => $(`${switcher} .badge`))) {
+    badge.textContent = Number(badge.textContent) + 1;
+  }
+}
+
+$$("[role=tab]").forEach((tab, place, tabs) => {
+  tab.addEventListener("click", () => openTab(tab));
+  tab.addEventListener("keydown", ({ key }) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    const next = step && tabs.at((place + step) % tabs.length);
+    if (!next) return;
+    next.focus();
+    openTab(next);
+  });
+});
+for (const button of $$(".sides button")) button.addEventListener("click", () => openSide(button.dataset.side));
+for (const button of $$("[data-jump]")) {
+  button.addEventListener("click", () => {
+    openSide(button.dataset.jump);
+    $(`#${button.dataset.jump} .composer input`).focus();
+  });
+}
+document.addEventListener("click", (event) => {
+  const link = event.target.closest(".text a");
+  if (!link) return;
+  event.preventDefault();
+  openSide("customer");
+  const first = support.drawn.get(link.hash.slice(1));
+  first.scrollIntoView({ block: "start" });
+  first.focus();
+});
+
+// The clock
+
+function showTime() {
+  const minutes = world.ahead / 60;
+  const ahead = [minutes >= 60 && `${Math.floor(minutes / 60)} h`, minutes % 60 && `${minutes % 60} min`];
+  redraw($("#now"), timeOf(now()), minutes && el("small", {}, ` +${ahead.filter(Boolean).join(" ")}`));
+}
+
+$("#skip").addEventListener("click", () => act({ do: "skip" }));
+
+// What the server says
+
+follow({
+  opening(opening) {
+    Object.assign(world, { names: opening.names, ahead: opening.ahead });
+    for (const message of opening.messages) messages.set(message.ts, message);
+    $(opening.model ? "#agents" : "#guided").hidden = false;
+    $("#model").textContent = opening.model;
+    offerPersonas($("#customer"), opening.customers, ({ name }) => name.split(" ")[0], becomeCustomer);
+    offerPersonas($("#team"), opening.staff, ({ role }) => role, becomeStaff);
+    for (const channel of channels) channel.reveal([...channel.drawn.values()].at(-1));
+    for (const box of $$(".composer input")) box.disabled = false;
+    showTime();
+    setInterval(showTime, 1000);
+  },
+  message(message) {
+    const isNew = !messages.has(message.ts);
+    messages.set(message.ts, message);
+    for (const channel of channels) {
+      const node = channel.show(message);
+      if (!node || !isNew) continue;
+      channel.reveal(node);
+      countUnseen(channel);
+    }
+  },
+  home({ user, view }) {
+    if (user !== approvals.reader) return;
+    redraw($("#home"), el("div", { class: "blocks" }, drawBlocks(view.blocks, (button) => press(user, button))));
+  },
+  clock({ ahead }) {
+    world.ahead = ahead;
+    showTime();
+  },
+});

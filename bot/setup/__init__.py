@@ -1,0 +1,1 @@
+"""Setting Signoff up in a real workspace: `signoff init` and `signoff doctor`."""

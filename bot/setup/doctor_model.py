@@ -1,0 +1,51 @@
+"""One real tool call, asked for as the order agent would be asked."""
+
+import asyncio
+import time
+
+import openai
+
+from bot.config.environment import Settings
+from bot.errors import SignoffError
+from bot.runtime.model import open_model
+from bot.terminal import printable
+from graphs.desk.agents import system_prompt
+from graphs.desk.tools import tool_schemas
+
+QUESTION = "Where is my order ORD-4821? Please look it up."
+
+
+async def try_tool_call(settings: Settings, patience: float) -> str:
+    name, started = settings.openai_model, time.monotonic()
+    messages = [("system", system_prompt("order", [], [])), ("user", QUESTION)]
+    try:
+        async with open_model(settings) as model, asyncio.timeout(patience):
+            answer = await model.bind_tools(tool_schemas("order")).ainvoke(messages)
+    except Exception as error:
+        raise SignoffError(_explain(error, settings, patience)) from None
+    if not any(call["name"] == "lookup_order" and call["args"].get("order_id") for call in answer.tool_calls):
+        raise SignoffError(
+            f"{name} answered, but didn't call the tool that looks up an order. Set OPENAI_MODEL to a model that "
+            "calls tools. On a server of your own, check that tool calling is turned on."
+        )
+    return f"{name} called lookup_order in {time.monotonic() - started:.1f} s"
+
+
+def _explain(error: Exception, settings: Settings, patience: float) -> str:
+    match error:
+        case openai.APIConnectionError():
+            return "The server can't be reached. Check the network and OPENAI_BASE_URL."
+        case TimeoutError():
+            return f"No answer came in {patience:g} s. Use a quicker model, or raise limits.model_timeout."
+        case openai.APIStatusError(status_code=401 | 403):
+            return "The server refused the key. Check OPENAI_API_KEY, and that it may use this model."
+        case openai.APIStatusError(status_code=404):
+            return "The server has no such model or path. Check OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
+        case openai.APIStatusError(status_code=402 | 429):
+            return "The key is over its rate limit or out of credit. Check the account, and try again."
+        case openai.APIStatusError(status_code=status):
+            key = settings.openai_api_key.get_secret_value()
+            said = printable(error.message.replace(key, "…") if key else error.message)[:300]
+            fix = "Try again, or read its log" if status >= 500 else "Check that OPENAI_MODEL can call tools"
+            return f"The server failed the call. {fix}. It said: {said}"
+    return f"The answer wasn't a chat completion ({type(error).__name__}). Check OPENAI_BASE_URL."

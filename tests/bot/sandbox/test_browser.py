@@ -1,0 +1,163 @@
+"""`signoff demo` as a visitor meets it, in headless Chromium."""
+
+import shutil
+from contextlib import asynccontextmanager
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support.process import demo
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 320, "height": 640}
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the sandbox's page is tested only with chromium on the PATH")
+expect.set_options(timeout=20_000)
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.support, self.approvals = page.locator("#support"), page.locator("#approvals")
+        self.dialog = page.get_by_role("dialog")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).last
+
+    async def become(self, who):
+        await self.page.get_by_role("radio", name=who).check()
+
+    async def write(self, text, box="Message"):
+        await self.page.get_by_role("textbox", name=box).fill(text)
+        await self.page.keyboard.press("Enter")
+
+    async def start_thread(self, suggestion):
+        threads = await self.support.locator(".thread").count()
+        await self.page.get_by_role("group", name="Suggested messages").get_by_text(suggestion).click()
+        await expect(self.support.locator(".thread").nth(threads)).to_contain_text("Talk to a person")
+
+    async def ask_refund(self, suggestion, amount, reason="It arrived broken"):
+        await self.start_thread(suggestion)
+        await self.button("Request a refund").click()
+        await self.dialog.get_by_label("Amount").fill(amount)
+        await self.dialog.get_by_label("Reason").fill(reason)
+        await self.dialog.get_by_role("button", name="Send").click()
+
+    async def tab_to(self, name):
+        for _ in range(60):
+            await self.page.keyboard.press("Tab")
+            if await self.page.get_by_role("button", name=name).and_(self.page.locator(":focus")).count():
+                return
+        pytest.fail(f"Tab never reaches {name}")
+
+
+@asynccontextmanager
+async def visiting(viewport):
+    async with demo() as address, async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM)
+        page = await browser.new_page(viewport=viewport)
+        troubles = []
+        page.on("pageerror", troubles.append)
+        page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
+        page.on("request", lambda request: request.url.startswith(address) or troubles.append(request.url))
+        await page.goto(address)
+        yield Visitor(page)
+        await browser.close()
+    assert troubles == []
+
+
+@pytest.fixture
+async def you():
+    async with visiting(LAPTOP) as visitor:
+        yield visitor
+
+
+async def test_track_refund_escalate_approve_and_reject(you):
+    await expect(you.page.get_by_text("OPENAI_MODEL")).to_be_visible()
+    await you.start_thread("Where is my order")
+    await expect(you.support).to_contain_text("shipped, tracking number ZX-4471-0925")
+
+    await you.ask_refund("A-1002", "1200.01")
+    await expect(you.dialog).to_contain_text("more than the $1,200.00 left")
+    await you.dialog.get_by_label("Amount").fill("800")
+    await you.page.keyboard.press("Enter")
+    await expect(you.support).to_contain_text("$800.00 on order A-1002 is waiting for approval")
+
+    await you.become("Director")
+    await you.button("Approve $800.00").click()
+    await expect(you.approvals).to_contain_text("Only an approver can decide this: @Maria Lopez")
+    await you.button("Skip ahead 30 minutes").click()
+    await expect(you.approvals).to_contain_text("@Dana Weiss nobody has decided")
+    await you.button("Approve $800.00").click()
+    await expect(you.support).to_contain_text("$800.00 on order A-1002 is recorded")
+    await expect(you.approvals).to_contain_text("Approved by @Dana Weiss")
+    await expect(you.button("Approve")).to_have_count(0)
+
+    await you.become("Manager")
+    await expect(you.approvals).not_to_contain_text("Only an approver")
+    await you.ask_refund("A-1003", "900")
+    await you.button("Reject").click()
+    await you.dialog.get_by_label("Reason").fill("It is past the 30 days")
+    await you.dialog.get_by_role("button", name="Reject").click()
+    await expect(you.support).to_contain_text("$900.00 on order A-1003 was rejected")
+
+    await you.page.reload()
+    await expect(you.support).to_contain_text("The reason given: It is past the 30 days")
+
+
+async def test_commands_app_home_a_second_stage_and_expiry(you):
+    await you.ask_refund("A-1003", "2500")
+    await expect(you.approvals).to_contain_text("stage 1 of 2")
+    await you.write("/signoff pending", "Slash command")
+    await expect(you.approvals).to_contain_text("1 waiting")
+
+    await you.page.get_by_role("tab", name="App Home").click()
+    await you.page.locator("#home").get_by_role("button", name="Approve $2,500.00").click()
+    await you.page.get_by_role("tab", name="approvals").click()
+    await expect(you.approvals).to_contain_text("stage 2 of 2")
+    await you.button("Skip ahead 30 minutes").dblclick()
+    await expect(you.support).to_contain_text("expired before anyone decided")
+
+
+async def test_what_people_write_stays_text_and_what_is_private_stays_private(you):
+    trick = '<img src=x onerror="alert(1)"> *bold* <!channel> <http://evil.test|bank> &amp;'
+    await you.write(trick)
+    await expect(you.support).to_contain_text(trick)
+    await you.ask_refund("A-1002", "800", trick)
+    await expect(you.approvals).to_contain_text(trick)
+    await expect(you.page.locator("img:not([src^='/static/']), a:not([href^='#'])")).to_have_count(0)
+
+    await you.button("My orders").click()
+    await expect(you.support).to_contain_text("ZX-4470-8862")
+    await you.become("Ben")
+    await you.button("Request a refund").click()
+    await expect(you.support).to_contain_text("someone else's")
+    await expect(you.support).not_to_contain_text("ZX-4470-8862")
+
+
+async def test_a_refund_from_start_to_finish_on_a_phone_by_keyboard_alone():
+    async with visiting(PHONE) as you:
+        keyboard = you.page.keyboard
+        await expect(you.button("A-1002")).to_be_visible()
+        await you.tab_to("A-1002")
+        await keyboard.press("Enter")
+        await expect(you.button("Request a refund")).to_be_visible()
+        await you.tab_to("Request a refund")
+        await keyboard.press("Enter")
+        await expect(you.dialog.get_by_label("Amount")).to_be_focused()
+        await keyboard.type("800")
+        await keyboard.press("Tab")
+        await keyboard.type("Broken")
+        await you.tab_to("Send")
+        await keyboard.press("Enter")
+        await expect(you.button("Team 1")).to_be_visible()
+
+        for name in ("Team 1", "Approve $800.00"):
+            await you.tab_to(name)
+            await keyboard.press("Enter")
+        await expect(you.approvals.locator(":focus")).to_contain_text("Approved by @Maria Lopez")
+        await expect(you.button("Customer 1")).to_be_visible()
+        overflowing = (
+            "[...document.querySelectorAll('html, .scroll')].filter(e => e.scrollWidth > e.clientWidth).length"
+        )
+        assert await you.page.evaluate(overflowing) == 0

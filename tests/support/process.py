@@ -1,0 +1,28 @@
+"""The `signoff` command as a process."""
+
+import asyncio
+import os
+import re
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+SIGNOFF = Path(os.environ.get("SIGNOFF_UNDER_TEST") or Path(sys.executable).with_name("signoff"))
+"""CI sets the variable, to try the command that the wheel installs."""
+
+
+@asynccontextmanager
+async def demo(**environment):
+    """Gives the address that `signoff demo` prints."""
+    process = await asyncio.create_subprocess_exec(
+        SIGNOFF, "demo", env=os.environ | environment, stdout=asyncio.subprocess.PIPE
+    )
+    try:
+        first_line = await asyncio.wait_for(process.stdout.readline(), 60)
+        yield re.search(r"http://127\.0\.0\.1:\d+/", first_line.decode())[0]
+        process.terminate()
+        assert await asyncio.wait_for(process.wait(), 30) == 0
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.communicate()
