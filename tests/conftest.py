@@ -6,6 +6,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.embeddings import embedder  # noqa: E402, F401
 from tests.support.shop import open_shop  # noqa: E402
 
 # By default it draws each traceback with its local variables, which takes seconds.
