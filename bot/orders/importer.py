@@ -1,6 +1,7 @@
 """`signoff orders import`: the whole file is checked first, and then all of it is saved, or none."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from datetime import datetime
@@ -12,14 +13,28 @@ from sqlalchemy import case, func, select
 
 from bot import money
 from bot.errors import SignoffError
-from bot.orders import cells, sheet
+from bot.orders import cells
 from bot.orders.book import EMAIL, Order, key_of
+from bot.sheet import Sheet, SheetError
 from bot.store import audit
 from bot.store.database import Tx, upsert
 from bot.store.tables import orders, requests
 
 T = TypeVar("T")
 
+SHEET = Sheet(
+    {
+        "order_id": ["orderid", "ordernumber"],
+        "email": ["email", "emailaddress", "customeremail"],
+        "total": ["total"],
+        "currency": ["currency"],
+        "status": ["status"],
+        "tracking_number": ["trackingnumber", "tracking"],
+        "created_at": ["createdat", "created", "date", "orderdate", "orderedat", "placedat"],
+        "refunded": ["refunded", "refundedamount", "amountrefunded"],
+    },
+    required=("order_id", "email", "total", "currency", "status"),
+)
 MOST_BYTES = 200_000_000
 MOST_CHARACTERS = 254
 PROBLEMS_SHOWN = 10
@@ -33,14 +48,14 @@ def read_orders(path: Path) -> list[Order]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = OrderReader()
-            found, problems = reader.read_all(sheet.rows(file))
+            found, problems = reader.read_all(SHEET.rows(file))
             if reader.met_ambiguity:
                 # Only now is it known which styles the whole file shows.
                 file.seek(0)
-                found, problems = reader.read_all(sheet.rows(file))
+                found, problems = reader.read_all(SHEET.rows(file))
     except UnicodeDecodeError:
         found, problems = [], ['this isn\'t UTF-8 text. In your spreadsheet, save it as "CSV UTF-8"']
-    except sheet.SheetError as error:
+    except SheetError as error:
         found, problems = [], [str(error)]
     if problems:
         raise SignoffError("\n".join(["Nothing was imported.", *(f"{path}: {problem}." for problem in problems)]))
@@ -67,7 +82,7 @@ class OrderReader:
 
     def _order(self, row: dict[str, str]) -> Order:
         def read(column: str, parse: Callable[[str], T]) -> T:
-            cell = row.get(column, "")
+            cell = unicodedata.normalize("NFKC", row.get(column, "")).strip()
             try:
                 if len(cell) > MOST_CHARACTERS:
                     raise ValueError(f"is over {MOST_CHARACTERS} characters long")
