@@ -13,7 +13,8 @@ from bot.knowledge.words import spelling, words
 if TYPE_CHECKING:
     from bot.knowledge.meaning_index import MeaningIndex, MeaningMatch
 
-MOST_QUESTION_CHARACTERS = 500
+MOST_QUESTION_CHARACTERS = 600
+MOST_CHARACTERS_EMBEDDED = 260
 CANDIDATES = 50
 NO_WORDS = WordMatch(rank=0, coverage=0)
 
@@ -45,7 +46,7 @@ class Index:
         return cls(passages, by_title, WordIndex(passages))
 
     def search(self, question: str, most: int) -> list[Passage]:
-        question = _shortened(question)
+        question = _shortened(question, MOST_QUESTION_CHARACTERS)
         rows = self._relevant_rows(question) if words(question) else []
         # A title asked word for word comes first, even one with nothing to search for, such as "Who are you?".
         if (asked := spelling(question)) and asked in self.by_title:
@@ -57,7 +58,8 @@ class Index:
 
     def _relevant_rows(self, question: str) -> list[int]:
         by_words = self.by_words.search(question, CANDIDATES)
-        by_meaning = self.by_meaning.search(question, CANDIDATES, also=by_words) if self.by_meaning else {}
+        gist = _shortened(question, MOST_CHARACTERS_EMBEDDED)
+        by_meaning = self.by_meaning.search(gist, CANDIDATES, also=by_words) if self.by_meaning else {}
         ranks = {}
         for row in sorted(by_words.keys() | by_meaning.keys()):
             wording, meaning = by_words.get(row, NO_WORDS), by_meaning.get(row)
@@ -80,9 +82,9 @@ def _rank(wording: WordMatch, meaning: MeaningMatch | None) -> float:
     return meaning.rank + WORDS_IN_RANK * wording.rank
 
 
-def _shortened(question: str) -> str:
+def _shortened(question: str, most: int) -> str:
     """In a long message, the question comes before or after what was pasted."""
-    if len(question) <= MOST_QUESTION_CHARACTERS:
+    if len(question) <= most:
         return question
-    half = MOST_QUESTION_CHARACTERS // 2
+    half = most // 2
     return f"{question[:half]}\n{question[-half:]}"
