@@ -65,7 +65,8 @@ def _read(file: File) -> list[Passage]:
     try:
         text = Path(file.path).read_text(encoding="utf-8-sig")
         if "\0" in text:
-            raise SignoffError(f"{file.path}: line 1: this isn't UTF-8 text. Save it as UTF-8.")
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise SignoffError(f"{file.path}: line {line}: this isn't UTF-8 text. Save it as UTF-8.")
         passages = []
         for passage in _rows(file, text) if file.name.lower().endswith(TABLES) else _article(file, text):
             passages.append(passage)
@@ -77,6 +78,8 @@ def _read(file: File) -> list[Passage]:
         raise SignoffError(f"{file.path}: line {line}: this isn't UTF-8 text. Save it as UTF-8.") from None
     except markup.MarkupError as error:
         raise SignoffError(f"{file.path}: line {error.line}: {error}.") from None
+    except RecursionError:
+        raise SignoffError(f"{file.path}: its Markdown is nested too deeply. Look for a long run of * or _.") from None
     except SheetError as error:
         raise SignoffError(f"{file.path}: {error}.") from None
     return passages

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 RUN = re.compile(f"([{UNSPACED}]+)|[^\\W_{UNSPACED}]+")
 CONTRACTION = re.compile(r"\b(?:ca|wo|[a-z]{2,6}?)n['’]t\b|['’](?:s|m|d|re|ve|ll)\b")
 

@@ -56,6 +56,7 @@ def test_a_section_is_titled_by_the_headings_above_it(read, text, titles):
         ("Send <b>us</b> <order number>", "Send us <order number>"),
         ("<p>Hello</p><script>track()</script>", "Hello"),
         ("七天内可以\n退货。", "七天内可以退货。"),
+        ("반품 배송비는\n무료 입니다", "반품 배송비는 무료 입니다"),
         ("---\nAbove\n\n---\nBelow", "Above\n\nBelow"),
     ],
 )
@@ -100,6 +101,7 @@ def test_only_web_links_are_kept(read, link):
     [
         ("a.md", b"Fine\ncaf\xe9", "line 2: this isn't UTF-8"),
         ("a.txt", "Wide".encode("utf-16-le"), "line 1: this isn't UTF-8"),
+        ("a.md", b"Fine\n\0", "line 2: this isn't UTF-8"),
         ("a.md", b"Fine\n\n<!-- secret", "line 3: a comment never ends"),
         ("a.md", b"---\nowner: secret\n\nText", "line 1: the front matter never ends"),
         ("a.csv", b"question,reply\nWhy?,So.", "no header with answer"),
@@ -108,6 +110,7 @@ def test_only_web_links_are_kept(read, link):
         ("a.csv", b"question,answer,link\nA,Yes, we do", "line 2: link 'we do' isn't an address"),
         ("a.csv", b"question,answer\n,Yes", "line 2: an answer has no question"),
         ("a.csv", b"question,answer\nA,B <!-- secret", "line 2: a comment never ends"),
+        pytest.param("a.md", b"*" * 3000 + b"x" + b"*" * 3000, "its Markdown is nested too deeply", id="nested"),
         ("a.pdf", b"%PDF", "the knowledge must be a folder"),
     ],
 )
