@@ -1,0 +1,1 @@
+"""Choosing the agent for a message: rules, then nearest examples, then a model."""
