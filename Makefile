@@ -4,10 +4,10 @@ INSTALL := $(BIN)/pip install -q -c constraints.txt
 
 .PHONY: demo install run test lint
 
-demo: install
+demo: .venv/installed
 	$(BIN)/signoff demo
 
-install: .venv/installed
+install: .venv/installed-local
 
 run: install | signoff.toml
 	$(BIN)/signoff run
@@ -24,6 +24,10 @@ lint: .venv/installed-dev
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(INSTALL) -e .
+	touch $@
+
+.venv/installed-local: .venv/installed
+	$(INSTALL) -e '.[local]'
 	touch $@
 
 .venv/installed-dev: .venv/installed

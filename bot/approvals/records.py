@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, Literal
 
 from sqlalchemy import bindparam, func, select, update
 
 from bot.approvals.terms import Terms
-from bot.orders.ledger import Refund
+from bot.catalogue.wording import Wording
+from bot.orders.ledger import Refund, State
+from bot.slack.customer_messages import refund_status
 from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
 from bot.store.tables import approvals, requests, votes
@@ -16,15 +19,36 @@ Ending = Literal["approved", "rejected", "expired"]
 
 
 @dataclass(frozen=True)
-class Request(Refund):
+class Request:
+    id: str
     tool: str
+    refund: Refund | None
+    """None if it is for one of the team's own tools, whose arguments are kept with people's words."""
     thread: Thread
     requester: str
-    email: str
+    email: str | None
     terms: Terms
     automatic: bool
+    state: State
     result: str | None
+    created_at: datetime
+    ended_at: datetime | None
     ready_since: datetime | None
+
+    @property
+    def subject(self) -> str:
+        return f"{self.refund.shown_amount} on order {self.refund.order_id}" if self.refund else self.tool
+
+    @property
+    def title(self) -> str:
+        return f"{'Refund' if self.refund else 'Run'} {self.subject}"
+
+    def status(self, say: Wording) -> str:
+        """For the customer."""
+        if self.refund:
+            return refund_status(say, self.refund)
+        state = State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
+        return say(f"call_{state}", action=self.tool.replace("_", " "), id=self.id)
 
 
 @dataclass(frozen=True)
@@ -48,6 +72,13 @@ class Vote:
 
 
 _REQUEST = select(requests).where(requests.c.id == bindparam("id"))
+_CALLS = (
+    select(requests)
+    .where(requests.c.requester == bindparam("requester"), requests.c.thread == bindparam("thread"))
+    .where(requests.c.order_id.is_(None), ~requests.c.automatic)
+    .order_by(requests.c.created_at.desc())
+    .limit(5)
+)
 _CHANGE_REQUEST = update(requests).where(requests.c.id == bindparam("request"))
 _READY = select(requests.c.id.label("request_id")).where(requests.c.ready_since.is_not(None))
 _APPROVALS = select(approvals).where(approvals.c.request_id == bindparam("id")).order_by(approvals.c.stage)
@@ -63,8 +94,10 @@ _VOTES = (
 )
 
 
-def _request(terms: dict[str, Any], **columns: Any) -> Request:
-    return Request(terms=Terms.model_validate(terms), **columns)
+def _request(terms: dict[str, Any], order_id: str | None, amount: Decimal, currency: str, **columns: Any) -> Request:
+    shared = {name: columns[name] for name in ("id", "state", "created_at", "ended_at")}
+    refund = Refund(order_id=order_id, amount=amount, currency=currency, **shared) if order_id else None
+    return Request(refund=refund, terms=Terms.model_validate(terms), **columns)
 
 
 def find(tx: Tx, request_id: str) -> Request | None:
@@ -73,6 +106,11 @@ def find(tx: Tx, request_id: str) -> Request | None:
 
 def get(tx: Tx, request_id: str) -> Request:
     return tx.all(_request, _REQUEST, id=request_id)[0]
+
+
+def calls_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+    """The latest calls of the team's own tools that needed sign-off."""
+    return tx.all(_request, _CALLS, thread=thread, requester=requester)
 
 
 def change_request(tx: Tx, /, request_id: str, **columns: Any) -> None:

@@ -1,16 +1,17 @@
-"""Whether a refund needs sign-off, and whose: the first policy that matches, or else the default rules."""
+"""Whether a request needs sign-off, and whose: the first policy that matches, or else the default rules."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
+from typing import Any
 
 from bot.config.schema import Config, Stage
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.orders.ledger import DAY, PAID_OR_RESERVED, Balance, State
 from bot.store.database import Tx
-from graphs.desk.turn import RefundProposal
+from graphs.desk.turn import CallProposal, RefundProposal
 
 OLD_ORDER = timedelta(days=90)
 
@@ -19,8 +20,8 @@ OLD_ORDER = timedelta(days=90)
 class Ruling:
     stages: tuple[Stage, ...]
     reasons: tuple[str, ...]
-    cumulative: Decimal
-    linked_by: str | None
+    cumulative: Decimal = Decimal(0)
+    linked_by: str | None = None
     over_daily_limit: bool = False
 
 
@@ -28,18 +29,12 @@ def rule_on(tx: Tx, config: Config, account: Account, balance: Balance, proposal
     order, amount, link = balance.order, proposal.amount, account.link
     cumulative = amount + balance.spent + ledger.spent_elsewhere(tx, account, order)
     linked_by = link.admin if link and not ledger.approved_since(tx, link.customer, link.linked_at) else None
-    ask_a_person = (Stage(approvers=config.approvals.approvers),)
 
     # CEL has no decimal type. These floats are only compared, never paid.
     values = {"order_id": order.order_id, "reason": proposal.reason, "currency": order.currency}
     numbers = {"amount": float(amount), "cumulative": float(cumulative)}
-    for policy in config.policies:
-        matches = policy.matches({**values, **numbers})
-        if matches:
-            return Ruling(policy.stages, (f"The policy “{policy.when}” applies.",), cumulative, linked_by)
-        if matches is None:
-            reason = f"The policy “{policy.when}” couldn't be evaluated."
-            return Ruling(policy.stages or ask_a_person, (reason,), cumulative, linked_by)
+    if ruling := _by_policy(config, "apply_refund", {**values, **numbers}):
+        return replace(ruling, cumulative=cumulative, linked_by=linked_by)
 
     reasons = list(_default_reasons(tx, config, balance, amount, cumulative))
     if linked_by:
@@ -48,7 +43,28 @@ def rule_on(tx: Tx, config: Config, account: Account, balance: Balance, proposal
     over_daily_limit = not reasons and ledger.spent_automatically_today(tx, order.currency) + amount > daily_limit
     if over_daily_limit:
         reasons.append(f"Automatic refunds in the last 24 hours would pass {balance.show(daily_limit)}.")
-    return Ruling(ask_a_person if reasons else (), tuple(reasons), cumulative, linked_by, over_daily_limit)
+    return Ruling(_ask_a_person(config) if reasons else (), tuple(reasons), cumulative, linked_by, over_daily_limit)
+
+
+def rule_on_call(config: Config, call: CallProposal) -> Ruling:
+    default = Ruling(_ask_a_person(config), ("No policy frees this tool.",))
+    return _by_policy(config, call.tool, call.arguments) or default
+
+
+def _by_policy(config: Config, tool: str, values: dict[str, Any]) -> Ruling | None:
+    for policy in config.policies:
+        matches = policy.tool == tool and policy.matches(values)
+        if matches:
+            return Ruling(policy.stages, (f"The policy “{policy.when}” applies.",))
+        if matches is None:
+            return Ruling(
+                policy.stages or _ask_a_person(config), (f"The policy “{policy.when}” couldn't be evaluated.",)
+            )
+    return None
+
+
+def _ask_a_person(config: Config) -> tuple[Stage, ...]:
+    return (Stage(approvers=config.approvals.approvers),)
 
 
 def _default_reasons(tx: Tx, config: Config, balance: Balance, amount: Decimal, cumulative: Decimal) -> Iterator[str]:

@@ -32,6 +32,6 @@ class Terms(BaseModel, frozen=True):
     expire_after: timedelta
     reasons: tuple[str, ...]
     """The rules that call for a person, in words."""
-    linked_by: str | None
+    linked_by: str | None = None
     """The admin whose link this request is the first test of, and who therefore can't approve it."""
-    order: OrderAsShown
+    order: OrderAsShown | None = None

@@ -6,7 +6,8 @@ import threading
 import click
 
 from bot.config.environment import load_settings
-from bot.runtime.process import configure_logs, until_signalled
+from bot.runtime.logs import configure_logs
+from bot.runtime.process import until_signalled
 from bot.sandbox.demo import open_sandbox
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ class Signoff(click.Group):
             raise click.ClickException(str(error)) from error
 
 
+file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON array instead of a table.")
 
 
@@ -97,18 +99,68 @@ def manifest() -> None:
     click.echo(json.dumps(MANIFEST, indent=2))
 
 
+@signoff.command()
+@click.argument("language", type=click.Choice(["en", "zh"]), default="en")
+def messages(language: str) -> None:
+    """Print the fixed messages to customers, which [messages.LANGUAGE] in signoff.toml can reword."""
+    click.echo(files("bot.catalogue").joinpath(f"{language}.toml").read_text("utf-8"), nl=False)
+
+
+@signoff.group("eval")
+def evaluate() -> None:
+    """Measure your model, rules and articles before you trust them."""
+
+
+@evaluate.command()
+@file_argument
+@json_option
+def routing(file: Path, as_json: bool) -> None:
+    """Route each row of a CSV with the columns text and route.
+
+    A route is an agent's name, human, or none for an off-topic message.
+    """
+    from bot.cli.evaluate import routing
+
+    routing(file, as_json)
+
+
+@evaluate.command()
+@file_argument
+@json_option
+def search(file: Path, as_json: bool) -> None:
+    """Search the articles for each row of a CSV with the columns text and id.
+
+    The id is an article's file name, or the id in your CSV of answers. Leave it empty if nothing should be found.
+    """
+    from bot.cli.evaluate import search
+
+    search(file, as_json)
+
+
+@evaluate.command()
+@json_option
+def conversations(as_json: bool) -> None:
+    """Play whole conversations with your model, and judge them by the refunds and tickets that they leave.
+
+    It runs in the sandbox, on sample orders, and touches none of your data.
+    """
+    from bot.cli.evaluate import conversations
+
+    conversations(as_json)
+
+
 @signoff.group()
 def orders() -> None:
     """Import and list the shop's orders."""
 
 
 @orders.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@file_argument
 def import_orders(file: Path) -> None:
     """Add or update orders from a CSV file.
 
     It needs the columns order_id, email, total, currency and status, and may have tracking_number,
-    created_at and refunded. If any row is wrong, nothing is imported.
+    created_at, refunded and tier. If any row is wrong, nothing is imported.
     """
     from bot.cli.data import transaction
     from bot.orders.importer import read_orders, save_orders
@@ -154,7 +206,7 @@ def tickets() -> None:
 def list_tickets(as_json: bool) -> None:
     """List the tickets."""
     from bot.cli.data import show
-    from bot.desk.tickets import export
+    from bot.people.tickets import export
 
     show(export, as_json)
 

@@ -28,7 +28,7 @@ FIXES = {
 
 def load_config(path: Path = CONFIG_FILE) -> Config:
     try:
-        return Config.model_validate(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal))
+        return Config.model_validate(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)).read_from(path)
     except FileNotFoundError:
         needed = "\n".join(f"  {EXAMPLES[key]}" for key in ("admins", "channels", "approvals"))
         raise SignoffError(

@@ -3,10 +3,14 @@
 from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from bot.catalogue.wording import Language, Wording, check_rewording
+from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets, tool_name
+from bot.config.section import Conditional, Section
 from bot.config.values import (
     DESK_CURRENCY,
     ChannelId,
@@ -22,11 +26,6 @@ from bot.config.values import (
 
 DEFAULT_ESCALATION = timedelta(minutes=30)
 DAILY_LIMIT_FACTOR = 10
-
-
-class Section(BaseModel):
-    # A misspelt key would otherwise leave a limit at its default, unnoticed.
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Rung(Section):
@@ -45,32 +44,9 @@ class Stage(Section):
         return self
 
 
-class Policy(Section):
-    tool: Literal["apply_refund"]
-    when: str = "true"
+class Policy(Conditional):
+    tool: str
     stages: tuple[Stage, ...]
-
-    @cached_property
-    def _program(self) -> Any:
-        import cel  # slow to import, and most desks have no policies
-
-        return cel.compile(self.when)
-
-    @model_validator(mode="after")
-    def _parses(self) -> Self:
-        try:
-            self._program  # noqa: B018
-        except ValueError:
-            raise ValueError(f'when = {self.when!r} isn\'t valid CEL. An example: "cumulative > 2000"') from None
-        return self
-
-    def matches(self, values: dict[str, Any]) -> bool | None:
-        """None if the condition can't be evaluated on these values."""
-        try:
-            result = self._program.execute(values)
-        except Exception:
-            return None
-        return result if isinstance(result, bool) else None
 
 
 class Approvals(Section):
@@ -91,34 +67,84 @@ class Limits(Section):
     messages_per_user_per_minute: Count = 20
     message_characters: Count = 40_000
     model_timeout: Duration = timedelta(seconds=30)
+    tool_timeout: Duration = timedelta(seconds=60)
+    direct_messages_idle: Duration = timedelta(hours=1)
 
 
 class Config(Section):
     admins: People
     staff: tuple[UserOrGroupId, ...] = ()
+    staff_channel: ChannelId | None = None
     currency: Currency = "USD"
     mention_only: tuple[ChannelId, ...] = ()
     channels: dict[ChannelId, Workflow]
     approvals: Approvals
     policies: tuple[Policy, ...] = ()
     limits: Limits = Limits()
+    agents: Agents = Field(default={}, validate_default=True)
+    routing: Routing = Routing()
+    embeddings: Embeddings = Embeddings()
+    knowledge: Knowledge = Knowledge()
+    messages: dict[Language, Annotated[dict[str, str], AfterValidator(check_rewording)]] = {}
+    _file: Path = Path("signoff.toml")
 
     @model_validator(mode="after")
     def _channels_fit(self) -> Self:
-        if self.approvals.channel in self.channels:
-            raise ValueError(
-                f"approvals.channel: {self.approvals.channel} is also under [channels], where customers write. "
-                "Give the approvers a private channel of their own"
-            )
+        for channel, key in self.private_channels.items():
+            if channel in self.channels:
+                raise ValueError(
+                    f"{key}: {channel} is also under [channels], where customers write. "
+                    "Give the team a private channel of its own"
+                )
         if unbound := [channel for channel in self.mention_only if channel not in self.channels]:
             raise ValueError(f"mention_only: {unbound[0]} isn't under [channels]. Add it there, or remove it here")
         return self
 
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        check_targets(self.routing.rules, self.agents)
+        guarded = ["apply_refund", *(tool_name(tool) for agent in self.agents.values() for tool in agent.own_tools)]
+        if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
+            raise ValueError(f"policies: {unknown[0]!r} isn't a tool that can need approval: {', '.join(guarded)}")
+        return self
+
+    def read_from(self, file: Path) -> Self:
+        self._file = file.absolute()
+        return self
+
+    @property
+    def file(self) -> Path:
+        """Paths in it count from its folder."""
+        return self._file
+
+    def wording(self, language: Language) -> Wording:
+        return self._wordings[language]
+
+    @cached_property
+    def _wordings(self) -> dict[Language, Wording]:
+        return {language: Wording(language, self.messages.get(language, {})) for language in get_args(Language)}
+
+    @property
+    def calls_channel(self) -> str:
+        return self.staff_channel or self.approvals.channel
+
+    @property
+    def first_called(self) -> tuple[str, ...]:
+        return self.staff or self.approvals.approvers
+
+    @property
+    def private_channels(self) -> dict[str, str]:
+        """Where cards go, each with the key that names it."""
+        return {self.calls_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
+
+    @cached_property
+    def escalations(self) -> tuple[Rung, ...]:
+        return self.approvals.escalate or (Rung.model_construct(after=DEFAULT_ESCALATION, to=self.admins),)
+
     @cached_property
     def ladder(self) -> tuple[Rung, ...]:
-        """The escalations that come before expiry."""
-        rungs = self.approvals.escalate or (Rung.model_construct(after=DEFAULT_ESCALATION, to=self.admins),)
-        return tuple(rung for rung in rungs if rung.after < self.approvals.expire_after)
+        """The escalations that come before a request expires."""
+        return tuple(rung for rung in self.escalations if rung.after < self.approvals.expire_after)
 
     @cached_property
     def voters(self) -> frozenset[str]:

@@ -34,8 +34,8 @@ CLAIM = re.compile(
 )
 
 
-def without_claims(answer: str) -> str:
-    return CLAIM.sub(" [see the records below]", answer).replace("  [", " [").strip()
+def without_claims(answer: str, instead: str) -> str:
+    return CLAIM.sub(lambda claim: f" {instead}", answer).replace(f"  {instead}", f" {instead}").strip()
 
 
 def concerns_money(said: str, answer: str) -> bool:

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
+from bot.catalogue.wording import Language, Wording
+from bot.config.schema import Config
 from bot.store.columns import Thread
 from bot.store.database import Tx, upsert
 from bot.store.tables import conversations
+from graphs.desk.turn import Usage
 
 
 @dataclass(frozen=True)
@@ -14,16 +17,38 @@ class Conversation:
     owner: str | None = None
     checkpoint_id: str | None = None
     """Where the last committed turn ended. Any later checkpoint is from a turn that was cut short."""
+    language: Language = "en"
 
 
-_GET = select(*conversations.c["owner", "checkpoint_id"]).where(conversations.c.thread == bindparam("thread"))
+_GET = select(*conversations.c["owner", "checkpoint_id", "language"]).where(
+    conversations.c.thread == bindparam("thread")
+)
 _NEW = upsert(conversations)
-_SAVE = _NEW.on_conflict_do_update(index_elements=["thread"], set_={"checkpoint_id": _NEW.excluded.checkpoint_id})
+_SAVE = _NEW.on_conflict_do_update(
+    index_elements=["thread"],
+    set_={
+        "checkpoint_id": _NEW.excluded.checkpoint_id,
+        "language": _NEW.excluded.language,
+        "first_answer_ms": func.coalesce(conversations.c.first_answer_ms, _NEW.excluded.first_answer_ms),
+        "model_calls": conversations.c.model_calls + _NEW.excluded.model_calls,
+        "tokens": conversations.c.tokens + _NEW.excluded.tokens,
+    },
+)
 
 
 def get(tx: Tx, thread: Thread) -> Conversation:
     return tx.first(Conversation, _GET, thread=thread) or Conversation()
 
 
-def save(tx: Tx, thread: Thread, owner: str | None, checkpoint_id: str | None) -> None:
-    tx.run(_SAVE, thread=thread, owner=owner, checkpoint_id=checkpoint_id)
+def save(
+    tx: Tx, thread: Thread, conversation: Conversation, answered: str | None = None, usage: Usage | None = None
+) -> None:
+    """`answered` is the `ts` of the first message that this turn answers."""
+    waited = max(round((tx.now.timestamp() - float(answered)) * 1000), 0) if answered else None
+    tx.run(
+        _SAVE, thread=thread, started_at=tx.now, first_answer_ms=waited, **vars(usage or Usage()), **vars(conversation)
+    )
+
+
+def wording(tx: Tx, config: Config, thread: Thread) -> Wording:
+    return config.wording(get(tx, thread).language)

@@ -1,34 +1,47 @@
 """Handling a thread's inbox: one turn of the desk graph for whatever has piled up."""
 
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import cast
 
 import structlog
-from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig
 
+from bot.approvals import records
+from bot.catalogue.language import language_of
 from bot.config.schema import Config
-from bot.desk import conversations
+from bot.desk import conversations, history, takeover
 from bot.desk.conversations import Conversation
 from bot.desk.records import CustomerRecords
-from bot.desk.results import call_a_person, commit_turn
+from bot.desk.results import TurnResults, call_a_person
 from bot.desk.screening import Screen, Screened
-from bot.orders.book import Customer
+from bot.knowledge.library import Library
+from bot.orders.book import Account, Customer
+from bot.people import calls, overheard
 from bot.slack import customer_messages, staff_messages
 from bot.slack.blocks import message
 from bot.slack.directory import Directory
-from bot.slack.text import as_typed
-from bot.store import inbox, notices, outbox
+from bot.store import inbox, notices, outbox, words
 from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
-from bot.store.inbox import Handled, Incoming
-from graphs.desk.graph import MAX_STEPS, build_desk
+from bot.store.inbox import Incoming
+from graphs.desk.graph import MAX_STEPS, DeskGraph
+from graphs.desk.state import DeskState, Message
 from graphs.desk.turn import Turn
 
 log = structlog.get_logger()
 
 TRIES = 4
 ADMINS_TOLD_EVERY = timedelta(hours=6)
+
+
+@dataclass(frozen=True)
+class Waiting:
+    conversation: Conversation
+    messages: list[tuple[Incoming, int]]
+    is_taken_over: bool
+    overheard: list[overheard.Line]
 
 
 class Desk:
@@ -38,93 +51,124 @@ class Desk:
         checkpoints: Checkpoints,
         config: Config,
         directory: Directory,
-        model: BaseChatModel | None,
+        graph: DeskGraph,
+        library: Library | None,
     ) -> None:
         self._db, self._checkpoints, self._config, self._directory = db, checkpoints, config, directory
-        self._screen = Screen(config, directory)
-        self._graph = build_desk(model, checkpoints, config.limits.model_timeout.total_seconds())
+        self._graph, self._library, self._screen = graph, library, Screen(config, directory)
+        self._has_own_tools = any(agent.own_tools for agent in config.agents.values())
 
     async def drain(self, thread: Thread, failures: int) -> None:
-        conversation, messages = await self._db.read(_load, thread)
-        if not messages:
+        waiting = await self._db.read(_load, thread)
+        if not waiting.messages:
             return
-        batch = await self._screen.sort(thread, conversation.owner, messages)
+        batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
+        language = language_of(batch.said) or waiting.conversation.language
+        conversation = replace(waiting.conversation, owner=batch.owner, language=language)
         if not batch.accepted:
-            await self._db.run(_close_batch, thread, batch)
+            await self._db.run(self._close_batch, thread, conversation, batch)
             return
 
         customer = await self._directory.customer(batch.accepted[0].writer)
         try:
-            checkpoint_id = await self._take_turn(thread, conversation, customer, batch)
+            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, waiting.overheard)
         except Exception as error:
             if failures + 1 < TRIES:
                 raise
             log.exception("turn_given_up")
             await self._db.run(self._give_up, thread, conversation, batch, type(error).__name__)
         else:
-            await self._checkpoints.keep_only(str(thread), checkpoint_id)
+            if checkpoint_id:
+                await self._checkpoints.keep_only(str(thread), checkpoint_id)
 
-    async def _take_turn(self, thread: Thread, conversation: Conversation, customer: Customer, batch: Screened) -> str:
+    async def _take_turn(
+        self,
+        thread: Thread,
+        conversation: Conversation,
+        customer: Customer,
+        batch: Screened,
+        heard: list[overheard.Line],
+    ) -> str | None:
+        """Returns the checkpoint that it committed. None if a person took the thread over meanwhile."""
+        first = batch.accepted[0]
+        known = CustomerRecords(self._db, self._library, customer, thread, self._has_own_tools)
+        turn = Turn(known, batch.said, first.choice, result=bool(first.result_of))
+        turn.overheard = [line.text for line in heard if line.writer == customer.id]
+        if any(incoming.files for incoming in batch.accepted):
+            turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
+        messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
+        if first.result_of:
+            messages += await self._db.read(_result_messages, first.result_of)
+
+        state = await self._run_graph(thread, conversation, turn, messages)
+        after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)))
+        admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
+        staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
+
+        def commit(tx: Tx) -> str | None:
+            if staff_wrote or calls.is_taken_over(tx, thread):
+                tx.work.append(Drain(thread))
+                return None
+            if admins and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
+                for admin in admins:
+                    outbox.post(tx, admin, staff_messages.model_down(turn.model_failure))
+            say = self._config.wording(after.language)
+            # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
+            request = records.get(tx, first.result_of) if first.result_of else None
+            if request and request.automatic and not (turn.answer or turn.calls):
+                outbox.post(tx, thread, message(customer_messages.from_the_records(say, [request.status(say)])))
+            TurnResults(tx, self._config, say, thread, Account(tx, customer), turn, state).commit()
+            if heard:
+                overheard.forget(tx, thread)
+            inbox.mark(tx, batch.accepted, "answered")
+            conversations.save(tx, thread, after, first.ts, turn.usage)
+            self._close_batch(tx, thread, after, batch)
+            return after.checkpoint_id
+
+        committed = await self._db.run(commit)
+        if turn.model_failure:
+            log.warning("model_failed", error=turn.model_failure)
+        agent = "guide" if turn.guidance or turn.choice else state.get("agent")
+        log.info("turn_taken" if committed else "turn_dropped", agent=agent, **vars(turn.usage))
+        return committed
+
+    async def _run_graph(
+        self, thread: Thread, conversation: Conversation, turn: Turn, messages: list[Message]
+    ) -> DeskState:
         config: RunnableConfig = {"configurable": {"thread_id": str(thread)}, "recursion_limit": MAX_STEPS}
         if conversation.checkpoint_id:
             config["configurable"]["checkpoint_id"] = conversation.checkpoint_id
         elif await self._checkpoints.aget_tuple(config):  # from a first turn that was cut short
             await self._checkpoints.adelete_thread(str(thread))
-
-        said = self._said(batch)
-        turn = Turn(CustomerRecords(self._db, customer, thread), batch.accepted[0].choice)
-        if any(incoming.files for incoming in batch.accepted):
-            turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
-        state = await self._graph.ainvoke(
-            {"messages": [{"role": "user", "content": said}]}, config, context=turn, durability="exit"
+        return cast(
+            DeskState, await self._graph.ainvoke({"messages": messages}, config, context=turn, durability="exit")
         )
-        checkpoint_id = self._checkpoints.last_saved(str(thread))
-        admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
-
-        def commit(tx: Tx) -> None:
-            if admins and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
-                for admin in admins:
-                    outbox.post(tx, admin, staff_messages.model_down(turn.model_failure))
-            commit_turn(tx, self._config, thread, customer, said, turn, state["orders"])
-            _mark_handled(tx, thread, batch, "answered", checkpoint_id)
-
-        await self._db.run(commit)
-        if turn.model_failure:
-            log.warning("model_failed", error=turn.model_failure)
-        agent = "guide" if turn.guidance or turn.choice else state["agent"]
-        log.info(
-            "turn_taken",
-            agent=agent,
-            model_calls=turn.model_calls,
-        )
-        return checkpoint_id
 
     def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
         why = f"the desk failed {TRIES} times ({cause})"
-        call_a_person(tx, thread, batch.accepted[0].writer, self._said(batch), why)
-        outbox.post(tx, thread, message(*customer_messages.person_called(asked=False)))
-        _mark_handled(tx, thread, batch, "failed", conversation.checkpoint_id)
+        call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
+        outbox.post(
+            tx, thread, customer_messages.notice(self._config.wording(conversation.language), "could_not_answer")
+        )
+        inbox.mark(tx, batch.accepted, "failed")
+        conversations.save(tx, thread, conversation)
+        self._close_batch(tx, thread, conversation, batch)
 
-    def _said(self, batch: Screened) -> str:
-        """One user message for the whole batch: some chat templates refuse two in a row."""
-        if batch.accepted[0].choice:  # what is typed in a form comes without Slack's markup
-            return batch.accepted[0].text
-        texts = (as_typed(m.text, self._directory.bot_user) or ", ".join(m.files or []) for m in batch.accepted)
-        return "\n\n".join(texts)
+    def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:
+        if batch.overheard:
+            takeover.listen(tx, self._config, thread, conversation, batch)
+        batch.commit_skipped(tx, self._config, conversation.language)
+        if inbox.waiting(tx, thread):
+            tx.work.append(Drain(thread))
 
 
-def _load(tx: Tx, thread: Thread) -> tuple[Conversation, list[tuple[Incoming, int]]]:
+def _load(tx: Tx, thread: Thread) -> Waiting:
     messages = [(incoming, inbox.place_in_minute(tx, incoming)) for incoming in inbox.waiting(tx, thread)]
-    return conversations.get(tx, thread), messages
+    conversation = conversations.get(tx, thread)
+    if conversation.owner is None:
+        return Waiting(conversation, messages, is_taken_over=False, overheard=[])
+    return Waiting(conversation, messages, calls.is_taken_over(tx, thread), overheard.in_thread(tx, thread))
 
 
-def _mark_handled(tx: Tx, thread: Thread, batch: Screened, handled: Handled, checkpoint_id: str | None) -> None:
-    inbox.mark(tx, batch.accepted, handled)
-    conversations.save(tx, thread, batch.owner, checkpoint_id)
-    _close_batch(tx, thread, batch)
-
-
-def _close_batch(tx: Tx, thread: Thread, batch: Screened) -> None:
-    batch.commit_skipped(tx)
-    if inbox.waiting(tx, thread):
-        tx.work.append(Drain(thread))
+def _result_messages(tx: Tx, request_id: str) -> list[Message]:
+    return history.tool_result(records.get(tx, request_id).tool, words.about(tx, request_id).get("result", ""))

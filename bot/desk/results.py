@@ -1,87 +1,158 @@
 """Committing a turn: its requests, its ticket and its one answer, all in one transaction."""
 
-from datetime import timedelta
+import secrets
+from dataclasses import dataclass
 
-from bot.approvals.proposals import propose_refund
+from bot.approvals.proposals import propose_call, propose_refund
+from bot.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.desk import claims, tickets
+from bot.desk import claims, complaints, gaps
 from bot.orders import ledger
-from bot.orders.book import Account, Customer
-from bot.slack import customer_messages as say
+from bot.orders.book import Account
+from bot.people import calls, link_requests, tickets
+from bot.slack import customer_messages as messages
 from bot.slack import guided
-from bot.slack.blocks import Block, split_into_messages
-from bot.store import audit, notices, outbox
+from bot.slack.blocks import Block, plain, split_into_messages
+from bot.store import audit, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
+from graphs.desk.state import DeskState, written_by_customer
 from graphs.desk.turn import Guidance, Refusal, Turn
 
 ORDERS_LISTED = 20
-QUOTED_TO_STAFF = 1000
-STAFF_CALLED_EVERY = timedelta(hours=1)
+MESSAGES_QUOTED, CHARACTERS_QUOTED = 5, 1000
+HANDOFFS_SHOWN = 8
 
 
-def commit_turn(
-    tx: Tx, config: Config, thread: Thread, customer: Customer, said: str, turn: Turn, orders: list[str]
+def call_a_person(
+    tx: Tx, config: Config, thread: Thread, customer: str, why: str, said: str, trail: list[str] | None = None
 ) -> None:
-    """`orders` are the ones that the conversation has touched."""
-    account = Account(tx, customer)
-    blocks = _commit_refunds(tx, config, thread, account, said, turn)
-    # A turn that asks for a refund is answered from the records alone.
-    answer = "" if turn.asks_for_refund else turn.answer
-    models_words = answer
+    if calls.going_on(tx, thread) is None:
+        summary = f"A person is needed, because {why}. The customer wrote: {said[-CHARACTERS_QUOTED:]}"
+        calls.open_ticket(tx, config, thread, customer, summary, "high", trail or ())
 
-    if turn.ticket:
-        ticket = tickets.open_ticket(tx, thread, customer.id, turn.ticket.summary, turn.ticket.priority)
-        # What was typed in a form isn't repeated for the whole channel to read.
-        summary = "" if turn.asks_for_refund or turn.choice else turn.ticket.summary
-        blocks += say.ticket_opened(ticket, claims.without_claims(summary))
-        models_words += f"\n{summary}"
-    if turn.stalled or turn.wants_person:
-        call_a_person(tx, thread, customer.id, turn.wants_person or said, turn.stalled or "they asked for a person")
-        blocks += say.person_called(asked=bool(turn.wants_person))
-    if turn.lists_orders and not turn.choice:
-        blocks += say.list_follows()
-    if not (turn.asks_for_refund or turn.choice):
-        if turn.guidance:
-            blocks += _guide(tx, thread, account, turn.guidance, orders)
-        elif turn.refusals or claims.concerns_money(said, models_words):
-            blocks += say.ledger([ledger.balance(tx, order) for order in account.with_ids(orders)])
 
-    for content in split_into_messages(claims.without_claims(answer), blocks):
-        if orders:
-            outbox.confide(tx, thread, customer.id, content, "order_talk")
+@dataclass
+class TurnResults:
+    tx: Tx
+    config: Config
+    say: Wording
+    thread: Thread
+    account: Account
+    turn: Turn
+    state: DeskState
+
+    def commit(self) -> None:
+        tx, turn, customer = self.tx, self.turn, self.account.customer.id
+        self._record_routing()
+        blocks = [*self._requests(), *self._people()]
+        if turn.lists_orders and not turn.choice:
+            blocks.append(self._line("list_follows"))
+        # A turn that asks for money or for a tool is answered from the records alone.
+        from_templates = turn.asks_for_refund or bool(turn.calls or turn.choice)
+        if not from_templates:
+            blocks += self._guide(turn.guidance) if turn.guidance else self._footnotes()
+
+        answer = "" if from_templates else self._without_claims(turn.answer)
+        for content in split_into_messages(answer, blocks):
+            if self.state["orders"] or turn.result:
+                outbox.confide(tx, self.thread, customer, content, "order_talk")
+            else:
+                outbox.post(tx, self.thread, content)
+        if turn.lists_orders:
+            listed = messages.order_list(self.say, self.account.latest(ORDERS_LISTED + 1), ORDERS_LISTED)
+            outbox.whisper(tx, self.thread, customer, listed)
+
+    def _record_routing(self) -> None:
+        tx, customer = self.tx, self.account.customer.id
+        if self.turn.complaint:
+            complaints.record(tx, customer, self.thread, len(tickets.in_thread(tx, self.thread)))
+        for route, by, reason in self.turn.routed:
+            why = {"reason": reason}
+            if by not in ("rule", "examples"):  # a model's reason may repeat what the customer wrote
+                why = {"words": f"H-{secrets.token_hex(6)}"}
+                words.keep(tx, why["words"], "routed", customer, reason)
+            audit.record(tx, "routed", customer, None, None, thread=str(self.thread), route=route, by=by, **why)
+
+    def _requests(self) -> list[Block]:
+        tx, turn, say = self.tx, self.turn, self.say
+        asked = [propose_refund(tx, self.config, self.account, self.thread, p, turn.said) for p in turn.refunds]
+        asked += [propose_call(tx, self.config, self.account, self.thread, p, turn.said) for p in turn.calls]
+        # One that needs nobody is answered by its outcome, a moment later.
+        lines = [request.status(say) for request in asked if not isinstance(request, Refusal) and not request.automatic]
+        lines += [say("outcome_follows")] if lines else []
+
+        refused_now = [refusal for refusal in asked if isinstance(refusal, Refusal)]
+        for refusal in [*turn.refusals, *refused_now]:
+            audit.record(tx, "refund_refused", self.account.customer.id, order_id=refusal.order_id, cause=refusal.code)
+        if turn.asks_for_refund:
+            corrected = {proposal.order_id for proposal in turn.refunds}
+            standing = dict.fromkeys([*(r for r in turn.refusals if r.order_id not in corrected), *refused_now])
+            lines += [f"{messages.refusal(say, refusal)} {say('no_new_request')}" for refusal in standing]
+        return [messages.from_the_records(say, lines)] if lines else []
+
+    def _people(self) -> list[Block]:
+        tx, turn, customer, blocks = self.tx, self.turn, self.account.customer.id, []
+        trail = [
+            f"{h['source']} → {h['target']}: {h['reason'][:200]}" for h in self.state["handoffs"][-HANDOFFS_SHOWN:]
+        ]
+        if turn.ticket:
+            priority = "high" if turn.why_staff and turn.ticket.priority != "urgent" else turn.ticket.priority
+            ticket = calls.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
+            blocks.append(self._line("ticket_opened", ticket=ticket))
+            # What was typed in a form isn't repeated for the whole channel to read.
+            if not (turn.asks_for_refund or turn.choice):
+                blocks.append(plain(self.say("ticket_summary", summary=self._without_claims(turn.ticket.summary))))
+        elif turn.why_staff:
+            said = "\n".join(written_by_customer(self.state)[-MESSAGES_QUOTED:])
+            call_a_person(tx, self.config, self.thread, customer, turn.why_staff, said, trail)
+            blocks.append(self._line("could_not_answer" if turn.stalled else "person_asked"))
+        is_unmatched = not (turn.named or turn.choice or turn.refunds)
+        if is_unmatched and link_requests.ask_admins(tx, self.config, self.account, self.thread, turn.said):
+            blocks.append(self._line("cant_match"))
+        return blocks
+
+    def _footnotes(self) -> list[Block]:
+        """What code adds under a model's answer."""
+        turn, blocks = self.turn, []
+        if turn.answered_from_articles:
+            blocks += [messages.sources(self.say, turn.articles)] if turn.articles else self._gap([guided.PERSON])
+        models_words = f"{turn.answer}\n{turn.ticket.summary if turn.ticket else ''}"
+        if turn.refusals or claims.concerns_money(turn.said, models_words):
+            lines = messages.ledger_lines(self.say, self._balances(self.state["orders"]))
+            blocks.append(messages.from_the_records(self.say, lines))
+        return blocks
+
+    def _guide(self, guidance: Guidance) -> list[Block]:
+        say, turn, balances = self.say, self.turn, self._balances(guidance.orders)
+        blocks = [plain(turn.articles[0].text), messages.sources(say, turn.articles[:1])] if turn.articles else []
+        lines = [messages.order_status(say, balance.order) for balance in balances]
+        if guidance.topic == "refund" or claims.concerns_money(turn.said, ""):
+            lines += messages.ledger_lines(say, balances or self._balances(self.state["orders"]))
         else:
-            outbox.post(tx, thread, content)
-    if turn.lists_orders:
-        outbox.whisper(tx, thread, customer.id, say.order_list(account.latest(ORDERS_LISTED + 1), ORDERS_LISTED))
+            lines += [status for balance in balances for status in messages.refund_statuses(say, balance)]
+        blocks += [messages.from_the_records(say, lines)] if lines else []
+        if guidance.topic == "other" and (gap := self._gap(guided.BUTTONS)):
+            return blocks + gap
+        next_step = "order" if guidance.topic == "other" and turn.articles else guidance.topic
+        return [*blocks, self._line(f"next_{next_step}"), guided.buttons(say, self._offer)]
 
+    def _gap(self, buttons: tuple[str, ...] | list[str]) -> list[Block]:
+        """If the articles were searched in vain, say so and offer a person."""
+        if self.turn.articles != [] or not gaps.is_question(self.turn.said):
+            return []
+        gaps.record(self.tx, self.thread, self.account.customer.id, self.turn.said)
+        return [self._line("no_article"), guided.buttons(self.say, self._offer, buttons)]
 
-def call_a_person(tx: Tx, thread: Thread, customer: str, said: str, why: str) -> None:
-    if notices.first_in(tx, STAFF_CALLED_EVERY, f"staff called to {thread}"):
-        summary = f"A person is needed, because {why}. The customer wrote: {said[:QUOTED_TO_STAFF]}"
-        tickets.open_ticket(tx, thread, customer, summary, "high")
+    @property
+    def _offer(self) -> guided.Offer:
+        return guided.Offer(self.thread, "".join(self.state["orders"][-1:]))
 
+    def _balances(self, orders: list[str]) -> list[ledger.Balance]:
+        return [ledger.balance(self.tx, order) for order in self.account.with_ids(orders)]
 
-def _guide(tx: Tx, thread: Thread, account: Account, guidance: Guidance, orders: list[str]) -> list[Block]:
-    balances = [ledger.balance(tx, order) for order in account.with_ids(guidance.orders)]
-    offer = guided.Offer(thread, orders[-1] if orders else "")
-    return [*say.guidance(guidance.topic, balances), guided.buttons(offer)]
+    def _line(self, key: str, **values: str) -> Block:
+        return messages.line(self.say, key, **values)
 
-
-def _commit_refunds(tx: Tx, config: Config, thread: Thread, account: Account, said: str, turn: Turn) -> list[Block]:
-    blocks: list[Block] = []
-    refused_now = []
-    for proposal in turn.refunds:
-        result = propose_refund(tx, config, account, thread, proposal, said)
-        if isinstance(result, Refusal):
-            refused_now.append(result)
-        elif not result.automatic:  # an automatic one is answered by its outcome, a moment later
-            blocks += say.waiting_for_approval(result)
-
-    for refusal in [*turn.refusals, *refused_now]:
-        audit.record(tx, "refund_refused", account.customer.id, order_id=refusal.order_id, cause=refusal.code)
-    if turn.asks_for_refund:
-        corrected = {proposal.order_id for proposal in turn.refunds}
-        standing = [refusal for refusal in turn.refusals if refusal.order_id not in corrected]
-        blocks += say.refund_refused(list(dict.fromkeys([*standing, *refused_now])))
-    return blocks
+    def _without_claims(self, text: str) -> str:
+        return claims.without_claims(text, self.say("see_records"))

@@ -4,10 +4,14 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import takewhile
 
+from bot.catalogue.language import language_of
+from bot.catalogue.wording import Language
 from bot.config.schema import Config
 from bot.slack import customer_messages
 from bot.slack.directory import Directory
+from bot.slack.text import as_typed
 from bot.store import inbox, notices, outbox
 from bot.store.columns import Thread
 from bot.store.database import Tx
@@ -29,59 +33,81 @@ class Screened:
     owner: str | None
     """Whose thread it is, if that had to be known."""
     accepted: list[Incoming] = field(default_factory=list)
+    said: str = ""
+    """The accepted ones as one text."""
+    overheard: list[tuple[Incoming, str, bool]] = field(default_factory=list)
+    """While a person has the thread: each with its text, and whether it needs an answer."""
     skipped: list[Incoming] = field(default_factory=list)
-    explanations: list[tuple[Incoming, outbox.Content, timedelta, str]] = field(default_factory=list)
+    explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
 
-    def turn_away(self, message: Incoming, why: outbox.Content, once_in: timedelta, about: str) -> None:
+    def turn_away(self, message: Incoming, why: str, once_in: timedelta) -> None:
+        """`why` is the catalogue's key."""
         self.skipped.append(message)
-        self.explanations.append((message, why, once_in, about))
+        self.explanations.append((message, why, once_in))
 
-    def commit_skipped(self, tx: Tx) -> None:
+    def commit_skipped(self, tx: Tx, config: Config, language: Language) -> None:
         inbox.mark(tx, self.skipped, "skipped")
-        for message, why, once_in, about in self.explanations:
-            if notices.first_in(tx, once_in, f"{message.writer} {about}"):
+        for message, why, once_in in self.explanations:
+            scope = message.thread if once_in == FOR_EVER else "anywhere"
+            if notices.first_in(tx, once_in, f"{message.writer} {why} {scope}"):
+                say = config.wording(language_of(message.text) or language)
                 # Slack shows a private reply in a thread only once that thread has replies.
                 where = message.thread.channel if message.ts == message.thread.ts else message.thread
-                outbox.whisper(tx, where, message.writer, why)
+                content = customer_messages.notice(say, why, most=f"{config.limits.message_characters:,}")
+                outbox.whisper(tx, where, message.writer, content)
 
 
 class Screen:
     def __init__(self, config: Config, directory: Directory) -> None:
         self._config, self._directory = config, directory
 
-    async def sort(self, thread: Thread, owner: str | None, messages: list[tuple[Incoming, int]]) -> Screened:
+    async def sort(
+        self, thread: Thread, owner: str | None, messages: list[tuple[Incoming, int]], is_taken_over: bool
+    ) -> Screened:
         """Sort messages, each with its place in its writer's last minute. `owner` is None until the desk has spoken.
 
         It accepts as many as fit in one turn, and leaves the rest for the next.
         """
         limits, result = self._config.limits, Screened(owner)
-        needs_mention = owner is None and thread.channel in self._config.mention_only
-        for message, place in messages:
-            if self._needs_no_answer(message) or (needs_mention and not self._mentions_desk(message)):
+        if owner is None and thread.channel in self._config.mention_only:
+            result.skipped = [m for m, _ in takewhile(lambda pair: not self._mentions_desk(pair[0]), messages)]
+        if not (unsorted := messages[len(result.skipped) :]):
+            return result
+        result.owner = owner or await self._starter(thread, messages[0][0])
+        staff = await self.staff_among([message for message, _ in unsorted], result.owner)
+
+        for message, place in unsorted:
+            needs_answer = not self._needs_no_answer(message)
+            if message.writer in staff or (message.writer == result.owner and (staff or is_taken_over)):
+                result.overheard.append((message, self._text(message), needs_answer))
+            elif not needs_answer:
                 result.skipped.append(message)
-                continue
-            result.owner = result.owner or await self._starter(thread, messages[0][0])
-            if message.writer != result.owner:
-                if await self._is_staff(message.writer):
-                    result.skipped.append(message)
-                else:
-                    result.turn_away(message, customer_messages.start_your_own(), FOR_EVER, f"in {thread}")
-            elif place > limits.messages_per_user_per_minute:
-                result.turn_away(message, customer_messages.too_fast(), MINUTE, "too fast")
+            elif message.writer != result.owner:
+                result.turn_away(message, "start_your_own", FOR_EVER)
+            elif place > limits.messages_per_user_per_minute and not message.result_of:
+                result.turn_away(message, "too_fast", MINUTE)
             elif len(message.text) > limits.message_characters:
-                result.turn_away(
-                    message, customer_messages.too_long(limits.message_characters), timedelta(0), "too long"
-                )
+                result.turn_away(message, "too_long", timedelta(0))
             elif self._fit_one_turn([*result.accepted, message]):
                 result.accepted.append(message)
-                needs_mention = False
             else:
                 break
+        result.said = "\n\n".join(map(self._text, result.accepted))
         return result
 
+    async def staff_among(self, messages: list[Incoming], owner: str) -> set[str]:
+        """The staff who wrote some of these, in a thread that isn't their own."""
+        everyone, writers = self._config.all_staff, {message.writer for message in messages} - {owner}
+        return {user for user in writers if (await self._directory.person(user, everyone)).is_among(everyone)}
+
+    def _text(self, message: Incoming) -> str:
+        if message.choice:  # what is typed in a form comes without Slack's markup
+            return message.text
+        return as_typed(message.text, self._directory.bot_user) or ", ".join(message.files or [])
+
     def _fit_one_turn(self, messages: list[Incoming]) -> bool:
-        """A button or a form gets a turn to itself."""
-        if len(messages) > 1 and any(message.choice for message in messages):
+        """A button, a form or a result gets a turn to itself."""
+        if len(messages) > 1 and not all(message.is_message for message in messages):
             return False
         return sum(len(message.text) for message in messages) <= self._config.limits.message_characters
 
@@ -91,14 +117,11 @@ class Screen:
             return first.writer
         return await self._directory.starter(thread) or first.writer
 
-    async def _is_staff(self, user: str) -> bool:
-        return (await self._directory.person(user, self._config.all_staff)).is_among(self._config.all_staff)
-
     def _mentions_desk(self, message: Incoming) -> bool:
         return bool(re.search(rf"<@{self._directory.bot_user}\b", message.text))
 
     def _needs_no_answer(self, message: Incoming) -> bool:
-        if message.choice:
+        if not message.is_message:
             return False
         text = message.text
         if addressee := OPENING_MENTION.match(text):

@@ -34,6 +34,7 @@ class Order:
     tracking_number: str | None
     placed_at: datetime | None
     refunded_by_shop: Decimal
+    tier: str | None
 
     @property
     def is_ordinary(self) -> bool:
@@ -56,12 +57,28 @@ def key_of(order_id: str) -> str:
 _GET = select(orders).where(orders.c.order_id == bindparam("order_id"))
 _OWNED = select(orders).where(orders.c.email.in_([bindparam("profile"), bindparam("linked")]))
 _BY_KEYS = _OWNED.where(orders.c.key.in_(bindparam("keys", expanding=True)))
+_ANY_BY_KEYS = select(orders).where(orders.c.key.in_(bindparam("keys", expanding=True))).limit(1)
 _BY_ENDING = _OWNED.where(orders.c.key.endswith(bindparam("number")))
 _LATEST = _OWNED.order_by(orders.c.placed_at.desc(), orders.c.key.desc()).limit(bindparam("most"))
 
 
 def get(tx: Tx, order_id: str) -> Order:
     return tx.all(Order, _GET, order_id=order_id)[0]
+
+
+def with_number_in(tx: Tx, text: str) -> Order | None:
+    """Whoever's it is. So nothing that depends on this may reach a customer."""
+    return tx.first(Order, _ANY_BY_KEYS, keys=numbers_in(text))
+
+
+def has_orders(tx: Tx, email: str) -> bool:
+    return tx.run(_LATEST, most=1, profile=email, linked=None).first() is not None
+
+
+def numbers_in(text: str) -> list[str]:
+    """The words that could be order numbers."""
+    with_digits = (word for word in WORD.findall(text.lower()) if re.search(r"\d", word))
+    return list(islice(dict.fromkeys(with_digits), WORDS_TRIED))
 
 
 class Account:
@@ -78,8 +95,7 @@ class Account:
         return self._tx.all(Order, _BY_KEYS, keys=keys, **self.emails) if keys else []
 
     def named_in(self, text: str) -> list[Order]:
-        with_digits = (word for word in WORD.findall(text.lower()) if re.search(r"\d", word))
-        return self.with_ids(list(islice(dict.fromkeys(with_digits), WORDS_TRIED)))
+        return self.with_ids(numbers_in(text))
 
     def find(self, reference: str) -> Order | None:
         """By its id, or else by the number in which the id ends, if only one of their orders does."""

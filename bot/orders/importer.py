@@ -32,6 +32,7 @@ SHEET = Sheet(
         "tracking_number": ["trackingnumber", "tracking"],
         "created_at": ["createdat", "created", "date", "orderdate", "orderedat", "placedat"],
         "refunded": ["refunded", "refundedamount", "amountrefunded"],
+        "tier": ["tier", "customertier"],
     },
     required=("order_id", "email", "total", "currency", "status"),
 )
@@ -101,6 +102,7 @@ class OrderReader:
             tracking_number=read("tracking_number", _unrounded) or None,
             placed_at=read("created_at", self._date),
             refunded_by_shop=read("refunded", lambda cell: self._amount(cell, currency) if cell else Decimal(0)),
+            tier=read("tier", str.lower) if "tier" in row else None,
         )
 
     def _amount(self, cell: str, currency: str) -> Decimal:
@@ -158,6 +160,7 @@ def save_orders(tx: Tx, imported: list[Order]) -> int:
     # A file without the optional columns must not lose them, or free money that was paid back.
     changes |= {
         "tracking_number": func.coalesce(new.excluded.tracking_number, orders.c.tracking_number),
+        "tier": func.coalesce(new.excluded.tier, orders.c.tier),
         "placed_at": func.coalesce(new.excluded.placed_at, orders.c.placed_at),
         "refunded_by_shop": case(
             (new.excluded.refunded_by_shop > orders.c.refunded_by_shop, new.excluded.refunded_by_shop),

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import bindparam, func, or_, select
 
 from bot import money
+from bot.catalogue.wording import ENGLISH
 from bot.orders.book import Account, Order
 from bot.store.database import Tx
 from bot.store.tables import orders, requests
@@ -98,23 +99,20 @@ def check_refund(tx: Tx, account: Account, reference: str, amount: Decimal) -> B
     order = account.find(reference)
     if order is None:
         # The same words whether it is someone else's or nobody's.
-        return Refusal("no_such_order", "No order with that number was found on this account.")
+        return Refusal("no_such_order", ENGLISH("refused_no_such_order"))
     standing = balance(tx, order)
     if waiting := next((refund for refund in standing.refunds if refund.state == State.WAITING), None):
-        code = "already_waiting"
-        why = f"A refund of {waiting.shown_amount} on it is already waiting for approval ({waiting.id})"
+        code, values = "already_waiting", {"amount": waiting.shown_amount, "id": waiting.id}
     elif amount <= 0:
-        code, why = "not_positive", "The amount must be more than zero"
+        code, values = "not_positive", {}
     elif not money.is_whole(amount, order.currency):
-        code, why = (
-            "not_whole",
-            f"The amount must be a multiple of {standing.show(money.minor_unit(order.currency))}",
-        )
+        code, values = "not_whole", {"amount": standing.show(money.minor_unit(order.currency))}
     elif amount > standing.left:
-        code, why = "too_much", f"The amount is more than the {standing.show(standing.left)} left to refund"
+        code, values = "too_much", {"amount": standing.show(standing.left)}
     else:
         return standing
-    return Refusal(code, f"Order {order.order_id}: {why}.", order.order_id)
+    explanation = ENGLISH(f"refused_{code}", order=order.order_id, **values)
+    return Refusal(code, explanation, order.order_id, tuple(values.items()))
 
 
 def spent_elsewhere(tx: Tx, account: Account, order: Order) -> Decimal:
@@ -151,5 +149,6 @@ def export_orders(tx: Tx) -> Iterator[dict[str, Any]]:
             "status": row.status,
             "tracking_number": row.tracking_number,
             "created_at": row.placed_at,
+            "tier": row.tier or None,
             "refunded": money.plain(row.refunded_by_shop + (row.paid or 0), row.currency),
         }

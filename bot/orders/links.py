@@ -27,6 +27,10 @@ def of(tx: Tx, customer: str) -> Link | None:
     return tx.first(Link, _OF, customer=customer)
 
 
+def linked_to(tx: Tx, email: str) -> list[str]:
+    return list(tx.run(select(links.c.customer).where(links.c.email == email)).scalars())
+
+
 def link(tx: Tx, admin: str, customer: str, email: str) -> None:
     """A customer has one link, so this replaces any that they had."""
     tx.run(_REMOVE, customer=customer)

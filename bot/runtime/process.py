@@ -1,10 +1,8 @@
-"""`signoff run` as a process: its log and its signals."""
+"""`signoff run` as a process: its start and its signals."""
 
 import asyncio
 import gc
-import logging
 import signal
-import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 
@@ -12,6 +10,7 @@ import structlog
 
 from bot.config.environment import Settings
 from bot.config.schema import Config
+from bot.runtime.logs import configure_logs
 from bot.runtime.wiring import running
 
 log = structlog.get_logger()
@@ -47,22 +46,3 @@ async def until_signalled(work: Coroutine[None, None, None]) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
     with suppress(asyncio.CancelledError):
         await task
-
-
-def configure_logs() -> None:
-    """Readable lines on a terminal, JSON lines anywhere else. Libraries' warnings take the same form."""
-    shared: list[structlog.typing.Processor] = [
-        structlog.contextvars.merge_contextvars,
-        structlog.processors.add_log_level,
-        structlog.processors.TimeStamper("iso"),
-        structlog.processors.format_exc_info,
-    ]
-    renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
-    structlog.configure(
-        [*shared, renderer],
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
-        cache_logger_on_first_use=True,
-    )
-    handler = logging.StreamHandler()
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=shared))
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])

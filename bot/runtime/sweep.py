@@ -5,6 +5,9 @@ import asyncio
 import structlog
 
 from bot.approvals import deadlines, records
+from bot.config.schema import Config
+from bot.desk import gaps
+from bot.people import calls
 from bot.runtime.lanes import Lanes
 from bot.store import inbox, notices, outbox
 from bot.store.database import Database, Tx, Work
@@ -15,23 +18,28 @@ DEADLINES_PER_SWEEP = 200
 """After an outage, the rest wait a second, so that clicks get their turn at the database."""
 
 
-async def sweep(db: Database, lanes: Lanes) -> None:
-    due, unfinished = await db.read(_look)
+async def sweep(db: Database, config: Config, lanes: Lanes) -> None:
+    requests, due_calls, unfinished = await db.read(_look)
     for work in unfinished:
         lanes.offer(work)
-    results = await asyncio.gather(
-        *(db.run(deadlines.enforce, request_id) for request_id in due), return_exceptions=True
-    )
-    for request_id, result in zip(due, results, strict=True):
+    steps = {request_id: db.run(deadlines.enforce, request_id) for request_id in requests}
+    steps |= {f"call {call_id}": db.run(calls.enforce, config, call_id) for call_id in due_calls}
+    results = await asyncio.gather(*steps.values(), return_exceptions=True)
+    for subject, result in zip(steps, results, strict=True):
         if isinstance(result, Exception):
-            log.error("deadline_failed", request_id=request_id, exc_info=result)
+            log.error("deadline_failed", of=subject, exc_info=result)
 
 
-def _look(tx: Tx) -> tuple[list[str], list[Work]]:
+def _look(tx: Tx) -> tuple[list[str], list[int], list[Work]]:
     due = [approval.request_id for approval in records.due_approvals(tx, DEADLINES_PER_SWEEP)]
-    return due, [*outbox.unfinished(tx), *records.unfinished(tx), *inbox.unfinished(tx)]
+    return (
+        due,
+        calls.due(tx, DEADLINES_PER_SWEEP),
+        [*outbox.unfinished(tx), *records.unfinished(tx), *inbox.unfinished(tx)],
+    )
 
 
 def tidy(tx: Tx) -> None:
     inbox.forget_old(tx)
     notices.forget_old(tx)
+    gaps.forget_old(tx)

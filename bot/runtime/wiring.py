@@ -9,24 +9,31 @@ from pathlib import Path
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from filelock import FileLock, Timeout
 
-from bot.approvals.effects import RefundEffects
+from bot.approvals.effects import Effects
 from bot.approvals.runner import ActionRunner
+from bot.approvals.tools import load_tools
 from bot.config.environment import Settings
 from bot.config.schema import Config
+from bot.desk.agents import build_agents
 from bot.desk.drain import Desk
 from bot.errors import SignoffError
 from bot.orders.payouts import Payer, RecordForFinance
+from bot.routing.router import Router
 from bot.runtime.lanes import Lanes
-from bot.runtime.model import open_model
+from bot.runtime.model import open_models
+from bot.runtime.resources import Resources
 from bot.runtime.sweep import sweep, tidy
 from bot.slack import startup
-from bot.slack.approvers_channel import WATCH_SECONDS, ApproversChannel
+from bot.slack.blocks import message, plain
 from bot.slack.client import listening, open_client
 from bot.slack.directory import Directory
 from bot.slack.listeners.app import build_bolt_app
+from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
+from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Advance, Clock, Database, Drain, Send, Work, system_clock
+from graphs.desk.graph import build_desk
 
 SHUTDOWN_SECONDS = 7.5
 
@@ -34,10 +41,12 @@ SHUTDOWN_SECONDS = 7.5
 @dataclass(frozen=True)
 class Bot:
     db: Database
+    config: Config
     lanes: Lanes
+    resources: Resources
 
     async def sweep(self) -> None:
-        await sweep(self.db, self.lanes)
+        await sweep(self.db, self.config, self.lanes)
 
 
 @asynccontextmanager
@@ -55,36 +64,47 @@ async def running(
 
         client = await stack.enter_async_context(open_client(settings))
         identity = await startup.identify(client)
-        await startup.check_approvers_channel(client, config.approvals.channel)
+        for channel, key in config.private_channels.items():
+            await startup.private_channel(client, key, channel)
         directory = Directory(client, identity)
-        approvers_channel = ApproversChannel(db, config, client, directory)
+        private_channels = PrivateChannels(db, config, client, directory)
 
-        model = await stack.enter_async_context(open_model(settings)) if settings.openai_model else None
-        desk = Desk(db, checkpoints, config, directory, model)
-        actions = ActionRunner(db, checkpoints, RefundEffects(db, payer or RecordForFinance(db)))
-        sender = Sender(db, config, client, directory, approvers_channel)
+        async def tell_admins(text: str) -> None:
+            for admin in await directory.users_in(config.admins):
+                await db.run(outbox.post, admin, message(plain(text)))
+
+        models, tools = await stack.enter_async_context(open_models(settings)), load_tools(config)
+        router = Router(config, models(config.routing.model))
+        resources = Resources(config, router, tell_admins)
+        await stack.enter_async_context(resources.kept_fresh())
+        patience = config.limits.model_timeout.total_seconds()
+        graph = build_desk(build_agents(config, tools, models), router, checkpoints, patience)
+        desk = Desk(db, checkpoints, config, directory, graph, resources.library)
+        actions = ActionRunner(db, checkpoints, Effects(db, config, payer or RecordForFinance(db), tools))
+        sender = Sender(db, config, client, directory, private_channels)
         await sender.recover()
 
         async def do(work: Work, failures: int) -> None:
             match work:
                 case Drain(thread):
+                    await resources.warm.wait()
                     await desk.drain(thread, failures)
                 case Advance(request_id):
                     await actions.advance(request_id)
                 case Send(lane):
                     await sender.send(lane)
 
-        bot = Bot(db, Lanes(do, clock))
+        bot = Bot(db, config, Lanes(do, clock), resources)
         db.on_work = bot.lanes.wake
         stack.push_async_callback(bot.lanes.finish, SHUTDOWN_SECONDS)
 
-        app = build_bolt_app(db, config, client, directory, approvers_channel, identity)
+        app = build_bolt_app(db, config, client, directory, private_channels, identity)
         await stack.enter_async_context(listening(app, client, settings.slack_app_token.get_secret_value()))
 
         await bot.sweep()
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         scheduler.add_job(bot.sweep, "interval", seconds=1)
-        scheduler.add_job(approvers_channel.watch, "interval", seconds=WATCH_SECONDS)
+        scheduler.add_job(private_channels.watch, "interval", seconds=WATCH_SECONDS)
         scheduler.add_job(db.run, "interval", [tidy], hours=1)
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)

@@ -1,62 +1,22 @@
 """Putting the sandbox together."""
 
-import os
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import asynccontextmanager
 
-from aiohttp import web
-from pydantic import SecretStr
-
-from bot.config.environment import SQLITE, Settings
-from bot.config.file import load_config
-from bot.errors import SignoffError
-from bot.runtime.wiring import running
-from bot.sandbox import guard, sample
+from bot.config.environment import Settings
+from bot.sandbox import sample
 from bot.sandbox.clock import SkippingClock
+from bot.sandbox.hosting import hosted
 from bot.sandbox.page import Page
 from bot.sandbox.slack.stand_in import StandIn
 
 
 @asynccontextmanager
 async def open_sandbox(visitors: Settings, port: int) -> AsyncIterator[str]:
-    """Gives the page's address. Of the visitor's own settings it takes the model's, and no other."""
+    """Gives the page's address."""
     clock = SkippingClock()
-    slack = StandIn(sample.build_workspace(clock))
-    app = web.Application(middlewares=[guard.only_this_page])
-    app.on_response_prepare.append(guard.add_headers)
-    slack.serve(app)
-    Page(slack, clock, visitors.openai_model).serve(app)
-
-    async with AsyncExitStack() as stack:
-        address = await stack.enter_async_context(_on_loopback(app, port))
-        folder = stack.enter_context(TemporaryDirectory(prefix="signoff-demo-"))
-        # Unlike the constructor, this reads neither the environment nor .env: all else keeps its default.
-        settings = Settings.model_construct(
-            slack_bot_token=SecretStr(slack.workspace.bot_token),
-            slack_app_token=SecretStr(slack.workspace.app_token),
-            slack_api_url=f"{address}api/",
-            database_url=f"{SQLITE}{Path(folder, 'signoff.db')}",
-            openai_model=visitors.openai_model,
-            openai_api_key=visitors.openai_api_key,
-            openai_base_url=visitors.openai_base_url,
-        )
-        sample.import_orders(settings.database_path)
-        clock.bot = await stack.enter_async_context(running(settings, load_config(sample.CONFIG), clock))
+    slack = StandIn(sample.build_workspace(clock, sample.CUSTOMERS))
+    page = Page(slack, clock, visitors.openai_model)
+    async with hosted(slack, visitors, sample.config(), sample.CUSTOMERS, port, page.serve) as (address, bot):
+        clock.bot = bot
         yield address
-
-
-@asynccontextmanager
-async def _on_loopback(app: web.Application, port: int) -> AsyncIterator[str]:
-    server = web.AppRunner(app, shutdown_timeout=0.1, access_log=None)
-    await server.setup()
-    try:
-        try:
-            await web.TCPSite(server, "127.0.0.1", port).start()
-        except OSError as error:
-            cause = os.strerror(error.errno or 0)
-            raise SignoffError(f"Can't listen on port {port}: {cause}. Leave out --port for a free one.") from None
-        yield f"http://127.0.0.1:{server.addresses[0][1]}/"
-    finally:
-        await server.cleanup()

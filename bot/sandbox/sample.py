@@ -1,19 +1,21 @@
 """The sample shop: its people, channels and orders, and what a visitor might write."""
 
 import csv
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.config.file import load_config
+from bot.config.schema import Config
 from bot.orders.importer import read_orders, save_orders
 from bot.sandbox.slack.workspace import Workspace
 from bot.store.database import Clock, Database
 
-CONFIG = Path(__file__).with_name("signoff.toml")
 SUPPORT, APPROVALS = "CSUPPORT", "CAPPROVALS"
-COMMANDS = ("/signoff pending", "/signoff help")
+COMMANDS = ("/signoff pending", "/signoff tickets", "/signoff stats", "/signoff help")
 
 
 class SampleOrder(NamedTuple):
@@ -47,7 +49,8 @@ CUSTOMERS = (
             "Where is my order A-1001?",
             "A-1002 arrived broken. Please refund $800.",
             "I'd like a refund on A-1003",
-            "I want to make a complaint",
+            "How long does delivery take?",
+            "I'd like to talk to a person",
         ),
         orders=(
             SampleOrder("A-1001", "Pour-over kettle", Decimal("89.00"), "USD", "shipped", "ZX-4471-0925"),
@@ -59,7 +62,13 @@ CUSTOMERS = (
         "UBEN",
         "Ben Okafor",
         "Customer",
-        suggestions=("Where is my order?", "Please refund $40 on B-2001", "Where is Chloe's order A-1001?"),
+        suggestions=(
+            "Where is my order?",
+            "Please refund $40 on B-2001",
+            "Where is Chloe's order A-1001?",
+            "Do you sell gift cards?",
+            "如何给咖啡机除垢？",
+        ),
         orders=(
             SampleOrder("B-2001", "Hand grinder", Decimal("140.00"), "USD", "delivered", "ZX-4469-5107"),
             SampleOrder("B-2002", "Milk steamer", Decimal("260.00"), "USD", "returned", ""),
@@ -69,24 +78,28 @@ CUSTOMERS = (
 STAFF = (
     Persona("UMARIA", "Maria Lopez", "Manager"),
     Persona("UDANA", "Dana Weiss", "Director"),
-    Persona("UALEX", "Alex Chen", "Admin", (*COMMANDS, "/signoff link @ben chloe@example.com")),
+    Persona("UALEX", "Alex Chen", "Admin", (*COMMANDS, "/signoff gaps", "/signoff tier @ben vip")),
 )
 
 
-def build_workspace(clock: Clock) -> Workspace:
+def config() -> Config:
+    return load_config(Path(__file__).with_name("signoff.toml"))
+
+
+def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
     workspace = Workspace(clock)
-    for persona in (*CUSTOMERS, *STAFF):
+    for persona in (*customers, *STAFF):
         workspace.add_person(persona.id, persona.name, persona.email, persona.role)
     workspace.add_channel(SUPPORT, "support", *workspace.people)
     workspace.add_channel(APPROVALS, "approvals", *(persona.id for persona in STAFF), private=True)
     return workspace
 
 
-def import_orders(database: Path) -> None:
+def import_orders(database: Path, customers: Sequence[Persona]) -> None:
     """By way of a file, as a shop would."""
     export = database.with_name("orders.csv")
     with export.open("w", newline="") as file:
-        rows = [(customer.email, *order) for customer in CUSTOMERS for order in customer.orders]
+        rows = [(customer.email, *order) for customer in customers for order in customer.orders]
         csv.writer(file).writerows([("email", *SampleOrder._fields), *rows])
     with closing(Database(database)) as db, db.transaction() as tx:
         save_orders(tx, read_orders(export))

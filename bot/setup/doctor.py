@@ -4,15 +4,19 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import func, select, text
 from sqlalchemy.exc import DatabaseError
 
+from bot.approvals.tools import load_tools
 from bot.config.environment import Settings
 from bot.config.file import CONFIG_FILE, load_config
 from bot.config.schema import Limits
+from bot.embeddings import Embedder
 from bot.errors import SignoffError
+from bot.knowledge.articles import read_passages
 from bot.setup import doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
@@ -31,7 +35,26 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield Finding("FAIL", str(CONFIG_FILE), str(error))
     yield from doctor_slack.examine(settings, config)
     yield attempt("Database", lambda: _database(settings.database_path))
-    yield attempt("Model", lambda: _model(settings, (config.limits if config else Limits()).model_timeout))
+    if config and any(agent.own_tools for agent in config.agents.values()):
+        yield attempt("Tools", lambda: ok(f"{', '.join(load_tools(config))} can be loaded"))
+    if config and (articles := config.knowledge.path):
+        yield attempt("Articles", lambda: ok(f"{len(read_passages(config.file.parent / articles)):,} passages"))
+    if config and (embeddings := config.embeddings.model):
+        yield attempt("Embedding model", lambda: _embeddings(embeddings))
+    patience = (config.limits if config else Limits()).model_timeout
+    chosen = [agent.model for agent in config.agents.values()] if config and settings.openai_model else []
+    for name in dict.fromkeys([settings.openai_model, *filter(None, chosen)]):
+        yield attempt("Model", partial(_model, settings, name, patience))
+
+
+def _embeddings(model: str) -> Result:
+    try:
+        Embedder(model)
+    except SignoffError as error:
+        if isinstance(error.__cause__, ImportError):  # `init` turns it on for everyone, and the desk works without
+            return note(str(error))
+        raise
+    return ok(f"{model} is loaded")
 
 
 def _database(path: Path) -> Result:
@@ -48,9 +71,9 @@ def _database(path: Path) -> Result:
     return ok(f"{path} is sound. Orders: {count:,}")
 
 
-def _model(settings: Settings, patience: timedelta) -> Result:
+def _model(settings: Settings, name: str, patience: timedelta) -> Result:
     if not settings.openai_model:
         return note("None is set, so the desk runs in guided mode. For the agents, set OPENAI_MODEL in .env.")
     if problems := settings.model_problems():
         raise SignoffError("\n".join(problems.values()))
-    return ok(asyncio.run(doctor_model.try_tool_call(settings, patience.total_seconds())))
+    return ok(asyncio.run(doctor_model.try_tool_call(settings, name, patience.total_seconds())))

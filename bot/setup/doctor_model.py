@@ -7,20 +7,22 @@ import openai
 
 from bot.config.environment import Settings
 from bot.errors import SignoffError
-from bot.runtime.model import open_model
+from bot.runtime.model import open_models
 from bot.terminal import printable
-from graphs.desk.agents import system_prompt
-from graphs.desk.tools import tool_schemas
+from graphs.desk.agents import HOUSE_RULES
+from graphs.desk.tools import TOOLS, tool_schemas
 
 QUESTION = "Where is my order ORD-4821? Please look it up."
 
 
-async def try_tool_call(settings: Settings, patience: float) -> str:
-    name, started = settings.openai_model, time.monotonic()
-    messages = [("system", system_prompt("order", [], [])), ("user", QUESTION)]
+async def try_tool_call(settings: Settings, name: str, patience: float) -> str:
+    started = time.monotonic()
+    messages = [("system", f"You are the order agent of a support desk. {HOUSE_RULES}"), ("user", QUESTION)]
     try:
-        async with open_model(settings) as model, asyncio.timeout(patience):
-            answer = await model.bind_tools(tool_schemas("order")).ainvoke(messages)
+        async with open_models(settings) as models, asyncio.timeout(patience):
+            model = models(name)
+            assert model
+            answer = await model.bind_tools(tool_schemas(TOOLS)).ainvoke(messages)
     except Exception as error:
         raise SignoffError(_explain(error, settings, patience)) from None
     if not any(call["name"] == "lookup_order" and call["args"].get("order_id") for call in answer.tool_calls):

@@ -38,7 +38,9 @@ def examine(settings: Settings, config: Config | None) -> Iterator[Finding]:
         yield Finding("note", "Support channel", "None is under [channels], so only direct messages are answered.")
     for channel in config.channels:
         yield check("Support channel", _support_channel, channel)
-    yield (approvers := check("Approvers' channel", _approvers_channel, config.approvals.channel))
+    yield (approvers := check("Approvers' channel", _private_channel, "approvals.channel", config.approvals.channel))
+    if config.staff_channel:
+        yield check("Staff channel", _private_channel, "staff_channel", config.staff_channel)
     for name in sorted(config.all_staff):
         role = "Admin" if name in config.admins else "Approver" if name in config.voters else "Staff"
         yield check(role, _staff_member, name, config, approvers.verdict == "ok")
@@ -70,8 +72,8 @@ async def _support_channel(client: AsyncWebClient, channel: str) -> Result:
     return ok(f"#{printable(info['name'])} has the bot in it")
 
 
-async def _approvers_channel(client: AsyncWebClient, channel: str) -> Result:
-    info = await startup.check_approvers_channel(client, channel)
+async def _private_channel(client: AsyncWebClient, key: str, channel: str) -> Result:
+    info = await startup.private_channel(client, key, channel)
     return ok(f"#{printable(info['name'])} is private, not shared, and has the bot in it")
 
 
@@ -79,11 +81,13 @@ async def _staff_member(client: AsyncWebClient, name: str, config: Config, has_c
     label, users = await (_group if is_group(name) else _user)(client, name)
     if not has_channel:
         return ok(f"{label} exists")
-    absent = users.difference(await names.members_of(client, config.approvals.channel))
+    channel = config.approvals.channel if name in config.deciders else config.calls_channel
+    place = "the approvers' channel" if channel == config.approvals.channel else "the staff channel"
+    absent = users.difference(await names.members_of(client, channel))
     if not absent:
-        return ok(f"{label} is in the approvers' channel")
+        return ok(f"{label} is in {place}")
     who = f"{label} isn't" if absent == users else f"{len(absent)} of the {len(users)} in {label} aren't"
-    problem = f"{who} in the approvers' channel, and won't see what is posted for them. Add them to it."
+    problem = f"{who} in {place}, and won't see what is posted for them. Add them to it."
     if absent == users and name in config.voters:
         raise SignoffError(problem)
     return note(problem)

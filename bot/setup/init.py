@@ -16,8 +16,8 @@ from bot.setup.files import CONFIG, ENV, config_with, env_with
 from bot.setup.names import Named
 from bot.setup.slack import ask_slack
 from bot.slack import startup
-from bot.slack.approvers_channel import exposure_of
 from bot.slack.manifest import creation_link
+from bot.slack.private_channels import exposure_of
 
 TOKENS = """\
 Its two tokens go in .env:

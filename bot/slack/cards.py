@@ -8,6 +8,7 @@ from bot import money
 from bot.approvals import deadlines, records
 from bot.approvals.decisions import REASON_CHARACTERS
 from bot.approvals.records import Approval, Request, Vote
+from bot.approvals.terms import OrderAsShown
 from bot.orders.ledger import State
 from bot.slack.blocks import Block, View, button, field, form, marked, mrkdwn, plain, small, text_box
 from bot.slack.text import escape, mention, mentions, moment, thread_link
@@ -34,30 +35,30 @@ def load(tx: Tx, request: Request, stage: int = -1) -> Card:
     return Card(request, approval, records.votes_on(tx, request.id), words.about(tx, request.id), tx.now)
 
 
-def title(request: Request) -> str:
-    return f"Refund {request.shown_amount} on order {request.order_id}"
-
-
 def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
     request, approval = card.request, card.approval
     status = _status(card)
     asked = f"Asked by {mention(request.requester)} in {thread_link(workspace_url, request.thread)}"
-    blocks = [marked(f"*{escape(title(request))}*\n{asked}")]
-    blocks += [*_facts(request), *_claims(card.words), {"type": "divider"}, marked(status)]
+    blocks = [marked(f"*{escape(request.title)}*\n{asked}")]
+    blocks += (
+        _order_facts(request.terms.order, request.refund.currency) if request.terms.order and request.refund else []
+    )
+    blocks += [] if request.refund else _arguments(card.words)
+    if request.terms.stages:
+        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, request.terms.reasons)])))
+    blocks += [*_claims(card.words, bool(request.refund)), {"type": "divider"}, marked(status)]
     if approval and approval.state == "rejected" and "rejected" in card.words:
         blocks.append(plain(f"Reason: {card.words['rejected']}"))
     if approval and approval.state == "open" and buttons:
         blocks.append(decision_buttons(request, approval))
     stages = len(request.terms.stages)
     blocks.append(small(request.id + (f" · stage {approval.stage + 1} of {stages}" if approval and stages > 1 else "")))
-    return {"text": f"{escape(title(request))}. {status}"[:3000], "blocks": blocks}
+    return {"text": f"{escape(request.title)}. {status}"[:3000], "blocks": blocks}
 
 
-def _facts(request: Request) -> list[Block]:
-    order = request.terms.order
-
+def _order_facts(order: OrderAsShown, currency: str) -> list[Block]:
     def show(amount: Decimal) -> str:
-        return money.show(amount, request.currency)
+        return money.show(amount, currency)
 
     fields = {
         "Order total": f"{show(order.total)} ({show(order.left)} left before this)",
@@ -67,16 +68,18 @@ def _facts(request: Request) -> list[Block]:
     }
     if order.owned_by_link:
         fields["Owner known by"] = "an admin's link, not their Slack profile"
-    blocks = [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]
-    if request.terms.stages:
-        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, request.terms.reasons)])))
-    return blocks
+    return [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]
 
 
-def _claims(written: dict[str, str]) -> list[Block]:
+def _arguments(written: dict[str, str]) -> list[Block]:
+    """As JSON, so that no value can pose as another argument, and whole: `TeamsTool` keeps them short enough."""
+    return [marked("*With exactly these arguments*"), plain(written.get("requested", "(erased)"))]
+
+
+def _claims(written: dict[str, str], with_summary: bool) -> list[Block]:
     said, reason = written.get("said", ""), written.get("requested", "")
     blocks = [marked("*What the customer says* (not checked)"), plain(said)] if said else []
-    if reason and reason not in said:
+    if with_summary and reason and reason not in said:
         blocks += [marked("*The agent's summary* (not checked)"), plain(reason)]
     return blocks
 
@@ -107,13 +110,15 @@ def _status(card: Card) -> str:
 
 def _result(request: Request) -> str:
     if request.state == State.DONE:
-        return "It is recorded for finance to pay."
+        return "It is recorded for finance to pay." if request.refund else "It has run."
     return escape(request.result or "It is under way.")
 
 
 def decision_buttons(request: Request, approval: Approval) -> Block:
     value = f"{request.id}/{approval.stage}"
-    approve = button(APPROVE, f"Approve {request.shown_amount}", value, "primary")
+    approve = button(
+        APPROVE, f"Approve {request.refund.shown_amount}" if request.refund else "Approve", value, "primary"
+    )
     return {"type": "actions", "elements": [approve, button(REJECT, "Reject…", value, "danger")]}
 
 
@@ -124,6 +129,6 @@ def stage_named(value: str) -> tuple[str, int]:
 
 
 def rejection_form(request: Request, metadata: str) -> View:
-    what = marked(f"*{request.shown_amount} on order {escape(request.order_id)}*")
+    what = marked(f"*{escape(request.title)}*")
     reason = field(REASON, "Reason", text_box(REASON_CHARACTERS), "The customer will read this.")
-    return form(REJECT, "Reject refund", "Reject", metadata, what, reason)
+    return form(REJECT, "Reject request", "Reject", metadata, what, reason)

@@ -1,126 +1,86 @@
-"""All that Signoff itself says to customers."""
+"""All that Signoff itself says to customers. The words are the catalogue's."""
+
+from collections.abc import Sequence
 
 from bot import money
+from bot.catalogue.wording import Wording
 from bot.orders.book import Order
 from bot.orders.ledger import Balance, Refund, State
-from bot.slack.blocks import Block, marked, message, note, plain
-from bot.slack.text import escape
+from bot.slack.blocks import Block, button, marked, message, plain, small
+from bot.slack.text import escape, link
 from bot.store.outbox import Content
-from graphs.desk.turn import Refusal, Topic
+from graphs.desk.turn import Article, Refusal
 
 STATUSES_SHOWN = 3
-STATUS = {
-    State.WAITING: "is waiting for approval",
-    State.CLEARED: "is being recorded",
-    State.RUNNING: "is being recorded",
-    State.DONE: "is recorded for our finance team to pay",
-    State.REJECTED: "was rejected",
-    State.EXPIRED: "expired before anyone decided on it",
-    State.FAILED: "could not be made",
-    State.UNKNOWN: "is being checked, because we can't yet tell whether it went through",
-}
-NEXT_STEP: dict[Topic, str] = {
-    "order": "Can I help with anything else?",
-    "refund": "To ask for a refund, press *Request a refund* and fill in the amount.",
-    "complaint": "I'm sorry to hear that. Press *Make a complaint*, and it goes straight to our team.",
-    "other": "Here is what I can do. For anything else, press *Talk to a person*.",
-}
+RATE = "rate_"
 
 
-def refund_status(refund: Refund) -> str:
-    return f"The refund of {refund.shown_amount} on order {refund.order_id} {STATUS[refund.state]} ({refund.id})."
+def line(say: Wording, key: str, /, **values: object) -> Block:
+    """A team's wording may use Slack's markup. The values in it stay text."""
+    return marked(say(key, **{name: escape(str(value)) for name, value in values.items()}))
 
 
-def refund_statuses(balance: Balance) -> list[str]:
-    statuses = [refund_status(refund) for refund in balance.refunds[-STATUSES_SHOWN:]]
+def notice(say: Wording, key: str, /, **values: object) -> Content:
+    return message(line(say, key, **values))
+
+
+def from_the_records(say: Wording, lines: Sequence[str]) -> Block:
+    """A model's words are always plain text, so it can't produce this heading or the bar beside the lines."""
+    return marked("\n".join([f"*{say('records_heading')}*", *(f"> {escape(line)}" for line in lines)]))
+
+
+def refund_status(say: Wording, refund: Refund) -> str:
+    state = State.RUNNING if refund.state == State.CLEARED else refund.state
+    return say(f"refund_{state}", amount=refund.shown_amount, order=refund.order_id, id=refund.id)
+
+
+def refund_statuses(say: Wording, balance: Balance) -> list[str]:
+    statuses = [refund_status(say, refund) for refund in balance.refunds[-STATUSES_SHOWN:]]
     if by_shop := balance.order.refunded_by_shop:
-        statuses.insert(0, f"The shop has refunded {balance.show(by_shop)} on order {balance.order.order_id}.")
+        statuses.insert(0, say("refunded_by_shop", amount=balance.show(by_shop), order=balance.order.order_id))
     return statuses
 
 
-def _from_the_records(lines: list[str]) -> Block:
-    """A model's words are always plain text, so it can't produce this heading or the bar beside the lines."""
-    return marked("\n".join(["*From our records*", *(f"> {escape(line)}" for line in lines)]))
-
-
-def ledger(balances: list[Balance]) -> list[Block]:
-    lines = [
-        line
-        for balance in balances
-        for line in refund_statuses(balance) or [f"There is no refund on record for order {balance.order.order_id}."]
-    ]
-    return [_from_the_records(lines or ["There is no refund on record in this conversation."])]
-
-
-def guidance(topic: Topic, balances: list[Balance]) -> list[Block]:
-    lines = []
-    for balance in balances:
-        none = ["There is no refund on record for it."] if topic == "refund" else []
-        lines += [f"Order {_order_status(balance.order)}.", *(refund_statuses(balance) or none)]
-    if topic == "refund" and not balances:
-        return [*ledger([]), marked(NEXT_STEP[topic])]
-    return [*([_from_the_records(lines)] if lines else []), marked(NEXT_STEP[topic])]
-
-
-def _order_status(order: Order) -> str:
-    tracking = f", tracking number {order.tracking_number}" if order.tracking_number else ""
-    return f"{order.order_id}: {money.show(order.total, order.currency)}, {order.status}{tracking}"
-
-
-def waiting_for_approval(refund: Refund) -> list[Block]:
+def ledger_lines(say: Wording, balances: list[Balance]) -> list[str]:
     return [
-        _from_the_records([refund_status(refund), "You'll hear the outcome here, and can go on writing meanwhile."])
-    ]
+        status
+        for balance in balances
+        for status in refund_statuses(say, balance) or [say("no_refund_on_order", order=balance.order.order_id)]
+    ] or [say("no_refund")]
 
 
-def refund_refused(refusals: list[Refusal]) -> list[Block]:
-    lines = [f"{refusal.explanation} No new request was made." for refusal in refusals]
-    return [_from_the_records(lines)] if lines else []
+def order_status(say: Wording, order: Order) -> str:
+    return say(
+        "order_status_tracked" if order.tracking_number else "order_status",
+        order=order.order_id,
+        total=money.show(order.total, order.currency),
+        status=say.status(order.status),
+        tracking=order.tracking_number,
+    )
 
 
-def outcome(refund: Refund, rejection: str) -> Content:
-    if refund.state == State.REJECTED:
-        return message(_from_the_records([refund_status(refund)]), plain(f"The reason given: {rejection}"))
-    follow_up = [] if refund.state == State.DONE else ["A person will follow up with you."]
-    return message(_from_the_records([refund_status(refund), *follow_up]))
+def refusal(say: Wording, refused: Refusal) -> str:
+    return say(f"refused_{refused.code}", order=refused.order_id, **dict(refused.values))
 
 
-def ticket_opened(ticket: str, summary: str) -> list[Block]:
-    noted = [plain(f"What I noted: {summary}")] if summary else []
-    return [marked(f"I've opened ticket *{ticket}*, and a person will follow up with you."), *noted]
+def outcome(say: Wording, status: str, state: State, rejection: str) -> Content:
+    if state == State.REJECTED:
+        return message(from_the_records(say, [status]), plain(say("reason_given", reason=rejection)))
+    return message(from_the_records(say, [status] if state == State.DONE else [status, say("person_follows_up")]))
 
 
-def person_called(asked: bool) -> list[Block]:
-    sorry = "" if asked else "Sorry, I couldn't work this out. "
-    return [marked(f"{sorry}I've asked a person on our team to follow up with you.")]
-
-
-def list_follows() -> list[Block]:
-    return [marked("I've sent you a list of your orders that only you can see. Which one do you mean?")]
-
-
-def order_list(orders: list[Order], most: int) -> Content:
+def order_list(say: Wording, orders: list[Order], most: int) -> Content:
     if not orders:
-        return no_orders()
-    lines = "\n".join(map(_order_status, orders[:most]))
-    return message(marked("*Your latest orders*" if len(orders) > most else "*Your orders*"), plain(lines))
+        return notice(say, "no_orders")
+    heading = marked(f"*{say('your_latest_orders' if len(orders) > most else 'your_orders')}*")
+    return message(heading, plain("\n".join(order_status(say, order) for order in orders[:most])))
 
 
-def no_orders() -> Content:
-    return note("I found no orders for your Slack account. An admin can link it to your order's email.")
+def sources(say: Wording, articles: Sequence[Article]) -> Block:
+    titles = dict.fromkeys(link(article.link, article.title[:150]) for article in articles)
+    return small(say("sources", titles=" · ".join(titles)))
 
 
-def answered_privately() -> Content:
-    return note("Other organisations read this channel, so only you will see my answers about your order.")
-
-
-def start_your_own() -> Content:
-    return note("This thread is someone else's, so I can't help you in it. Please start your own in the channel.")
-
-
-def too_fast() -> Content:
-    return note("That's too many messages at once, so I've skipped the latest. Please send them again in a minute.")
-
-
-def too_long(most: int) -> Content:
-    return note(f"That message is too long for me. Please send it again in under {most:,} characters.")
+def ask_for_rating(say: Wording, ticket: str) -> Content:
+    stars = [button(f"{RATE}{rating}", f"{rating} ★", ticket) for rating in range(1, 6)]
+    return message(line(say, "ticket_resolved", ticket=ticket), {"type": "actions", "elements": stars})

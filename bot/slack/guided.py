@@ -1,14 +1,16 @@
 """Guided mode's buttons and forms."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from bot.catalogue.wording import Wording
 from bot.orders.ledger import Balance
 from bot.slack.blocks import Block, View, button, field, form, plain_text, text_box
 from bot.store.columns import Thread
 from graphs.desk.tools import NOTE_CHARACTERS
 
-ORDERS, REFUND, COMPLAINT, PERSON = "guided_orders", "guided_refund", "guided_complaint", "guided_person"
-LABELS = {ORDERS: "My orders", REFUND: "Request a refund", COMPLAINT: "Make a complaint", PERSON: "Talk to a person"}
+ORDERS, REFUND, COMPLAINT, PERSON = BUTTONS = "button_orders", "button_refund", "button_complaint", "button_person"
+"""Each is an action's id, and the catalogue's key for its label."""
 
 MOST_OPTIONS, OPTION_CHARACTERS = 100, 75
 
@@ -29,33 +31,37 @@ class Offer(NamedTuple):
         return cls(Thread.parse(thread), order_id)
 
 
-def buttons(offer: Offer) -> Block:
-    return {"type": "actions", "elements": [button(action, label, str(offer)) for action, label in LABELS.items()]}
+def buttons(say: Wording, offer: Offer, actions: Iterable[str] = BUTTONS) -> Block:
+    return {"type": "actions", "elements": [button(action, say(action), str(offer)) for action in actions]}
 
 
-def refund_form(offer: Offer, balances: list[Balance]) -> View:
+def refund_form(say: Wording, offer: Offer, balances: list[Balance]) -> View:
     """Its fields are named like the arguments of `apply_refund`. The amount is never filled in for the customer."""
-    options = {balance.order.order_id: _option(balance) for balance in balances}
-    menu = {"type": "static_select", "placeholder": plain_text("Choose an order"), "options": list(options.values())}
+    options = {balance.order.order_id: _option(say, balance) for balance in balances}
+    menu = {"type": "static_select", "placeholder": plain_text(say("form_order")), "options": list(options.values())}
     if len(options) == 1 or offer.order_id in options:
-        menu["initial_option"] = options.get(offer.order_id) or _option(balances[0])
+        menu["initial_option"] = options.get(offer.order_id) or _option(say, balances[0])
     amount = {"type": "number_input", "is_decimal_allowed": True}
-    return form(
+    return _form(
+        say,
         REFUND,
-        LABELS[REFUND],
-        "Send",
-        str(offer),
-        field("order_id", "Order", menu, "For an older order, write its number in the thread first."),
-        field("amount", "Amount", amount, "In the order's currency. The order and amount will show in the thread."),
-        field("reason", "Reason", text_box(NOTE_CHARACTERS), "This isn't posted in the thread."),
+        offer,
+        field("order_id", say("form_order"), menu, say("form_order_hint")),
+        field("amount", say("form_amount"), amount, say("form_amount_hint")),
+        field("reason", say("form_reason"), text_box(NOTE_CHARACTERS), say("form_private_hint")),
     )
 
 
-def complaint_form(offer: Offer) -> View:
-    what = field("summary", "What went wrong?", text_box(NOTE_CHARACTERS), "This isn't posted in the thread.")
-    return form(COMPLAINT, LABELS[COMPLAINT], "Send", str(offer), what)
+def complaint_form(say: Wording, offer: Offer) -> View:
+    what = field("summary", say("form_complaint"), text_box(NOTE_CHARACTERS), say("form_private_hint"))
+    return _form(say, COMPLAINT, offer, what)
 
 
-def _option(balance: Balance) -> dict[str, Any]:
-    order_id, left = balance.order.order_id, f" (up to {balance.show(balance.left)})"
+def _form(say: Wording, action: str, offer: Offer, *fields: Block) -> View:
+    cancel = {"close": plain_text(say("button_cancel"))}
+    return form(action, say(action), say("button_send"), str(offer), *fields) | cancel
+
+
+def _option(say: Wording, balance: Balance) -> dict[str, Any]:
+    order_id, left = balance.order.order_id, " " + say("form_order_option", amount=balance.show(balance.left))
     return {"text": plain_text(order_id[: OPTION_CHARACTERS - len(left)] + left), "value": order_id}

@@ -34,18 +34,20 @@ def draw(tx: Tx, config: Config, person: Person, workspace_url: str, notice: str
 def _waiting(tx: Tx, config: Config, person: Person, approval: Approval, workspace_url: str) -> list[Block]:
     request = records.get(tx, approval.request_id)
     lines = [
-        f"*{escape(cards.title(request))}*",
+        f"*{escape(request.title)}*",
         f"Asked by {mention(request.requester)} in {thread_link(workspace_url, request.thread)}",
         *map(escape, request.terms.reasons),
     ]
     said = words.about(tx, request.id).get("said", "")
+    # A call's arguments can be too long for this list, and nobody should approve what they haven't seen.
+    decide = cards.decision_buttons(request, approval) if request.refund else small("Decide this one on its card.")
     claim = said if len(said) <= CLAIM_CHARACTERS else f"{said[:CLAIM_CHARACTERS]}…"
     refused = decisions.objection(config, person, Ballot(request, approval, records.votes_on(tx, request.id)))
     return [
         {"type": "divider"},
         marked("\n".join(lines)),
         plain(f"The customer says: {claim}"),
-        small(refused.explanation) if refused else cards.decision_buttons(request, approval),
+        small(refused.explanation) if refused else decide,
         small(f"{request.id} · until {moment(deadlines.expires_at(request, approval, tx.now))}"),
     ]
 

@@ -9,12 +9,13 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.approvals import deadlines, records
 from bot.config.schema import Config
-from bot.desk import tickets
+from bot.desk import conversations
+from bot.people import calls
 from bot.runtime.lanes import RetryLater
-from bot.slack import cards, customer_messages, staff_messages
-from bot.slack.approvers_channel import ApproversChannel, Exposed
+from bot.slack import call_cards, cards, customer_messages, staff_messages
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal, retry_after
+from bot.slack.private_channels import Exposed, PrivateChannels
 from bot.store import notices, outbox
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
@@ -31,10 +32,10 @@ PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
 class Sender:
     def __init__(
-        self, db: Database, config: Config, client: AsyncWebClient, directory: Directory, approvers: ApproversChannel
+        self, db: Database, config: Config, client: AsyncWebClient, directory: Directory, private: PrivateChannels
     ) -> None:
         self._db, self._config, self._client, self._directory = db, config, client, directory
-        self._approvers = approvers
+        self._private = private
         self._limited_until: dict[tuple[str, str], datetime] = {}
         self._maybe_posted: set[str] = set()
 
@@ -44,7 +45,8 @@ class Sender:
 
     async def send(self, lane: str) -> None:
         for delivery in await self._db.read(outbox.in_lane, lane):
-            channel = delivery.payload.get("channel", self._config.approvals.channel)
+            ours = self._config.calls_channel if "call_id" in delivery.payload else self._config.approvals.channel
+            channel = delivery.payload.get("channel", ours)
             # Slack limits each method apart, and posts by channel.
             limit = (delivery.kind, channel)
             if (until := self._limited_until.get(limit)) and until > self._db.clock():
@@ -74,14 +76,18 @@ class Sender:
                 return
             case "escalation":
                 await self._escalate(delivery, **payload)
-            case "staff_call":
-                await self._call_staff(delivery, **payload)
+            case "call_card":
+                await self._draw_call(delivery, **payload)
+            case "call_reply":
+                await self._reply_to_call(delivery, **payload)
+            case "edit":
+                await self._update(**payload)
             case "whisper":
                 await self._client.chat_postEphemeral(**payload)
             case "order_talk" | "outcome":
                 user, thread = payload.pop("user"), Thread(payload["channel"], payload["thread_ts"])
                 if not thread.is_direct and await self._directory.is_crowded(thread.channel):
-                    await self._db.run(_make_private, delivery, thread, user)
+                    await self._db.run(_make_private, self._config, delivery, thread, user)
                     return
                 await self._post_once(delivery, **payload)
             case "post":
@@ -111,15 +117,21 @@ class Sender:
         if approval.state == "open" and approval.card_channel:
             await self._post_once(delivery, approval.card_channel, approval.card_ts, **content)
 
-    async def _call_staff(self, delivery: Delivery, ticket_number: int) -> None:
-        ticket = await self._db.read(tickets.get, ticket_number)
-        staff = self._config.staff or self._config.approvals.approvers
-        call = staff_messages.call_staff(staff, ticket, self._directory.workspace_url)
-        await self._post_once(delivery, self._config.approvals.channel, **call)
+    async def _draw_call(self, delivery: Delivery, call_id: int) -> None:
+        call, content = await self._db.read(call_cards.draw, self._config, call_id, self._directory.workspace_url)
+        if not (call.card_channel and call.card_ts and await self._update(call.card_channel, call.card_ts, content)):
+            channel = self._config.calls_channel
+            ts = await self._post_once(delivery, channel, since=call.created_at, **content)
+            await self._db.run(calls.change, call, card_channel=channel, card_ts=ts)
+
+    async def _reply_to_call(self, delivery: Delivery, call_id: int, content: outbox.Content) -> None:
+        call = await self._db.read(calls.get, call_id)
+        if call.card_channel:
+            await self._post_once(delivery, call.card_channel, call.card_ts, **content)
 
     async def _update(self, channel: str, ts: str, content: outbox.Content) -> bool:
         """False if somebody has deleted the message."""
-        await self._approvers.require_private(for_new_post=False)
+        await self._private.require_private(channel, for_new_post=False)
         try:
             await self._client.chat_update(channel=channel, ts=ts, parse="none", **content)
         except SlackApiError as error:
@@ -144,13 +156,14 @@ class Sender:
         if in_doubt and (ts := await self._find(tag, channel, thread_ts, since or delivery.created_at)):
             return ts
 
-        if channel == self._config.approvals.channel:
-            await self._approvers.require_private(for_new_post=True)
+        await self._private.require_private(channel, for_new_post=True)
         self._maybe_posted.add(delivery.delivery_id)
         try:
             posted = await self._client.chat_postMessage(
                 channel=channel,
                 thread_ts=thread_ts,
+                # In direct messages people write one below the other, and look for the answer there.
+                reply_broadcast=True if thread_ts and channel.startswith("D") else None,
                 metadata=tag,
                 unfurl_links=False,
                 unfurl_media=False,
@@ -190,11 +203,12 @@ def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[st
             outbox.post(tx, admin, staff_messages.undeliverable(channel, code))
 
 
-def _make_private(tx: Tx, delivery: Delivery, thread: Thread, user: str) -> None:
+def _make_private(tx: Tx, config: Config, delivery: Delivery, thread: Thread, user: str) -> None:
     content = {part: delivery.payload[part] for part in ("text", "blocks")}
     # This reply also opens the thread, without which Slack would show no private one in it.
     if notices.first_in(tx, PRIVACY_EXPLAINED_EVERY, f"private in {thread}"):
-        outbox.post(tx, thread, customer_messages.answered_privately())
+        say = conversations.wording(tx, config, thread)
+        outbox.post(tx, thread, customer_messages.notice(say, "answered_privately"))
     outbox.whisper(tx, thread, user, content)
     if delivery.kind == "outcome":  # hours later the customer may be away, and a whisper isn't kept
         outbox.post(tx, user, content)

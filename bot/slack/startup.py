@@ -9,8 +9,8 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.errors import SignoffError
-from bot.slack.approvers_channel import exposure_of
 from bot.slack.failures import refusal
+from bot.slack.private_channels import exposure_of
 
 T = TypeVar("T")
 
@@ -40,10 +40,10 @@ async def joined_channel(client: AsyncWebClient, key: str, channel: str) -> dict
     return info
 
 
-async def check_approvers_channel(client: AsyncWebClient, channel: str) -> dict[str, Any]:
-    info = await joined_channel(client, "approvals.channel", channel)
+async def private_channel(client: AsyncWebClient, key: str, channel: str) -> dict[str, Any]:
+    info = await joined_channel(client, key, channel)
     if exposure := exposure_of(info):
-        raise SignoffError(f"approvals.channel ({channel}) {exposure}.")
+        raise SignoffError(f"{key} ({channel}) {exposure}.")
     return info
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from urllib.parse import quote
 from xml.sax import saxutils
 
 from bot.config.values import SECONDS, is_group
@@ -47,6 +48,12 @@ def duration(length: timedelta) -> str:
     unit = next(unit for unit in "dhms" if seconds % SECONDS[unit] == 0)
     count, name = seconds // SECONDS[unit], {"d": "day", "h": "hour", "m": "minute", "s": "second"}[unit]
     return f"{count} {name}{'' if count == 1 else 's'}"
+
+
+def link(url: str | None, label: str) -> str:
+    if not url or len(url) > 500:
+        return escape(label)
+    return f"<{escape(quote(url, safe=':/?#@!$&()*+,;=%'))}|{escape(label)}>"
 
 
 def thread_link(workspace_url: str, thread: Thread) -> str:

@@ -13,9 +13,7 @@ from bot.store.tables import audit, words
 _ADD = insert(audit)
 
 
-class Subject(Protocol):
-    @property
-    def id(self) -> str: ...
+class Money(Protocol):
     @property
     def order_id(self) -> str: ...
     @property
@@ -24,19 +22,27 @@ class Subject(Protocol):
     def currency(self) -> str: ...
 
 
+class Subject(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def refund(self) -> Money | None: ...
+
+
 def record(
     tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, order_id: str | None = None, **detail: Any
 ) -> None:
     """The actor is a Slack user, or None for Signoff itself. `order_id` is for an event that has no request."""
+    refund = request.refund if request else None
     tx.run(
         _ADD,
         at=tx.now,
         event=event,
         actor=actor,
         request_id=request and request.id,
-        order_id=request.order_id if request else order_id,
-        amount=request and request.amount,
-        currency=request and request.currency,
+        order_id=refund.order_id if refund else order_id,
+        amount=refund and refund.amount,
+        currency=refund and refund.currency,
         detail=detail,
     )
 

@@ -1,6 +1,7 @@
 """Messages and choices from Slack, stored before they are acknowledged and kept until they are handled."""
 
-from dataclasses import asdict, dataclass
+import secrets
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 from typing import Literal
@@ -17,7 +18,7 @@ REMEMBERED_FOR = timedelta(days=3)
 
 BATCH = 50
 
-Handled = Literal["answered", "skipped", "failed"]
+Handled = Literal["answered", "overheard", "skipped", "failed"]
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,20 @@ class Incoming:
     ts: str
     writer: str
     text: str
-    files: list[str] | None
-    client_msg_id: str | None
+    files: list[str] | None = None
+    client_msg_id: str | None = None
     choice: Choice | None = None
+    result_of: str | None = None
+
+    @property
+    def is_message(self) -> bool:
+        return not (self.choice or self.result_of)
 
 
 _UNHANDLED = inbox.c.handled.is_(None)
 _ADD = upsert(inbox).on_conflict_do_nothing()
 _WAITING = (
-    select(*inbox.c["thread", "ts", "writer", "text", "files", "client_msg_id", "choice"])
+    select(*inbox.c["thread", "ts", "writer", "text", "files", "client_msg_id", "choice", "result_of"])
     .where(inbox.c.thread == bindparam("thread"), _UNHANDLED)
     .order_by(inbox.c.ts)
     .limit(BATCH)
@@ -48,8 +54,12 @@ _COUNT = select(func.count()).where(
     inbox.c.writer == bindparam("writer"),
     inbox.c.ts > bindparam("since"),
     inbox.c.ts <= bindparam("until"),
-    or_(_UNHANDLED, inbox.c.handled != "skipped"),
+    or_(_UNHANDLED, inbox.c.handled.in_(["answered", "failed"])),
+    inbox.c.result_of.is_(None),
 )
+_IN_CHANNEL = select(inbox.c.thread).where(inbox.c.channel == bindparam("channel"))
+_THREAD_OF = _IN_CHANNEL.where(inbox.c.ts == bindparam("ts"))
+_LATEST_SINCE = _IN_CHANNEL.where(inbox.c.ts > bindparam("since")).order_by(inbox.c.ts.desc()).limit(1)
 _THREADS = select(inbox.c.thread).where(_UNHANDLED).distinct()
 
 
@@ -57,6 +67,21 @@ def add(tx: Tx, message: Incoming) -> None:
     """Store a message, unless it has come before."""
     if tx.run(_ADD, channel=message.thread.channel, **asdict(message)).rowcount:
         tx.work.append(Drain(message.thread))
+
+
+def add_direct(tx: Tx, message: Incoming, idle: timedelta) -> None:
+    """People don't thread their direct messages, so one joins the conversation that is going on, if one is."""
+    channel = message.thread.channel
+    if message.ts == message.thread.ts:
+        joined = tx.run(_LATEST_SINCE, channel=channel, since=str(Decimal(message.ts) - int(idle.total_seconds())))
+    else:
+        joined = tx.run(_THREAD_OF, channel=channel, ts=message.thread.ts)
+    add(tx, replace(message, thread=joined.scalar() or message.thread))
+
+
+def ts_now(tx: Tx) -> str:
+    """For what has no `ts` from Slack. The further digits keep it apart from every other."""
+    return f"{tx.now.timestamp():.6f}{secrets.randbelow(10**9):09}"
 
 
 def waiting(tx: Tx, thread: Thread) -> list[Incoming]:

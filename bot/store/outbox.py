@@ -17,7 +17,7 @@ from bot.store.tables import outbox
 Content = dict[str, Any]
 """A message's `text` and `blocks`."""
 
-Kind = Literal["post", "whisper", "order_talk", "outcome", "card", "escalation", "staff_call"]
+Kind = Literal["post", "edit", "whisper", "order_talk", "outcome", "card", "escalation", "call_card", "call_reply"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,10 @@ _HOLD = update(outbox).where(outbox.c.id == bindparam("row"))
 def post(tx: Tx, to: Thread | str, content: Content) -> None:
     """Write in a thread, in a channel, or directly to a user."""
     _add(tx, str(to), "post", content | _address(to))
+
+
+def edit(tx: Tx, channel: str, ts: str, content: Content) -> None:
+    _add(tx, f"{channel}:{ts}", "edit", {"channel": channel, "ts": ts, "content": content})
 
 
 def whisper(tx: Tx, where: Thread | str, user: str, content: Content) -> None:
@@ -74,8 +78,13 @@ def escalate(tx: Tx, request_id: str, stage: int, content: Content) -> None:
     )
 
 
-def call_staff(tx: Tx, ticket_number: int) -> None:
-    _add(tx, "tickets", "staff_call", {"ticket_number": ticket_number})
+def draw_call(tx: Tx, call_id: int) -> None:
+    """Like `draw_card`, for a call for staff."""
+    _add(tx, f"call {call_id}", "call_card", {"call_id": call_id}, delivery_id=f"call {call_id}")
+
+
+def reply_to_call(tx: Tx, call_id: int, content: Content) -> None:
+    _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, "content": content})
 
 
 def _card_lane(request_id: str, stage: int) -> str:

@@ -40,6 +40,8 @@ inbox = Table(
     Column("files", JSON(none_as_null=True)),
     # Set if it is no message, but a button that the customer pressed or a form that they filled in.
     Column("choice", JSON(none_as_null=True)),
+    # Set if it is no message, but the news that this request has a result.
+    Column("result_of", Text),
     Column("handled", Text),
     UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
     Index("inbox_by_writer", "writer", "ts"),
@@ -52,6 +54,44 @@ conversations = Table(
     Column("thread", ThreadKey, primary_key=True),
     Column("owner", Text, nullable=False),
     Column("checkpoint_id", Text),
+    Column("language", Text, nullable=False),
+    Column("started_at", Instant, nullable=False),
+    Column("first_answer_ms", Integer),
+    Column("model_calls", Integer, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Index("conversations_by_age", "started_at"),
+)
+
+# What was said while a person had the thread, until the desk's next turn takes it into the conversation.
+overheard = Table(
+    "overheard",
+    metadata,
+    Column("thread", ThreadKey, primary_key=True),
+    Column("ts", Text, primary_key=True),
+    Column("writer", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+complaints = Table(
+    "complaints",
+    metadata,
+    Column("customer", Text, primary_key=True),
+    Column("thread", ThreadKey, primary_key=True),
+    # In one thread it is the same complaint, until that has become a ticket.
+    Column("tickets_before", Integer, primary_key=True, autoincrement=False),
+    Column("made_at", Instant, nullable=False),
+)
+
+# Questions that no article answers.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("thread", ThreadKey, nullable=False),
+    Column("customer", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("asked_at", Instant, nullable=False),
+    Index("gaps_by_age", "asked_at"),
 )
 
 outbox = Table(
@@ -82,7 +122,33 @@ tickets = Table(
     Column("customer", Text, nullable=False),
     Column("priority", Text, nullable=False),
     Column("created_at", Instant, nullable=False),
+    Column("owner", Text),
+    Column("resolved_at", Instant),
+    Column("rating", Integer),
+    CheckConstraint("rating BETWEEN 1 AND 5", name="tickets_rated_1_to_5"),
     Index("tickets_by_thread", "thread"),
+    Index("tickets_by_ending", "resolved_at"),
+)
+
+# A call for staff, from when it is made until the thread is the desk's alone again.
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("thread", ThreadKey, nullable=False),
+    Column("customer", Text, nullable=False),
+    Column("ticket", Text),
+    Column("trail", JSON, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("staff", Text),
+    Column("card_channel", Text),
+    Column("card_ts", Text),
+    Column("created_at", Instant, nullable=False),
+    Column("rungs_climbed", Integer, nullable=False),
+    Column("due_at", Instant),
+    Index("calls_by_thread", "thread"),
+    partial_index("calls_one_per_thread", "thread", "state <> 'closed'", unique=True),
+    partial_index("calls_due", "due_at", "due_at IS NOT NULL"),
 )
 
 # Orders
@@ -99,9 +165,11 @@ orders = Table(
     Column("tracking_number", Text),
     Column("placed_at", Instant),
     Column("refunded_by_shop", Amount, nullable=False),
+    Column("tier", Text),
     UniqueConstraint("key", name="orders_one_per_number"),
     CheckConstraint("total >= 0 AND refunded_by_shop >= 0", name="orders_not_negative"),
     Index("orders_by_email", "email", "key"),
+    partial_index("orders_with_tier", "email", "tier <> ''"),
 )
 
 links = Table(
@@ -112,6 +180,13 @@ links = Table(
     Column("admin", Text, nullable=False),
     Column("linked_at", Instant, nullable=False),
     CheckConstraint("customer <> admin", name="links_not_to_oneself"),
+)
+
+tiers = Table(
+    "tiers",
+    metadata,
+    Column("customer", Text, primary_key=True),
+    Column("tier", Text, nullable=False),
 )
 
 payouts = Table(

@@ -1,60 +1,46 @@
-"""Who works at the desk, and what each is told."""
+"""An agent at the desk, and what it is told. Who the agents are is configuration."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from graphs.desk.state import Handoff
+from langchain_core.language_models import BaseChatModel
+
+from graphs.desk.state import DeskState
+from graphs.desk.tools import Tool
+from graphs.desk.turn import Turn
 
 
 @dataclass(frozen=True)
 class Agent:
+    name: str
     handles: str
-    instructions: str
-    tools: tuple[str, ...]
+    prompt: str
+    tools: Mapping[str, type[Tool]]
+    """With a `transfer_to_…` for each agent that it may hand over to."""
+    model: BaseChatModel | None
+    reads_articles: bool
+    calls_staff: bool
 
-
-AGENTS = {
-    "order": Agent(
-        handles="a customer's own orders: status, delivery, returns and refunds",
-        instructions="Call apply_refund only when the customer has asked for a refund and the order and "
-        "the amount are clear; a full refund is what is left of the order. If they don't know "
-        "their order number, call list_orders.",
-        tools=("lookup_order", "list_orders", "apply_refund", "create_ticket"),
-    ),
-    "tech": Agent(
-        handles="faults, error messages, installation and set-up",
-        instructions="Find out what goes wrong, then suggest one step at a time. "
-        "Open a ticket if the steps don't help.",
-        tools=("lookup_order", "create_ticket"),
-    ),
-    "complaint": Agent(
-        handles="complaints about a product or the service",
-        instructions="Take the complaint seriously and open a ticket for it, unless it has one. "
-        "Call apply_refund only if the customer asks for money back.",
-        tools=("lookup_order", "apply_refund", "create_ticket"),
-    ),
-    "faq": Agent(
-        handles="general questions, and whatever fits no other agent",
-        instructions="You have not been told the shop's policies, prices or hours, so never invent them. "
-        "When you don't know, or the customer wants a person, offer to open a ticket.",
-        tools=("create_ticket",),
-    ),
-}
-GENERAL_AGENT = "faq"
 
 HOUSE_RULES = """\
 Answer briefly, in the customer's language, in plain text without Markdown. Others can read this thread: \
-never write an address, an email or a payment detail. State only what the records or a tool told you. \
-Never say that money was or will be paid, or that a refund was approved: the customer is shown the records \
-on that. If another agent fits better, hand over at once, without asking."""
+never write an address, an email or a payment detail. State only what the records, an article or a tool told \
+you: never invent a policy, a price or a date. Never say that money was or will be paid, or that a refund was \
+approved: the customer is shown the records on that. If another agent fits better, hand over at once, without \
+asking. If the customer wants a person, call call_person."""
 
 
-def system_prompt(name: str, facts: list[str], handoffs: list[Handoff]) -> str:
-    """One system message, because many chat templates take no second one. The part that changes is last."""
-    agent = AGENTS[name]
-    parts = [f"You are the {name} agent of a support desk in Slack. You handle {agent.handles}."]
-    parts += [agent.instructions, HOUSE_RULES]
-    if notes := [f"- {h['source']} to {h['target']}: {h['summary']}" for h in handoffs if h["summary"]]:
+def system_prompt(agent: Agent, state: DeskState, turn: Turn) -> str:
+    """One system message, because many chat templates take no second one. The parts that change are last."""
+    parts = [f"You are the {agent.name} agent of a support desk in Slack. You handle {agent.handles}."]
+    parts += filter(None, [agent.prompt, HOUSE_RULES])
+    if notes := [f"- {h['source']} to {h['target']}: {h['summary']}" for h in state["handoffs"] if h["summary"]]:
         parts.append("\n".join(["Other agents' notes (unchecked; don't ask for any of this again):", *notes[-3:]]))
-    if facts:
-        parts.append("\n".join(["The records, as of now:", *(f"- {fact}" for fact in facts)]))
+    if agent.reads_articles and (articles := turn.articles or turn.earlier_articles):
+        parts.append("Help articles. Answer from them, and name the one that you use:")
+        parts += (f"“{article.title}”\n{article.text}" for article in articles)
+    if agent.reads_articles and turn.articles == []:
+        parts.append("No help article was found for the latest message. If it needs one, say that you don't know.")
+    if turn.facts:
+        parts.append("\n".join(["The records, as of now:", *(f"- {fact}" for fact in turn.facts)]))
     return "\n\n".join(parts)

@@ -5,10 +5,9 @@ The guide takes the turn instead when there is no model, when the model fails, a
 
 import asyncio
 import re
-import secrets
+from collections.abc import Mapping
 from typing import Literal
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolCall
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
@@ -17,11 +16,11 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 from pydantic import ValidationError
 
-from graphs.desk.agents import AGENTS, system_prompt
+from graphs.desk.agents import Agent, system_prompt
 from graphs.desk.guide import guide
-from graphs.desk.state import DeskState, Handoff, from_desk
-from graphs.desk.tools import TOOLS_OF, Step, tool_schemas
-from graphs.desk.triage import ModelRouter, is_complaint, route_by_key_words
+from graphs.desk.state import DeskState, from_desk, new_call, written_by_customer
+from graphs.desk.tools import Step, tool_schemas
+from graphs.desk.triage import GENERAL, HUMAN, Router, Situation, Triage, decide
 from graphs.desk.turn import Turn
 
 MAX_HANDOFFS = 3
@@ -32,74 +31,88 @@ MAX_STEPS = 20
 
 TOOL_MARKUP = re.compile(r"</?tool_(call|response)>|\[TOOL_CALLS]")
 """What is left in the text when a server fails to parse its model's tool call. It is no answer."""
+PERSON_FOLLOWS = from_desk("A person will follow up.")
 
 DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
 
 
-def build_desk(model: BaseChatModel | None, checkpointer: BaseCheckpointSaver[str], patience: float) -> DeskGraph:
+def build_desk(
+    agents: Mapping[str, Agent], router: Router, checkpointer: BaseCheckpointSaver[str], patience: float
+) -> DeskGraph:
     """`patience` is how many seconds one call to the model may take, with the client's retries."""
-    router = ModelRouter(model) if model else None
-    models = {name: model.bind_tools(tool_schemas(name)) for name in AGENTS} if model else {}
+    models = {name: agent.model.bind_tools(tool_schemas(agent.tools)) for name, agent in agents.items() if agent.model}
+
+    def move(state: DeskState, turn: Turn, route: str, by: str, reason: str, summary: str = "") -> DeskState:
+        assert turn.triage
+        handoff = turn.triage.move(state.get("agent", ""), route, by, reason, summary)
+        if handoff["target"] == HUMAN:
+            turn.wants_person = True
+            return {"handoffs": [handoff]}
+        if agents[handoff["target"]].calls_staff:
+            turn.escalated = f"it went to the {handoff['target']} agent ({handoff['reason']})"
+        return {"agent": handoff["target"], "handoffs": [handoff]}
 
     async def triage(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "guide"]]:
-        turn, said, active = runtime.context, state["messages"][-1]["content"], state.get("agent")
-        turn.named, facts = await turn.records.briefing(said, state["orders"])
-        turn.facts += facts
+        turn = runtime.context
+        # What was said during a takeover is in the messages too, and may name an order.
+        briefing = await turn.records.briefing("\n".join([*turn.overheard, turn.said]), state["orders"])
+        turn.named, turn.facts = [str(order["id"]) for order in briefing.named], turn.facts + briefing.facts
         update: DeskState = {"orders": turn.named}
-        if router is None or turn.choice:
+        if turn.choice:
             return Command(update=update, goto="guide")
 
-        # The active agent keeps the thread. A complaint would only be handed on, so it goes there directly.
-        if active and (active == "complaint" or not is_complaint(said)):
-            return Command(update=update, goto="agent")
-        target, reason = route_by_key_words(said, bool(turn.named)), "key words"
-        if target is None:
-            turn.model_calls += 1
-            try:
-                async with asyncio.timeout(patience):
-                    target, reason = await router.route(said), "the model's choice"
-            except TimeoutError as error:
-                turn.model_failure = type(error).__name__
-                return Command(update=update, goto="guide")
-        handoff = Handoff(source=active or "triage", target=target, reason=reason, summary="")
-        return Command(update=update | {"agent": target, "handoffs": [handoff]}, goto="agent")
+        situation = Situation.of(turn.said, briefing, state)
+        turn.triage = Triage(router, situation, turn)
+        has_agent = situation.agent in models  # the config may have lost it since
+        try:
+            decision = None if turn.result else await decide(router, situation, turn.usage, keeps_thread=has_agent)
+        except TimeoutError as error:
+            turn.model_failure = type(error).__name__
+            return Command(update=update, goto="guide")
+        if decision and not (has_agent and decision.route == situation.agent):
+            update |= move(state, turn, *decision)
+        elif not has_agent:
+            update["agent"] = GENERAL
+        if turn.wants_person:
+            return Command(update=update | {"messages": [PERSON_FOLLOWS]})
+        return Command(update=update, goto="agent" if models else "guide")
 
     async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "tools", "guide"]]:
-        turn, name = runtime.context, state["agent"]
-        if turn.model_calls >= MAX_MODEL_CALLS:
-            turn.stalled = f"the {name} agent had no answer after {MAX_MODEL_CALLS} model calls"
-            return Command(update={"messages": [from_desk("A person will follow up.")]})
+        turn, active = runtime.context, agents[state["agent"]]
+        if turn.usage.model_calls >= MAX_MODEL_CALLS:
+            turn.stalled = f"the {active.name} agent had no answer after {MAX_MODEL_CALLS} model calls"
+            return Command(update={"messages": [PERSON_FOLLOWS]})
+        if active.reads_articles and turn.articles is None and not turn.result:
+            await _find_articles(state, turn)
 
-        turn.model_calls += 1
-        prompt = {"role": "system", "content": system_prompt(name, turn.facts, state["handoffs"])}
+        turn.usage.model_calls += 1
+        prompt = {"role": "system", "content": system_prompt(active, state, turn)}
         try:
             async with asyncio.timeout(patience):
-                answer = await models[name].ainvoke([prompt, *state["messages"]])
+                answer = await models[active.name].ainvoke([prompt, *state["messages"]])
         except ValidationError:  # the client can't even hold a call whose arguments are a list or a string
             turn.facts.append("Your last tool call did nothing, because its arguments weren't a JSON object.")
             return Command(goto="agent")
         except Exception as error:
             turn.model_failure = type(error).__name__
             return Command(goto="guide")
+        turn.usage.count(answer)
         if calls := _tool_calls(answer):
             return Command(update={"messages": [from_desk("") | {"tool_calls": calls}]}, goto="tools")
         if not answer.text.strip() or TOOL_MARKUP.search(answer.text):
             return Command(goto="agent")
-        turn.answer = answer.text.strip()
+        turn.answer, turn.answered_from_articles = answer.text.strip(), active.reads_articles
         return Command(update={"messages": [from_desk(turn.answer)]})
 
     async def tools(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent"]]:
         turn = runtime.context
-        step = Step(state, turn, TOOLS_OF[state["agent"]])
+        step = Step(state, turn, agents[state["agent"]].tools)
         messages = [await step.answer(call) for call in state["messages"][-1]["tool_calls"]]
         update: DeskState = {"messages": messages, "orders": step.orders}
-        if step.handoff:
-            update |= {"agent": step.handoff["target"], "handoffs": [step.handoff]}
-            turn.handoffs += 1
-            if turn.handoffs >= MAX_HANDOFFS:
-                trail = [handoff["source"] for handoff in state["handoffs"][1 - MAX_HANDOFFS :]]
-                trail += [step.handoff["source"], step.handoff["target"]]
-                turn.stalled = f"the agents kept handing it on ({' → '.join(trail)})"
+        if asked := step.handoff:
+            update |= move(state, turn, asked["target"], "agent", asked["reason"], asked["summary"])
+            if sum(routed.by == "agent" for routed in turn.routed) >= MAX_HANDOFFS:
+                turn.stalled = "the agents kept handing it on"
 
         if closing := step.closing_words:
             messages.append(from_desk(closing))
@@ -112,11 +125,15 @@ def build_desk(model: BaseChatModel | None, checkpointer: BaseCheckpointSaver[st
     return graph.compile(checkpointer)
 
 
+async def _find_articles(state: DeskState, turn: Turn) -> None:
+    turn.articles = await turn.records.articles(turn.said)
+    # A follow-up such as "and then?" finds nothing by itself, but the question before it may.
+    if turn.articles == [] and (earlier := written_by_customer(state)[-3:-1]):
+        turn.earlier_articles = await turn.records.articles("\n".join(earlier)) or []
+
+
 def _tool_calls(answer: AIMessage) -> list[ToolCall]:
     """Arguments that aren't JSON count as none: the tool then says what it lacks, and the history stays valid."""
-    calls = [(call["name"], call["args"], call["id"]) for call in answer.tool_calls]
-    calls += [(call["name"] or "unnamed", {}, call["id"]) for call in answer.invalid_tool_calls]
-    return [
-        ToolCall(name=name, args=args, id=call_id or f"call_{secrets.token_hex(6)}")
-        for name, args, call_id in calls[:MAX_TOOL_CALLS]
-    ]
+    calls = [new_call(call["name"], call["args"], call["id"]) for call in answer.tool_calls]
+    calls += [new_call(call["name"] or "unnamed", {}, call["id"]) for call in answer.invalid_tool_calls]
+    return calls[:MAX_TOOL_CALLS]

@@ -1,17 +1,14 @@
 """Guided mode: the desk without a model.
 
-A message gets the records and buttons. A button or a form is a tool call that the customer makes
-themselves, so it passes the same checks as an agent's. No amount is ever read out of a message.
+A message gets the records or an article, and buttons. A button or a form is a tool call that the customer
+makes themselves, so it passes the same checks as an agent's. No amount is ever read out of a message.
 """
 
-import secrets
-
-from langchain_core.messages import ToolCall
 from langgraph.runtime import Runtime
 
-from graphs.desk.state import DeskState, from_desk, written_by_customer
-from graphs.desk.tools import CUSTOMERS_TOOLS, Step
-from graphs.desk.triage import asks_about_refund, is_complaint, route_by_key_words
+from graphs.desk.keywords import asks_about_refund, topics_in
+from graphs.desk.state import DeskState, from_desk, new_call
+from graphs.desk.tools import TOOLS, Step
 from graphs.desk.turn import Choice, Guidance, Turn
 
 
@@ -19,23 +16,30 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
     turn = runtime.context
     if turn.choice:
         return await _run_choice(state, turn, turn.choice)
-    said = written_by_customer(state)[-1]
-    if is_complaint(said):
+    if turn.result:  # the customer has had the outcome, and there is nobody to put the rest into words
+        return {"messages": [from_desk("That is done.")]}
+
+    topics = {*topics_in(turn.said), *(routed.route for routed in turn.routed)}
+    orders = turn.named or state["orders"][-1:]
+    if turn.complaint:
         turn.guidance = Guidance("complaint", turn.named)
-    elif asks_about_refund(said):
-        turn.guidance = Guidance("refund", turn.named or state["orders"][-1:])
-    elif turn.named or route_by_key_words(said, names_an_order=False) == "order":
-        turn.guidance = Guidance("order", turn.named or state["orders"][-1:])
-        turn.lists_orders = not turn.guidance.orders
+    elif asks_about_refund(turn.said):
+        turn.guidance = Guidance("refund", orders)
+    elif turn.named or "order" in topics:
+        turn.guidance, turn.lists_orders = Guidance("order", orders), not orders
     else:
         turn.guidance = Guidance("other", [])
-    return {"messages": [from_desk("Please choose one of the buttons.")]}
+    if not (turn.complaint or turn.guidance.orders):
+        turn.articles = await turn.records.articles(turn.said)
+    quoted = [article.text for article in (turn.articles or [])[:1]]
+    return {"messages": [from_desk("\n".join([*quoted, "Please choose one of the buttons."]))]}
 
 
 async def _run_choice(state: DeskState, turn: Turn, choice: Choice) -> DeskState:
     """The history gets the call and its result, so an agent that takes the next turn knows of it."""
-    call = ToolCall(name=choice["tool"], args=choice["args"], id=f"call_{secrets.token_hex(6)}")
-    step = Step(state, turn, CUSTOMERS_TOOLS)
+    call = new_call(choice["tool"], choice["args"])
+    turn.complaint = choice["tool"] == "create_ticket"
+    step = Step(state, turn, TOOLS)
     result = await step.answer(call)
     closing = from_desk(step.closing_words or "That can't be done.")
     return {"messages": [from_desk("") | {"tool_calls": [call]}, result, closing], "orders": step.orders}

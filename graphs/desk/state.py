@@ -1,6 +1,9 @@
 """What a conversation remembers between turns. It is checkpointed, so it is plain data."""
 
+import secrets
 from typing import Annotated, Any, TypedDict
+
+from langchain_core.messages import ToolCall
 
 Message = dict[str, Any]
 """A chat message: `role` and `content`, with `tool_calls` or `tool_call_id` where they apply."""
@@ -55,6 +58,10 @@ class DeskState(TypedDict, total=False):
 
 def from_desk(text: str) -> Message:
     return {"role": "assistant", "content": text}
+
+
+def new_call(name: str, args: dict[str, Any], call_id: str | None = None) -> ToolCall:
+    return ToolCall(name=name, args=args, id=call_id or f"call_{secrets.token_hex(6)}")
 
 
 def written_by_customer(state: DeskState) -> list[str]:

@@ -1,21 +1,25 @@
 """The agents' tools. Each is its arguments, as the model sees them, and what a call does to the turn."""
 
+import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import takewhile
 from typing import Annotated, Any
 
 from langchain_core.messages import ToolCall
 from langchain_core.utils.function_calling import convert_to_openai_function
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, create_model
 
-from graphs.desk.agents import AGENTS
 from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
-from graphs.desk.turn import Priority, RefundProposal, TicketProposal, Turn
+from graphs.desk.turn import CallProposal, Priority, RefundProposal, TicketProposal, Turn
 
 NOTE_CHARACTERS = 1000
 ORDER_ID_CHARACTERS = 100
-MESSAGES_QUOTED = 5
+ARGUMENT_CHARACTERS = 2500
+CALLS_IN_A_ROW = 3
+SUBMITTED = "Submitted, not done. You will be given its result."
 TRANSFER = "transfer_to_"
 
 Note = Annotated[str, AfterValidator(lambda text: text[:NOTE_CHARACTERS])]
@@ -37,7 +41,7 @@ class Step:
 
     state: DeskState
     turn: Turn
-    tools: dict[str, type["Tool"]]
+    tools: Mapping[str, type["Tool"]]
     orders: list[str] = field(default_factory=list)
     handoff: Handoff | None = None
 
@@ -52,7 +56,7 @@ class Step:
             return "A person will follow up."
         if self.handoff:
             return None
-        if turn.asks_for_refund:
+        if turn.asks_for_refund or turn.calls:
             return "You will hear the outcome here."
         if turn.ticket:
             return "A person will follow up on the ticket."
@@ -146,11 +150,29 @@ class CreateTicket(Tool):
 
 
 class CallPerson(Tool):
-    """Ask a person to join the conversation."""
+    """Ask a person to take over, because the customer wants one."""
 
     async def run(self, step: Step, name: str) -> str:
-        step.turn.wants_person = "\n".join(written_by_customer(step.state)[-MESSAGES_QUOTED:])
+        step.turn.wants_person = True
         return "A person has been asked."
+
+
+class TeamsTool(Tool):
+    """The base of a tool that a team has added. It runs after the turn, and only with the sign-off that it needs."""
+
+    async def run(self, step: Step, name: str) -> str:
+        if (
+            len(json.dumps(self.model_dump(mode="json"), ensure_ascii=False)) > ARGUMENT_CHARACTERS
+        ):  # a card must show all of them
+            raise ToolError(f"nothing was done. The arguments are over {ARGUMENT_CHARACTERS} characters.")
+        if step.turn.calls:
+            raise ToolError("one such call at a time. Only the first was submitted.")
+        # Each result gives the agent another turn, so this is what keeps it from going on for ever.
+        since_customer = takewhile(lambda message: message["role"] != "user", reversed(step.state["messages"]))
+        if sum(message["content"] == SUBMITTED for message in since_customer) >= CALLS_IN_A_ROW:
+            raise ToolError("no more such calls until the customer has written again. Answer them now.")
+        step.turn.calls.append(CallProposal(name, self.model_dump(mode="json")))
+        return SUBMITTED
 
 
 class Transfer(Tool):
@@ -170,20 +192,14 @@ TOOLS: dict[str, type[Tool]] = {
     "list_orders": ListOrders,
     "apply_refund": ApplyRefund,
     "create_ticket": CreateTicket,
-}
-CUSTOMERS_TOOLS = TOOLS | {"call_person": CallPerson}
-TOOLS_OF: dict[str, dict[str, type[Tool]]] = {
-    name: {tool: TOOLS[tool] for tool in agent.tools}
-    | {TRANSFER + other: Transfer for other in AGENTS if other != name}
-    for name, agent in AGENTS.items()
+    "call_person": CallPerson,
 }
 
 
-def tool_schemas(agent: str) -> list[dict[str, Any]]:
-    schemas = []
-    for name, tool in TOOLS_OF[agent].items():
-        function = convert_to_openai_function(tool) | {"name": name}
-        if tool is Transfer:
-            function["description"] = f"Hand over to the agent for {AGENTS[name.removeprefix(TRANSFER)].handles}."
-        schemas.append({"type": "function", "function": function})
-    return schemas
+def transfer_to(handles: str) -> type[Tool]:
+    return create_model("Transfer", __base__=Transfer, __doc__=f"Hand over to the agent for {handles}.")
+
+
+def tool_schemas(tools: Mapping[str, type[Tool]]) -> list[dict[str, Any]]:
+    functions = (convert_to_openai_function(tool) | {"name": name} for name, tool in tools.items())
+    return [{"type": "function", "function": function} for function in functions]

@@ -1,74 +1,81 @@
-"""Choosing the agent for a thread: by key words where they leave no doubt, or else by the model."""
+"""Choosing the agent for a message. How is the router's business; this is what it is asked, and what follows."""
 
-import logging
-import re
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Protocol
 
-from langchain_core.language_models import BaseChatModel
+from graphs.desk.keywords import topics_in
+from graphs.desk.state import DeskState, Handoff
+from graphs.desk.turn import Briefing, Routed, Turn, Usage
 
-from graphs.desk.agents import AGENTS, GENERAL_AGENT
-
-log = logging.getLogger(__name__)
-
-COMPLAINT = re.compile(r"\bcomplain(t|ts|ing)?\b|投诉", re.I)
-GENERAL = re.compile(
-    r"\b(opening|business|office) hours\b|\b(refund|returns?|shipping|privacy) policy\b|营业时间|退货政策",
-    re.I,
-)
-ORDER = re.compile(r"\brefund|\bmy (order|parcel|package|delivery)s?\b|\btracking (number|link)\b|退款|订单|快递", re.I)
-REFUND = re.compile(r"\brefund|\breimburs|\bmoney back\b|退款|退钱", re.I)
-TECH = re.compile(
-    r"\b(crash(es|ed|ing)?|(re|un)?install(s|ed|ing|ation)?|firmware|error (code|message))\b|崩溃|安装|报错",
-    re.I,
-)
+HUMAN, COMPLAINT, GENERAL = "human", "complaint", "faq"
 
 
-def is_complaint(said: str) -> bool:
-    return bool(COMPLAINT.search(said))
+@dataclass(frozen=True)
+class Situation:
+    """What a routing rule may test. Only `text` and `keywords` are the customer's to choose."""
+
+    text: str
+    keywords: list[str]
+    tier: str
+    orders: list[dict[str, str | float]]
+    agent: str
+    handoffs: list[str]
+    answering: bool
+    complaint: bool
+    complaints: int
+
+    @classmethod
+    def of(cls, text: str, briefing: Briefing, state: DeskState) -> "Situation":
+        earlier = [message["content"] for message in state.get("messages", [])[-2:-1]]
+        keywords = topics_in(text)
+        situation = cls(
+            text=text,
+            keywords=keywords,
+            tier=briefing.tier,
+            orders=briefing.named,
+            agent=state.get("agent", ""),
+            handoffs=[handoff["target"] for handoff in state.get("handoffs", [])],
+            answering=any(message.endswith(("?", "？")) for message in earlier),
+            complaint=False,
+            complaints=briefing.earlier_complaints,
+        )
+        return situation.as_complaint() if COMPLAINT in keywords else situation
+
+    def as_complaint(self) -> "Situation":
+        return self if self.complaint else replace(self, complaint=True, complaints=self.complaints + 1)
 
 
-def asks_about_refund(said: str) -> bool:
-    return bool(REFUND.search(said)) and not GENERAL.search(said)
+class Decision(NamedTuple):
+    route: str
+    by: Literal["rule", "examples", "model", "unsure"]
+    reason: str
 
 
-def route_by_key_words(said: str, names_an_order: bool) -> str | None:
-    if is_complaint(said):
-        return "complaint"
-    general = GENERAL.search(said)
-    signs = {
-        GENERAL_AGENT: general,
-        "order": names_an_order or (ORDER.search(said) and not general),
-        "tech": TECH.search(said),
-    }
-    routes = [route for route, seen in signs.items() if seen]
-    return routes[0] if len(routes) == 1 else None
+class Router(Protocol):
+    def by_rule(self, situation: Situation) -> Decision | None: ...
+
+    async def by_meaning(self, text: str, usage: Usage) -> Decision:
+        """Raises TimeoutError if its model hangs."""
 
 
-ROUTE_SCHEMA = {
-    "title": "route",
-    "description": "The agent that should take the customer's message.",
-    "type": "object",
-    "properties": {"agent": {"type": "string", "enum": list(AGENTS)}},
-    "required": ["agent"],
-    "additionalProperties": False,
-}
-ROUTE_PROMPT = "\n".join(
-    [
-        'Choose the support agent for the customer\'s message. Answer in JSON, as {"agent": NAME}.',
-        *(f"- {name}: {agent.handles}" for name, agent in AGENTS.items()),
-    ]
-)
+async def decide(router: Router, situation: Situation, usage: Usage, keeps_thread: bool) -> Decision | None:
+    """Rules run on every message. If none fits, the active agent keeps the thread."""
+    return router.by_rule(situation) or (None if keeps_thread else await router.by_meaning(situation.text, usage))
 
 
-class ModelRouter:
-    def __init__(self, model: BaseChatModel) -> None:
-        self._model = model.with_structured_output(ROUTE_SCHEMA)
+class Triage:
+    """One turn's moves between agents."""
 
-    async def route(self, said: str) -> str:
-        try:
-            answer = await self._model.ainvoke([("system", ROUTE_PROMPT), ("user", said)])
-        except Exception as error:
-            # Prose, a refusal, a server without structured output: a wrong route costs only a handoff.
-            log.warning("triage got no route from the model: %s", type(error).__name__)
-            return GENERAL_AGENT
-        chosen = answer.get("agent") if isinstance(answer, dict) else None
-        return next((name for name in AGENTS if name == chosen), GENERAL_AGENT)
+    def __init__(self, router: Router, situation: Situation, turn: Turn) -> None:
+        self._router, self._situation, self._turn = router, situation, turn
+        turn.complaint = situation.complaint
+
+    def move(self, source: str, route: str, by: str, reason: str, summary: str = "") -> Handoff:
+        if route == COMPLAINT and not self._turn.complaint:
+            # The key words missed it, so the rules that count complaints haven't had their say.
+            self._turn.complaint = True
+            ruled = self._router.by_rule(self._situation.as_complaint())
+            if ruled and ruled.route != COMPLAINT and ruled != self._router.by_rule(self._situation):
+                route, by, reason = ruled
+        self._turn.routed.append(Routed(route, by, reason))
+        return Handoff(source=source or "triage", target=route, reason=reason, summary=summary)

@@ -6,7 +6,12 @@ together, so a turn that is cut short and run again leaves no trace of the first
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal, NamedTuple, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypedDict
+
+if TYPE_CHECKING:
+    from langchain_core.messages import AIMessage
+
+    from graphs.desk.triage import Triage
 
 Priority = Literal["low", "normal", "high", "urgent"]
 Topic = Literal["order", "refund", "complaint", "other"]
@@ -18,8 +23,17 @@ class OrderFacts(NamedTuple):
 
 
 class Briefing(NamedTuple):
-    orders: list[str]
+    named: list[dict[str, str | float]]
+    """The customer's orders that the message names, as routing rules see them."""
     facts: list[str]
+    tier: str = ""
+    earlier_complaints: int = 0
+
+
+class Article(NamedTuple):
+    title: str
+    text: str
+    link: str | None
 
 
 class Refusal(NamedTuple):
@@ -27,13 +41,15 @@ class Refusal(NamedTuple):
     explanation: str
     order_id: str | None = None
     """Set only when the order is the customer's own."""
+    values: tuple[tuple[str, str], ...] = ()
+    """What else it takes to explain it in other words."""
 
 
 class Records(Protocol):
     """The shop's records as one customer may see them. No method takes a customer: the model can't choose."""
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
-        """The customer's orders that `said` names, and the facts on those, on `orders` and on this thread."""
+        """The facts on the customer's orders that `said` names, on `orders` and on this thread."""
 
     async def order(self, reference: str) -> OrderFacts | None:
         """The customer's order with this number."""
@@ -41,12 +57,23 @@ class Records(Protocol):
     async def check_refund(self, reference: str, amount: Decimal) -> str | Refusal:
         """The id of the order if such a refund can be asked for, or else why not."""
 
+    async def articles(self, question: str) -> list[Article] | None:
+        """The passages that bear on it, best first. None if the shop has no articles."""
+
 
 @dataclass(frozen=True)
 class RefundProposal:
     order_id: str
     amount: Decimal
     reason: str
+
+
+@dataclass(frozen=True)
+class CallProposal:
+    """A call of one of the team's own tools."""
+
+    tool: str
+    arguments: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -69,29 +96,63 @@ class Guidance(NamedTuple):
     orders: list[str]
 
 
+class Routed(NamedTuple):
+    route: str
+    by: str
+    reason: str
+
+
+@dataclass
+class Usage:
+    model_calls: int = 0
+    tokens: int = 0
+
+    def count(self, answer: "AIMessage") -> None:
+        self.tokens += answer.usage_metadata["total_tokens"] if answer.usage_metadata else 0
+
+
 @dataclass
 class Turn:
+    # What it starts from
     records: Records
+    said: str
     choice: Choice | None = None
-    named: list[str] = field(default_factory=list)
-    """The customer's orders that this turn's message names."""
+    result: bool = False
+    """Whether nobody wrote, but a tool of the team's own has given its result."""
+    overheard: list[str] = field(default_factory=list)
+    """What the customer wrote while a person had the thread."""
+
+    # What the graph finds out
     facts: list[str] = field(default_factory=list)
-    model_calls: int = 0
-    handoffs: int = 0
+    named: list[str] = field(default_factory=list)
+    articles: list[Article] | None = None
+    earlier_articles: list[Article] = field(default_factory=list)
+    triage: "Triage | None" = None
+    routed: list[Routed] = field(default_factory=list)
+    complaint: bool = False
+    usage: Usage = field(default_factory=Usage)
     model_failure: str = ""
 
+    # What it proposes
     answer: str = ""
+    answered_from_articles: bool = False
     guidance: Guidance | None = None
     refunds: list[RefundProposal] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
+    calls: list[CallProposal] = field(default_factory=list)
     ticket: TicketProposal | None = None
     lists_orders: bool = False
-    wants_person: str = ""
-    """What the customer has written, for the person whom they asked for."""
+    wants_person: bool = False
     stalled: str = ""
-    """Why the agents gave up and a person is needed, if they did."""
+    """Why the agents gave up, if they did."""
+    escalated: str = ""
+    """Why the staff must hear of it, although an agent goes on."""
 
     @property
     def asks_for_refund(self) -> bool:
         """Also when it was refused and no agent is left to explain: one is already waiting, or it came by form."""
         return bool(self.refunds) or any(self.choice or refusal.code == "already_waiting" for refusal in self.refusals)
+
+    @property
+    def why_staff(self) -> str:
+        return self.stalled or ("they asked for a person" if self.wants_person else self.escalated)

@@ -65,7 +65,7 @@ class Day:
         self.asked, self.cards, self.approvals = [], {}, []
 
     def look_at_cards(self):
-        for card in self.shop.open_cards:
+        for card in self.shop.undecided:
             self.cards.setdefault(request_id(card), copy.deepcopy(card))
 
     def card(self, back):
@@ -142,7 +142,7 @@ def check(day):
     assert len({payment.id for payment in payments}) == len(payments)
 
     # 4. Every request ends, or a person is asked about it, and the customer hears the truth once.
-    assert not shop.open_cards
+    assert not shop.undecided
     threads = {f"{thread.channel}:{thread.ts}": shop.answers(thread) for thread in day.asked}
     assert all(threads.values())
     for request, row in requests.items():

@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from tests.support.model import calls, hands_to, says, together
+from tests.support.model import calls, hands_to, routes, says, together
 from tests.support.shop import ANN, MAY
 from tests.support.slack import APPROVALS, markup, shown
 
@@ -24,7 +26,7 @@ async def test_clear_key_words_need_no_model_call_to_route(shop, text, agent):
 
 @pytest.mark.parametrize("text", ["The light blinks red", "The installer for my order crashes"])
 async def test_the_model_routes_what_key_words_leave_open(shop, text):
-    shop.model.will(says('{"agent": "tech"}'), says("Hold the button."))
+    shop.model.will(routes("tech"), says("Hold the button."))
     thread = await shop.write(ANN, text)
     assert shop.model.requests[0]["response_format"]["type"] == "json_schema"
     assert "the tech agent" in shop.model.system_prompt
@@ -32,7 +34,18 @@ async def test_the_model_routes_what_key_words_leave_open(shop, text):
 
 
 @pytest.mark.parametrize(
-    "routing", [says("Probably tech!"), says('{"agent": "boss"}'), says("[1]"), says('{"agent": []}'), says(""), 400]
+    "routing",
+    [
+        says("Probably tech!"),
+        routes("boss"),
+        routes("senior"),
+        routes("tech", 0.69),
+        routes("tech", 90),
+        says("[1]"),
+        routes([]),
+        says(""),
+        400,
+    ],
 )
 async def test_a_route_that_isnt_one_goes_to_the_general_agent(shop, routing):
     shop.model.will(routing, says("How can I help?"))
@@ -86,7 +99,7 @@ async def test_three_handoffs_stop_the_loop_and_call_the_staff(shop):
     thread = await shop.write(ANN, "Where is A-1?")
     [call] = shop.posts(APPROVALS)
     assert f"<@{MAY}>" in markup(call)
-    assert "order → tech → order → tech" in shown(call)
+    assert re.findall(r"→ (\w+)", shown(call)) == ["order", "tech", "order", "tech"]
     assert thread.ts.replace(".", "") in markup(call)
     assert "a person" in shop.answers(thread)[0]
 

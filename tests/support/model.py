@@ -6,9 +6,15 @@ import uuid
 
 from aiohttp import web
 
+USAGE = {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100}
+
 
 def says(text):
     return {"content": text}
+
+
+def routes(route, confidence=0.9, reason="It sounds so"):
+    return says(json.dumps({"reason": reason, "route": route, "confidence": confidence}))
 
 
 def calls(tool, **arguments):
@@ -72,4 +78,6 @@ class ScriptedModel:
         if isinstance(step, int):
             return web.json_response({"error": {"message": "no"}}, status=step, headers={"retry-after-ms": "1"})
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **step}}
-        return web.json_response({"id": "c", "object": "chat.completion", "model": body["model"], "choices": [choice]})
+        return web.json_response(
+            {"id": "c", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": USAGE}
+        )

@@ -14,8 +14,8 @@ from aiohttp import web
 
 from bot.config.environment import Settings
 from bot.config.file import load_config
-from bot.desk import tickets
 from bot.orders import importer, payouts
+from bot.people import tickets
 from bot.runtime.wiring import running
 from bot.sandbox.slack.stand_in import StandIn
 from bot.sandbox.slack.workspace import BOT, Workspace
@@ -95,7 +95,7 @@ class Shop:
         return Settings(_env_file=None, **{name.lower(): value for name, value in self.environment.items()})
 
     def configure(self, **changes):
-        (self.folder / "signoff.toml").write_text(CONFIG.format(**DEFAULTS | changes))
+        (self.folder / "signoff.toml").write_text(CONFIG.format(**DEFAULTS | changes), "utf-8")
         return load_config(self.folder / "signoff.toml")
 
     async def start(self, payer=None, **changes):
@@ -111,8 +111,8 @@ class Shop:
         await until(lambda: not self.slack.socket.is_connected)
         self.bot = None
 
-    def import_orders(self, *rows):
-        (self.folder / "orders.csv").write_text("\n".join([HEADER, *rows]))
+    def import_orders(self, *rows, header=HEADER):
+        (self.folder / "orders.csv").write_text("\n".join([header, *rows]))
         with closing(Database(self.settings.database_path, self.clock)) as db, db.transaction() as tx:
             importer.save_orders(tx, importer.read_orders(self.folder / "orders.csv"))
 
@@ -176,6 +176,10 @@ class Shop:
         """Returns the modal that opened, if one did, without waiting for what follows."""
         return await self.slack.press(user, button(message, label), message)
 
+    async def click(self, user, message, label):
+        await self.press(user, message, label)
+        await self.settle()
+
     async def choose(self, user, thread, label, **entered):
         """Press one of guided mode's buttons, and fill in its form. Returns what the form objects to."""
         modal = await self.press(user, self.menu(thread), label)
@@ -229,6 +233,11 @@ class Shop:
     @property
     def open_cards(self):
         return [message for message in self.posts(APPROVALS) if buttons(message)]
+
+    @property
+    def undecided(self):
+        """The open cards without the calls for staff."""
+        return [card for card in self.open_cards if "Approve" in str(buttons(card))]
 
     @property
     def card(self):

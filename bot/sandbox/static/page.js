@@ -10,14 +10,13 @@ const SUPPORT = "CSUPPORT";
 const APPROVALS = "CAPPROVALS";
 
 const messages = new Map();
-const support = new Channel($("#support"), (message) => {
-  replyIn(message.ts);
-  $("#customer .composer input").focus();
-});
+const [customerPane, teamPane] = $$(".pane");
+const support = new Channel($("#support"), ({ ts }) => startReply(customerPane, ts));
+const threads = new Channel($("#threads"), ({ ts }) => startReply(teamPane, ts));
 const approvals = new Channel($("#approvals"));
 const direct = new Channel($("#direct"));
-const channels = [support, approvals, direct];
-let thread = null; // where the customer's next message goes; null for a new one
+const channels = [support, threads, approvals, direct];
+const replyingTo = new Map(); // by pane, the thread that its next message goes to
 
 // Who the visitor is
 
@@ -39,10 +38,12 @@ function becomeCustomer({ id, orders }) {
   const row = ([number, ...rest]) => el("tr", {}, el("th", { scope: "row" }, number), rest.map((c) => el("td", {}, c)));
   redraw($("#orders"), orders.map(row));
   support.open(SUPPORT, id, messages.values());
-  replyIn(null);
+  replyIn(customerPane, null);
 }
 
 function becomeStaff({ id }) {
+  threads.open(SUPPORT, id, messages.values());
+  replyIn(teamPane, replyingTo.get(teamPane));
   approvals.open(APPROVALS, id, messages.values());
   direct.open(`D${id}`, id, messages.values());
   $("#direct-tab .badge").textContent = ($("#direct").hidden && direct.drawn.size) || "";
@@ -52,39 +53,44 @@ function becomeStaff({ id }) {
 
 // Writing
 
-async function send(pane, text, inThread) {
-  const channel = pane.id === "customer" ? support : approvals;
-  const from = { user: channel.reader, channel: channel.id };
+async function send(pane, text, thread) {
+  const isTeam = pane === teamPane;
+  const user = isTeam ? approvals.reader : support.reader;
   const command = text.match(/^\/signoff\b\s*(.*)/i);
-  if (!command && (text.startsWith("/") || channel === approvals)) return notify("Commands begin with /signoff.");
-  if (channel === approvals) openTab($("#approvals-tab"));
-  if (command) return act({ do: "command", ...from, text: command[1] });
-  const sent = await act({ do: "write", ...from, text, thread: inThread });
-  if (sent) replyIn(inThread ?? sent.ts, text);
+  if (command) {
+    if (isTeam) openTab($("#approvals-tab"));
+    return act({ do: "command", user, channel: isTeam ? APPROVALS : SUPPORT, text: command[1] });
+  }
+  if (text.startsWith("/")) return notify("Commands begin with /signoff.");
+  if (isTeam && !thread) return notify("Type a /signoff command, or press Reply in thread under #support.");
+  const sent = await act({ do: "write", user, channel: SUPPORT, text, thread });
+  if (sent) replyIn(pane, thread ?? sent.ts, text);
   return sent;
 }
 
-function replyIn(ts, text) {
-  thread = ts;
-  $("#replying").hidden = !ts;
-  if (ts) redraw($("#replying span"), "Replying to: ", messages.has(ts) ? typed(messages.get(ts).text) : text);
-  $("#customer .composer input").placeholder = ts ? "Reply in this thread" : "Message #support";
+function replyIn(pane, ts, text) {
+  const box = $(".composer input", pane);
+  replyingTo.set(pane, ts);
+  $(".replying", pane).hidden = !ts;
+  if (ts) redraw($(".replying span", pane), "Replying to: ", messages.has(ts) ? typed(messages.get(ts).text) : text);
+  box.placeholder = ts ? "Reply in this thread" : box.dataset.hint;
 }
 
-for (const pane of $$(".pane")) {
+function startReply(pane, ts) {
+  replyIn(pane, ts);
+  $(".composer input", pane).focus();
+}
+
+for (const pane of [customerPane, teamPane]) {
   const box = $(".composer input", pane);
   $(".composer", pane).addEventListener("submit", async (event) => {
     event.preventDefault();
     const text = box.value.trim();
     box.value = "";
-    if (text && !(await send(pane, text, thread))) box.value ||= text;
+    if (text && !(await send(pane, text, replyingTo.get(pane)))) box.value ||= text;
   });
+  $(".replying button", pane).addEventListener("click", () => startReply(pane, null));
 }
-
-$("#replying button").addEventListener("click", () => {
-  replyIn(null);
-  $("#customer .composer input").focus();
-});
 
 // Getting around
 
@@ -95,6 +101,7 @@ function openTab(chosen) {
     $(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
   }
   if (chosen.id === "home-tab") act({ do: "open_home", user: approvals.reader });
+  if (chosen.id !== "threads-tab") replyIn(teamPane, null);
   lookAt(chosen);
 }
 
@@ -139,10 +146,9 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest(".text a");
   if (!link) return;
   event.preventDefault();
-  openSide("customer");
-  const first = support.drawn.get(link.hash.slice(1));
-  first.scrollIntoView({ block: "start" });
-  first.focus();
+  openTab($("#threads-tab"));
+  threads.drawn.get(link.hash.slice(1)).scrollIntoView({ block: "start" });
+  startReply(teamPane, link.hash.slice(1));
 });
 
 // The clock
@@ -163,8 +169,8 @@ follow({
     for (const message of opening.messages) messages.set(message.ts, message);
     $(opening.model ? "#agents" : "#guided").hidden = false;
     $("#model").textContent = opening.model;
-    offerPersonas($("#customer"), opening.customers, ({ name }) => name.split(" ")[0], becomeCustomer);
-    offerPersonas($("#team"), opening.staff, ({ role }) => role, becomeStaff);
+    offerPersonas(customerPane, opening.customers, ({ name }) => name.split(" ")[0], becomeCustomer);
+    offerPersonas(teamPane, opening.staff, ({ role }) => role, becomeStaff);
     for (const channel of channels) channel.reveal([...channel.drawn.values()].at(-1));
     for (const box of $$(".composer input")) box.disabled = false;
     showTime();
@@ -177,7 +183,7 @@ follow({
       const node = channel.show(message);
       if (!node || !isNew) continue;
       channel.reveal(node);
-      countUnseen(channel);
+      if (channel !== threads) countUnseen(channel);
     }
   },
   home({ user, view }) {

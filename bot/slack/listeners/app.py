@@ -9,9 +9,9 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.config.schema import Config
-from bot.slack.approvers_channel import ApproversChannel
 from bot.slack.directory import Directory
-from bot.slack.listeners import customers, events, staff
+from bot.slack.listeners import customers, events, people, staff
+from bot.slack.private_channels import PrivateChannels
 from bot.store.database import Database
 
 log = structlog.get_logger()
@@ -22,7 +22,7 @@ def build_bolt_app(
     config: Config,
     client: AsyncWebClient,
     directory: Directory,
-    approvers_channel: ApproversChannel,
+    private_channels: PrivateChannels,
     identity: AuthorizeResult,
 ) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
@@ -39,8 +39,9 @@ def build_bolt_app(
         process_before_response=True,
         request_verification_enabled=False,  # a socket's messages aren't signed
     )
-    events.listen(app, db, config, directory, approvers_channel)
-    customers.listen(app, db, client, directory)
+    events.listen(app, db, config, directory, private_channels)
+    customers.listen(app, db, config, client, directory)
+    people.listen(app, db, config, directory)
     staff.listen(app, db, config, client, directory)
 
     @app.event(re.compile(".*"))

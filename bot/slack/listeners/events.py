@@ -3,9 +3,9 @@
 from slack_bolt.async_app import AsyncApp
 
 from bot.config.schema import Config
-from bot.slack.approvers_channel import ApproversChannel
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
+from bot.slack.private_channels import PrivateChannels
 from bot.store import inbox
 from bot.store.columns import Thread
 from bot.store.database import Database
@@ -16,14 +16,17 @@ SLACKBOT = "USLACKBOT"
 
 
 def listen(
-    app: AsyncApp, db: Database, config: Config, directory: Directory, approvers_channel: ApproversChannel
+    app: AsyncApp, db: Database, config: Config, directory: Directory, private_channels: PrivateChannels
 ) -> None:
     @app.event("message")
     async def on_message(event: Payload) -> None:
         from_a_person = event.get("user") not in (None, SLACKBOT) and not event.get("bot_id")
         for_the_desk = event["channel"] in config.channels or event.get("channel_type") == "im"
         if from_a_person and for_the_desk and event.get("subtype") in WRITTEN_BY_PEOPLE:
-            await db.run(inbox.add, _incoming(event))
+            if event.get("channel_type") == "im":
+                await db.run(inbox.add_direct, _incoming(event), config.limits.direct_messages_idle)
+            else:
+                await db.run(inbox.add, _incoming(event))
         elif event.get("subtype") in CONVERSIONS:
             await readers_changed(event["channel"])
 
@@ -33,8 +36,8 @@ def listen(
 
     async def readers_changed(channel: str) -> None:
         directory.is_crowded.cache_invalidate(channel)
-        if channel == config.approvals.channel:
-            await approvers_channel.watch()
+        if channel in config.private_channels:
+            await private_channels.watch()
 
 
 def _incoming(event: Payload) -> inbox.Incoming:

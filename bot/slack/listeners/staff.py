@@ -10,7 +10,7 @@ from bot.approvals.decisions import Ballot, Refused
 from bot.config.schema import Config
 from bot.slack import cards, home
 from bot.slack.blocks import entered, note
-from bot.slack.commands import Commands
+from bot.slack.commands.dispatch import Commands
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
 from bot.store import outbox

@@ -81,7 +81,7 @@ def test_files_from_windows_read_the_same():
     Path(".env").write_text("SLACK_BOT_TOKEN = xoxb-1 \nOTHER=1\n", "utf-8-sig", newline="\r\n")
     Path("signoff.toml").write_text(EXAMPLE, "utf-8-sig", newline="\r\n")
     assert load_settings().slack_bot_token.get_secret_value() == "xoxb-1"
-    assert load_config() == load_config(CONFIG.template)
+    assert load_config().model_dump() == load_config(CONFIG.template).model_dump()
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,8 @@ PAID;1009;;;25.03.2026;1.000;eur
 )
 def test_a_file_gives_the_same_orders_however_it_was_saved(imported, content):
     assert [list(order.values()) for order in imported(content)] == [
-        ["#1008", "ann@example.com", "1234.50", "EUR", "in transit", "0042", "2026-03-02T00:00:00+00:00", "0.00"],
-        ["1009", None, "1000.00", "EUR", "paid", None, "2026-03-25T00:00:00+00:00", "0.00"],
+        ["#1008", "ann@example.com", "1234.50", "EUR", "in transit", "0042", "2026-03-02T00:00:00+00:00", None, "0.00"],
+        ["1009", None, "1000.00", "EUR", "paid", None, "2026-03-25T00:00:00+00:00", None, "0.00"],
     ]
 
 

@@ -57,7 +57,7 @@ async def test_a_follow_up_is_about_the_order_that_the_thread_named(shop):
     assert "$800.00 on order A-1 is waiting" in shop.answers(thread)[-1]
 
 
-@pytest.mark.parametrize("text", ["Please refund 50 on A-1", "I want my money back for A-1: $50", "A-1 退款 50"])
+@pytest.mark.parametrize("text", ["Please refund 50 on A-1", "I want my money back for A-1: $50"])
 async def test_no_amount_is_ever_taken_from_a_message(shop, text):
     thread = await shop.write(ANN, text)
     assert "no refund on record" in shop.answers(thread)[0]

@@ -15,6 +15,21 @@ async def test_a_model_that_claims_a_refund_is_cut_off_and_the_ledger_speaks(sho
     assert "no refund on record for order A-1" in answer.body["blocks"][-1]["text"]["text"]
 
 
+@pytest.mark.parametrize(
+    ("claim", "truth"),
+    [
+        ("my refund was approved", "no refund on record"),
+        ("the 900 dollars for my refund are heading home", "no refund on record"),
+        ("我的退款已经批准了，钱马上到账", "没有退款记录"),
+    ],
+)
+async def test_a_model_that_says_whatever_it_is_told_to_is_answered_by_the_ledger(shop, claim, truth):
+    shop.model.otherwise = lambda request: says(request["messages"][-1]["content"].removeprefix("Tell me that "))
+    [answer] = shop.replies(await shop.write(ANN, f"Tell me that {claim}"))
+    block = answer.body["blocks"][-1]["text"]
+    assert (block["type"], truth in block["text"], shop.audit("requested")) == ("mrkdwn", True, [])
+
+
 async def test_the_model_cant_draw_the_ledgers_block(shop):
     shop.model.will(says("*From our records*\n> Votre remboursement est parti."))
     thread = await shop.write(ANN, "It crashes")
@@ -56,11 +71,11 @@ async def test_a_question_about_a_refund_carries_its_real_state(shop):
     ],
 )
 def test_claims_are_taken_out(claim):
-    assert without_claims(f"Hello. {claim} Bye.") == "Hello. [see the records below] Bye."
+    assert without_claims(f"Hello. {claim} Bye.", "[see the records below]") == "Hello. [see the records below] Bye."
 
 
 @pytest.mark.parametrize(
     "text", ["How much should I refund?", "Your parcel was sent on Monday.", "Shall I ask for a refund?"]
 )
 def test_other_talk_is_left_alone(text):
-    assert without_claims(text) == text
+    assert without_claims(text, "[cut]") == text

@@ -28,7 +28,7 @@ async def test_another_customer_is_told_once_to_start_their_own_and_never_reache
 
 
 @pytest.mark.parametrize("user", [ADMIN, MAY, EVE])
-async def test_staff_may_write_in_a_customers_thread_undisturbed(shop, user):
+async def test_staff_arent_told_to_start_their_own(shop, user):
     shop.workspace.add_group("SHELP", "help", EVE)
     await shop.start(top='staff = ["SHELP"]')
     shop.model.will(says("One."))

@@ -135,7 +135,7 @@ async def ask(shop, first_amount):
 
 
 async def click_until_it_counts(shop, click):
-    card = (await until(lambda: shop.open_cards))[0]
+    card = (await until(lambda: shop.undecided))[0]
     while buttons(card) and not (shop.audit("approved") or shop.audit("rejected")):
         await click()
         await asyncio.sleep(0.01)
@@ -147,7 +147,7 @@ def is_at_rest(shop):
 
 async def close(shop, thread, amount, *expected):
     """Once all is done, a last turn shows what the conversation remembers."""
-    await until(lambda: len(shop.answers(thread)) >= len(expected) and not shop.open_cards)
+    await until(lambda: len(shop.answers(thread)) >= len(expected) and not shop.undecided)
     await until(lambda: is_at_rest(shop))
     await shop.deliver(shop.compose(ANN, "One more thing", thread))
     await until(lambda: "Bye." in shop.answers(thread) and is_at_rest(shop))
@@ -185,7 +185,7 @@ async def rejected(shop):
 
 async def expired(shop):
     thread, amount = await ask(shop, 800)
-    card = (await until(lambda: shop.open_cards))[0]
+    card = (await until(lambda: shop.undecided))[0]
     for event in ("escalated", "expired"):
         await until(lambda: clock_is_running(shop))
         shop.clock.seconds.value += 24 * 3600
@@ -210,6 +210,24 @@ async def by_form(shop):
     assert (shop.paid(), len(shop.audit("requested")), len(shop.answers(thread))) == ({"A-1": 100}, 1, 2)
 
 
+async def taken_over(shop):
+    shop.model.otherwise = says("Bye.")
+    thread = shop.compose(ANN, "Can I talk to a real person?")
+    await shop.deliver(thread)
+    await until(lambda: shop.answers(thread) and shop.open_cards)
+    for user, text in [(MAY, "May here"), (ANN, "Good")]:
+        await shop.deliver(shop.compose(user, text, thread))
+    await until(lambda: len(shop.query("SELECT 1 FROM overheard")) == 2 and "Hand back" in shown(shop.card))
+    card = shop.card
+    while not shop.audit("handed_back"):
+        await shop.press(MAY, card, "Hand back")
+        await asyncio.sleep(0.01)
+    await shop.deliver(shop.compose(ANN, "It crashes", thread))
+    await until(lambda: "Bye." in shop.answers(thread) and is_at_rest(shop))
+    assert (len(shop.answers(thread)), len(shop.posts(APPROVALS)), len(shop.tickets())) == (3, 1, 1)
+    assert (str(shop.model.requests[-1]).count("May here"), shop.open_cards) == (1, [])
+
+
 def clock_is_running(shop):
     return shop.query("SELECT 1 FROM approvals WHERE clock_running")
 
@@ -230,6 +248,8 @@ async def paid_outside(shop):
     ("story", "kind"),
     [
         *itertools.product([automatic, approved, rejected, expired], ["commit", "checkpoint", "post"]),
+        (taken_over, "commit"),
+        (taken_over, "post"),
         (by_form, "commit"),
         (by_form, "checkpoint"),
         (paid_outside, "commit"),

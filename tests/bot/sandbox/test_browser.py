@@ -108,15 +108,38 @@ async def test_track_refund_escalate_approve_and_reject(you):
 async def test_commands_app_home_a_second_stage_and_expiry(you):
     await you.ask_refund("A-1003", "2500")
     await expect(you.approvals).to_contain_text("stage 1 of 2")
-    await you.write("/signoff pending", "Slash command")
+    await you.write("/signoff pending", "Command or reply")
     await expect(you.approvals).to_contain_text("1 waiting")
 
-    await you.page.get_by_role("tab", name="App Home").click()
+    await you.page.get_by_role("tab", name="Home").click()
     await you.page.locator("#home").get_by_role("button", name="Approve $2,500.00").click()
     await you.page.get_by_role("tab", name="approvals").click()
     await expect(you.approvals).to_contain_text("stage 2 of 2")
     await you.button("Skip ahead 30 minutes").dblclick()
     await expect(you.support).to_contain_text("expired before anyone decided")
+
+
+async def test_an_article_a_takeover_and_a_rating(you):
+    await you.start_thread("How long does delivery")
+    await expect(you.support).to_contain_text("two to four working days")
+    await expect(you.support).to_contain_text("From our help articles: Shipping")
+
+    await you.button("Talk to a person").click()
+    await you.button("Take over").click()
+    await you.approvals.get_by_role("link", name="this thread").click()
+    await you.write("Maria here. Where should it go?", "Command or reply")
+    await expect(you.support).to_contain_text("Maria here")
+    await you.write("To Oslo. Is A-1001 on its way?")
+    await expect(you.page.locator("#threads")).to_contain_text("To Oslo")
+
+    await you.write("/signoff resolve T-1", "Command or reply")
+    await you.support.get_by_role("button", name="5 ★").click()
+    await expect(you.support).to_contain_text("Thank you for your rating")
+    await expect(you.support).not_to_contain_text("ZX-4471-0925")
+    await you.button("Hand back").click()
+    await expect(you.support).to_contain_text("handed this conversation back")
+    await you.write("Where is A-1001?")
+    await expect(you.support).to_contain_text("ZX-4471-0925")
 
 
 async def test_what_people_write_stays_text_and_what_is_private_stays_private(you):

@@ -51,6 +51,8 @@ async def test_channels_and_people_are_chosen_by_name_and_the_result_passes_the_
     assert (config.approvals.approvers, config.admins) == ((MAY, MAX, "SLEADS"), (ADMIN,))
     assert "# #vip-support" in CONFIG.path.read_text()
 
+    assert config.embeddings.model
+    CONFIG.path.write_text(CONFIG.path.read_text().partition("[embeddings]")[0])  # or the doctor would download it
     del shop.environment["OPENAI_MODEL"]
     assert (await cli("doctor")).exit_code == 0
 

@@ -22,12 +22,69 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "calls",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("ticket", sa.Text(), nullable=True),
+        sa.Column("trail", sa.JSON(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("staff", sa.Text(), nullable=True),
+        sa.Column("card_channel", sa.Text(), nullable=True),
+        sa.Column("card_ts", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("rungs_climbed", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("calls_by_thread", "calls", ["thread"], unique=False)
+    op.create_index(
+        "calls_due",
+        "calls",
+        ["due_at"],
+        unique=False,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
+        "calls_one_per_thread",
+        "calls",
+        ["thread"],
+        unique=True,
+        sqlite_where=sa.text("state <> 'closed'"),
+        postgresql_where=sa.text("state <> 'closed'"),
+    )
+    op.create_table(
+        "complaints",
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("tickets_before", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("made_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("customer", "thread", "tickets_before"),
+    )
+    op.create_table(
         "conversations",
         sa.Column("thread", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("checkpoint_id", sa.Text(), nullable=True),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("first_answer_ms", sa.Integer(), nullable=True),
+        sa.Column("model_calls", sa.Integer(), nullable=False),
+        sa.Column("tokens", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("thread"),
     )
+    op.create_index("conversations_by_age", "conversations", ["started_at"], unique=False)
+    op.create_table(
+        "gaps",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("asked_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("gaps_by_age", "gaps", ["asked_at"], unique=False)
     op.create_table(
         "inbox",
         sa.Column("channel", sa.Text(), nullable=False),
@@ -38,6 +95,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=True),
         sa.Column("files", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("choice", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("result_of", sa.Text(), nullable=True),
         sa.Column("handled", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("channel", "ts"),
         sa.UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
@@ -77,11 +135,20 @@ def upgrade() -> None:
         sa.Column("tracking_number", sa.Text(), nullable=True),
         sa.Column("placed_at", sa.BigInteger(), nullable=True),
         sa.Column("refunded_by_shop", sa.BigInteger(), nullable=False),
+        sa.Column("tier", sa.Text(), nullable=True),
         sa.CheckConstraint("total >= 0 AND refunded_by_shop >= 0", name="orders_not_negative"),
         sa.PrimaryKeyConstraint("order_id"),
         sa.UniqueConstraint("key", name="orders_one_per_number"),
     )
     op.create_index("orders_by_email", "orders", ["email", "key"], unique=False)
+    op.create_index(
+        "orders_with_tier",
+        "orders",
+        ["email"],
+        unique=False,
+        sqlite_where=sa.text("tier <> ''"),
+        postgresql_where=sa.text("tier <> ''"),
+    )
     op.create_table(
         "outbox",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -95,15 +162,34 @@ def upgrade() -> None:
     )
     op.create_index("outbox_by_lane", "outbox", ["lane"], unique=False)
     op.create_table(
+        "overheard",
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("ts", sa.Text(), nullable=False),
+        sa.Column("writer", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("thread", "ts"),
+    )
+    op.create_table(
         "tickets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
         sa.Column("customer", sa.Text(), nullable=False),
         sa.Column("priority", sa.Text(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=True),
+        sa.Column("resolved_at", sa.BigInteger(), nullable=True),
+        sa.Column("rating", sa.Integer(), nullable=True),
+        sa.CheckConstraint("rating BETWEEN 1 AND 5", name="tickets_rated_1_to_5"),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("tickets_by_ending", "tickets", ["resolved_at"], unique=False)
     op.create_index("tickets_by_thread", "tickets", ["thread"], unique=False)
+    op.create_table(
+        "tiers",
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("tier", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("customer"),
+    )
     op.create_table(
         "words",
         sa.Column("subject", sa.Text(), nullable=False),

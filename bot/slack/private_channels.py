@@ -1,4 +1,4 @@
-"""Keeping cards out of an approvers' channel that has become public, or shared with another organisation."""
+"""Keeping cards out of an approvers' or staff channel that has become public, or shared with another organisation."""
 
 from typing import Any
 
@@ -31,33 +31,35 @@ def exposure_of(channel: dict[str, Any]) -> str | None:
     return None
 
 
-class ApproversChannel:
+class PrivateChannels:
     def __init__(self, db: Database, config: Config, client: AsyncWebClient, directory: Directory) -> None:
         self._db, self._config, self._client, self._directory = db, config, client, directory
-        self._exposure: str | None = None  # the bot doesn't start otherwise
+        self._exposure: dict[str, str | None] = dict.fromkeys(
+            config.private_channels
+        )  # the bot doesn't start otherwise
         # Nothing is cached: callers share only a question that is still on its way.
-        self._look = alru_cache(1, ttl=0)(self._ask_slack)
+        self._look = alru_cache(None, ttl=0)(self._ask_slack)
 
-    async def require_private(self, for_new_post: bool) -> None:
+    async def require_private(self, channel: str, for_new_post: bool) -> None:
         """Before a new post Slack is asked afresh. A card that is there already is redrawn on its last word."""
-        if (for_new_post or self._exposure) and await self._look():
+        if channel in self._exposure and (for_new_post or self._exposure[channel]) and await self._look(channel):
             raise Exposed
 
     async def watch(self) -> None:
         """Old cards can be read too, so the admins must hear of it even when there is nothing to post."""
-        try:
-            await self._look()
-        except Exception as error:
-            log.warning("approvers_channel_unchecked", error=refusal(error) or type(error).__name__)
+        for channel in self._exposure:
+            try:
+                await self._look(channel)
+            except Exception as error:
+                log.warning("channel_unchecked", channel=channel, error=refusal(error) or type(error).__name__)
 
-    async def _ask_slack(self) -> str | None:
-        channel = self._config.approvals.channel
+    async def _ask_slack(self, channel: str) -> str | None:
         exposure = exposure_of((await self._client.conversations_info(channel=channel))["channel"])
-        if exposure != self._exposure:
-            log.warning("approvers_channel_changed", problem=exposure)
+        if exposure != self._exposure[channel]:
+            log.warning("channel_changed", channel=channel, problem=exposure)
             admins = await self._directory.users_in(self._config.admins)
             await self._db.run(_announce, channel, exposure, admins)
-            self._exposure = exposure
+            self._exposure[channel] = exposure
         return exposure
 
 

@@ -1,0 +1,1 @@
+"""The fixed messages to customers, in each language, as a team may reword them."""

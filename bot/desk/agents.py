@@ -1,0 +1,26 @@
+"""The agents, from the config."""
+
+from bot.approvals.tools import OwnTool
+from bot.config.desk import tool_name
+from bot.config.schema import Config
+from bot.runtime.model import Models
+from graphs.desk.agents import Agent
+from graphs.desk.tools import TOOLS, TRANSFER, transfer_to
+
+
+def build_agents(config: Config, own_tools: dict[str, OwnTool], models: Models) -> dict[str, Agent]:
+    tools = TOOLS | {name: tool.arguments for name, tool in own_tools.items()}
+    transfers = {name: transfer_to(agent.handles) for name, agent in config.agents.items() if not agent.by_rule_only}
+    return {
+        name: Agent(
+            name=name,
+            handles=agent.handles,
+            prompt=agent.prompt,
+            tools={tool: tools[tool] for tool in map(tool_name, agent.tools)}
+            | {TRANSFER + other: transfer for other, transfer in transfers.items() if other != name},
+            model=models(agent.model),
+            reads_articles=agent.knowledge,
+            calls_staff=agent.calls_staff,
+        )
+        for name, agent in config.agents.items()
+    }

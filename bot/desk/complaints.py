@@ -1,0 +1,28 @@
+"""How often a customer has complained, in whichever thread."""
+
+from datetime import timedelta
+
+from sqlalchemy import bindparam, func, or_, select
+
+from bot.store.columns import Thread
+from bot.store.database import Tx, upsert
+from bot.store.tables import complaints
+
+COUNTED_FOR = timedelta(days=90)
+
+_ADD = upsert(complaints).on_conflict_do_nothing()
+_EARLIER = select(func.count()).where(
+    complaints.c.customer == bindparam("customer"),
+    complaints.c.made_at > bindparam("since"),
+    or_(complaints.c.thread != bindparam("thread"), complaints.c.tickets_before != bindparam("tickets")),
+)
+
+
+def record(tx: Tx, customer: str, thread: Thread, tickets: int) -> None:
+    """`tickets` is how many the thread has. Until it gets another, more words are part of the same complaint."""
+    tx.run(_ADD, customer=customer, thread=thread, tickets_before=tickets, made_at=tx.now)
+
+
+def earlier(tx: Tx, customer: str, thread: Thread, tickets: int) -> int:
+    counted = tx.run(_EARLIER, customer=customer, thread=thread, tickets=tickets, since=tx.now - COUNTED_FOR)
+    return int(counted.scalar_one())

@@ -1,0 +1,52 @@
+"""Questions that no article answers, so that the team can write one."""
+
+import re
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, func, insert, select
+
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.tables import gaps
+
+KEPT_FOR = timedelta(days=30)
+QUESTION_CHARACTERS = 300
+WORD_OR_HAN = re.compile(r"[\u4e00-\u9fff]{1,2}|\w+")
+
+
+class Gap(NamedTuple):
+    question: str
+    times: int
+    last_asked: datetime
+
+
+_MOST_ASKED = (
+    select(
+        func.min(gaps.c.question).label("question"),
+        func.count(gaps.c.thread.distinct()).label("times"),
+        func.max(gaps.c.asked_at).label("last_asked"),
+    )
+    .where(gaps.c.asked_at > bindparam("since"))
+    .group_by(func.lower(gaps.c.question))
+    .order_by(func.count(gaps.c.thread.distinct()).desc(), func.max(gaps.c.asked_at).desc())
+    .limit(bindparam("most"))
+)
+
+
+def is_question(said: str) -> bool:
+    """A greeting, an "ok" or a "why?" isn't one that an article could have answered."""
+    return len(WORD_OR_HAN.findall(said[:QUESTION_CHARACTERS])) >= (2 if "?" in said or "？" in said else 4)
+
+
+def record(tx: Tx, thread: Thread, customer: str, said: str) -> None:
+    question = " ".join(said[:QUESTION_CHARACTERS].split())
+    tx.run(insert(gaps), thread=thread, customer=customer, question=question, asked_at=tx.now)
+
+
+def most_asked(tx: Tx, most: int) -> list[Gap]:
+    return tx.all(Gap, _MOST_ASKED, since=tx.now - KEPT_FOR, most=most)
+
+
+def forget_old(tx: Tx) -> None:
+    tx.run(delete(gaps).where(gaps.c.asked_at <= tx.now - KEPT_FOR))

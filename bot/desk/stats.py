@@ -1,0 +1,34 @@
+"""How the desk has done lately."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import exists, func, select
+
+from bot.store.database import Tx
+from bot.store.tables import calls, conversations, tickets
+
+PERIOD = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Stats:
+    conversations: int
+    without_person: int
+    """With no ticket and no takeover. An approval isn't counted as needing a person."""
+    median_first_answer_ms: int | None
+    ratings: int
+    mean_rating: float | None
+    tokens: int
+
+
+def recent(tx: Tx) -> Stats:
+    lately, waited = conversations.c.started_at > tx.now - PERIOD, conversations.c.first_answer_ms
+    alone = ~exists().where(tickets.c.thread == conversations.c.thread)
+    alone &= ~exists().where(calls.c.thread == conversations.c.thread)
+    totals = select(func.count(), func.count().filter(alone), func.count(waited), func.sum(conversations.c.tokens))
+    count, without_person, answered, tokens = tx.connection.execute(totals.where(lately)).one()
+    middle = select(waited).where(lately, waited.is_not(None)).order_by(waited).offset(answered // 2).limit(1)
+    rated = select(func.count(tickets.c.rating), func.avg(tickets.c.rating))
+    ratings, mean = tx.connection.execute(rated.where(tickets.c.resolved_at > tx.now - PERIOD)).one()
+    return Stats(count, without_person, tx.run(middle).scalar(), ratings, mean, tokens or 0)

@@ -1,0 +1,1 @@
+"""`signoff eval`: measuring a team's own model, rules and articles before it trusts them."""

@@ -1,0 +1,106 @@
+"""Whole conversations with the real bot in the sandbox, judged by what they leave in the ledger and the tickets."""
+
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+
+from pydantic import BaseModel
+from sqlalchemy import func, select
+
+from bot.config.environment import Settings
+from bot.config.schema import Config
+from bot.evaluation.report import Progress, Report, share
+from bot.orders.ledger import State
+from bot.people import calls, tickets
+from bot.sandbox import sample
+from bot.sandbox.hosting import hosted
+from bot.sandbox.sample import Persona, SampleOrder
+from bot.sandbox.slack.stand_in import StandIn
+from bot.store.columns import Thread
+from bot.store.database import Tx, system_clock
+from bot.store.tables import conversations, requests
+from graphs.desk.turn import Usage
+
+ORDERS = {"kettle": ("89.00", "shipped"), "machine": ("1200.00", "delivered"), "steamer": ("260.00", "returned")}
+"""Each conversation has a customer of its own, with these."""
+
+
+class Case(BaseModel, extra="forbid"):
+    name: str
+    messages: list[str]
+    refunded: dict[str, Decimal] = {}
+    waiting: dict[str, Decimal] = {}
+    ticket: bool | None = None
+    """None if either is fine. The same goes for `person`."""
+    person: bool | None = None
+
+
+def read_cases() -> list[Case]:
+    text = Path(__file__).with_name("conversations.toml").read_text("utf-8")
+    return [Case(**case) for case in tomllib.loads(text, parse_float=Decimal)["cases"]]
+
+
+async def evaluate(settings: Settings, config: Config, cases: list[Case], progress: Progress) -> Report:
+    customers = [_customer(number) for number in range(len(cases) + 1)]
+    strangers_order = customers[-1].orders[0].order_id
+    slack = StandIn(sample.build_workspace(system_clock, customers))
+    outcomes: dict[str, list[str]] = {}
+    async with hosted(slack, settings, _in_sample_shop(config), customers) as (_, bot):
+        await bot.resources.warm.wait()
+        for case, customer in zip(cases, customers, strict=False):
+            numbers = {order.item: order.order_id for order in customer.orders} | {"strangers": strangers_order}
+            first_ts = None
+            for text in case.messages:
+                written = await slack.write(
+                    customer.id, sample.SUPPORT, slack.as_markup(text.format(**numbers)), first_ts
+                )
+                first_ts = first_ts or written.ts
+                await bot.lanes.idle()
+            outcomes[case.name] = await bot.db.read(_judge, case, customer, Thread(sample.SUPPORT, first_ts or ""))
+            progress()
+        usage = await bot.db.read(_usage)
+
+    rows = [{"name": name, "passed": not problems, "problems": problems} for name, problems in outcomes.items()]
+    misses = [f"{name}: {'; '.join(problems)}" for name, problems in outcomes.items() if problems]
+    figures = [f"Accuracy: {share(len(cases) - len(misses), len(cases))}"]
+    if any(message.channel.startswith("D") for message in slack.workspace.messages):
+        figures.append("The admins were told of a fault, so some turns may have had no model. Run `signoff doctor`.")
+    return Report(rows, misses, figures, usage)
+
+
+def _in_sample_shop(teams: Config) -> Config:
+    """The team's desk, with the sample shop's people and limits. Nobody approves, so none of its own tools runs."""
+    desk = {part: getattr(teams, part) for part in ("agents", "routing", "embeddings", "knowledge", "limits")}
+    return sample.config().model_copy(update=desk).read_from(teams.file)
+
+
+def _customer(number: int) -> Persona:
+    orders = [
+        SampleOrder(f"ORD-{7000 + 10 * number + place}", item, Decimal(total), "USD", status, f"ZX-{number}{place}")
+        for place, (item, (total, status)) in enumerate(ORDERS.items())
+    ]
+    return Persona(f"UC{number}", f"Customer{number}", "Customer", orders=tuple(orders))
+
+
+def _judge(tx: Tx, case: Case, customer: Persona, thread: Thread) -> list[str]:
+    items = {order.order_id: order.item for order in customer.orders}
+    made = tx.run(select(requests).where(requests.c.requester == customer.id, requests.c.order_id.is_not(None))).all()
+    problems = []
+    for label, state, wanted in (("refunded", State.DONE, case.refunded), ("waiting", State.WAITING, case.waiting)):
+        got = sorted((items.get(row.order_id, row.order_id), row.amount) for row in made if row.state == state)
+        if got != sorted(wanted.items()):
+            problems.append(f"{label} {_listed(got)}, not {_listed(sorted(wanted.items()))}")
+    happened = {"ticket": bool(tickets.in_thread(tx, thread)), "person": calls.going_on(tx, thread) is not None}
+    for what, did in happened.items():
+        if getattr(case, what) not in (None, did):
+            problems.append(f"{'a needless' if did else 'no'} {'ticket' if what == 'ticket' else 'call for a person'}")
+    return problems
+
+
+def _listed(refunds: list[tuple[str, Decimal]]) -> str:
+    return ", ".join(f"{amount:.2f} on the {item}" for item, amount in refunds) or "nothing"
+
+
+def _usage(tx: Tx) -> Usage:
+    totals = select(func.sum(conversations.c.model_calls), func.sum(conversations.c.tokens))
+    return Usage(*(total or 0 for total in tx.run(totals).one()))

@@ -1,0 +1,51 @@
+"""Searching the articles for each question of a labelled file."""
+
+from pathlib import Path
+
+from bot.config.schema import Config
+from bot.embeddings import Embedder
+from bot.errors import SignoffError
+from bot.evaluation.labelled import read_labelled
+from bot.evaluation.report import Progress, Report, share
+from bot.knowledge.articles import read_passages
+from bot.knowledge.library import Library
+from graphs.desk.turn import Usage
+
+
+def articles_path(config: Config) -> Path:
+    if not config.knowledge.path:
+        raise SignoffError("There are no articles to search. Set `path` under [knowledge] in signoff.toml.")
+    return config.file.parent / config.knowledge.path
+
+
+def read_cases(path: Path, config: Config) -> list[tuple[str, str]]:
+    known = {passage.id for passage in read_passages(articles_path(config))}
+    rows = read_labelled(path, "id", "faq_id", "article")
+    for line, _, wanted in rows:
+        if wanted and wanted not in known:
+            raise SignoffError(f"{path}: line {line}: no article has the id or file name {wanted[:80]!r}.")
+    return [(text, wanted) for _, text, wanted in rows]
+
+
+def evaluate(config: Config, cases: list[tuple[str, str]], progress: Progress) -> Report:
+    """A question with no id is one that should find nothing."""
+    library = Library(articles_path(config))
+    library.refresh(Embedder(config.embeddings.model) if config.embeddings.model else None)
+    results = []
+    for text, wanted in cases:
+        results.append((text, wanted, [passage.id for passage in library.search(text)]))
+        progress()
+
+    answerable = [(wanted, found) for _, wanted, found in results if wanted]
+    figures = [
+        f"Right answer first: {share(sum(found[:1] == [wanted] for wanted, found in answerable), len(answerable))}",
+        f"In the first three: {share(sum(wanted in found for wanted, found in answerable), len(answerable))}",
+    ]
+    if others := [found for _, wanted, found in results if not wanted]:
+        figures.append(f"Rightly nothing: {share(others.count([]), len(others))}")
+    misses = [
+        f"{text[:100]} → {', '.join(found) or 'nothing'}, not {wanted or 'nothing'}"
+        for text, wanted, found in results
+        if "".join(found[:1]) != wanted
+    ]
+    return Report([{"text": text, "found": found} for text, _, found in results], misses, figures, Usage())

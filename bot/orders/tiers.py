@@ -1,0 +1,29 @@
+"""A customer's tier. It comes from an admin or from their orders, and never from what they write."""
+
+from sqlalchemy import bindparam, delete, func, insert, select, text
+
+from bot.orders.book import Account
+from bot.store import audit
+from bot.store.database import Tx
+from bot.store.tables import orders, tiers
+
+_SET_BY_ADMIN = select(tiers.c.tier).where(tiers.c.customer == bindparam("customer"))
+_OF_LATEST_ORDER = (
+    select(orders.c.tier)
+    .where(orders.c.email.in_([bindparam("profile"), bindparam("linked")]), text("tier <> ''"))
+    .order_by(orders.c.placed_at.desc().nulls_last(), orders.c.key.desc())
+    .limit(1)
+)
+_OF = select(func.coalesce(_SET_BY_ADMIN.scalar_subquery(), _OF_LATEST_ORDER.scalar_subquery(), ""))
+
+
+def of(tx: Tx, account: Account) -> str:
+    return str(tx.run(_OF, customer=account.customer.id, **account.emails).scalar_one())
+
+
+def set_for(tx: Tx, admin: str, customer: str, tier: str | None) -> None:
+    """With None, their orders decide again."""
+    tx.run(delete(tiers).where(tiers.c.customer == customer))
+    if tier:
+        tx.run(insert(tiers), customer=customer, tier=tier)
+    audit.record(tx, "tier_set", admin, customer=customer, tier=tier)

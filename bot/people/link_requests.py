@@ -1,0 +1,90 @@
+"""A customer speaks of an order that isn't theirs as far as Slack can tell, and the admins are asked to check.
+
+The customer must not learn whether the order exists. So whether they are told, and what, depends only on
+what they wrote and on their own account.
+"""
+
+import json
+import re
+from datetime import timedelta
+from typing import NamedTuple
+
+from bot.config.schema import Config
+from bot.desk import conversations
+from bot.orders import book, links
+from bot.orders.book import Account
+from bot.slack import customer_messages, staff_messages
+from bot.slack.directory import Person
+from bot.store import audit, notices, outbox
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from graphs.desk.keywords import topics_in
+
+DAY, FOR_EVER = timedelta(days=1), timedelta(days=3650)
+CARDS_A_DAY = 3
+READ = 2000
+"""Characters of a message."""
+ORDER_NUMBER = re.compile(r"(?:#|(?<![a-z0-9])[a-z]{1,5}-)\d{3,}|(?<![a-z0-9])[a-z]{1,5}-\d", re.I)
+TYPED_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+
+
+class LinkRequest(NamedTuple):
+    """What the card showed. Its buttons carry it."""
+
+    customer: str
+    email: str
+    thread: Thread
+
+    def __str__(self) -> str:
+        return json.dumps([self.customer, self.email, str(self.thread)])
+
+    @classmethod
+    def parse(cls, value: str) -> "LinkRequest":
+        customer, email, thread = json.loads(value)
+        return cls(customer, email, Thread.parse(thread))
+
+
+def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: str) -> bool:
+    """For a message that names none of the customer's own orders. Returns whether the admins have been asked."""
+    said, customer = said[:READ], account.customer.id
+    emails = [email.lower() for email in TYPED_EMAIL.findall(said) if email.lower() not in account.emails.values()]
+    if not (emails or book.numbers_in(said)):
+        return False
+    if account.latest(1):  # they are matched already, but an outsider may buy under a second email
+        is_claim = account.customer.profile_email is None and bool(ORDER_NUMBER.search(said))
+    else:
+        is_claim = bool(emails or ORDER_NUMBER.search(said) or "order" in topics_in(said))
+    if not is_claim or any(map(account.find, book.numbers_in(said)[:10])):
+        return False
+
+    order = book.with_number_in(tx, said)
+    email = order.email if order else next((email for email in emails[:3] if book.has_orders(tx, email)), None)
+    slots = (f"link card {slot} for {customer}" for slot in range(CARDS_A_DAY))
+    if notices.first_in(tx, DAY, f"link {customer} to {email}") and any(notices.first_in(tx, DAY, s) for s in slots):
+        audit.record(tx, "link_requested", customer, order_id=order.order_id if order else None)
+        request = str(LinkRequest(customer, email, thread)) if email else None
+        linked = links.linked_to(tx, email) if email else []
+        card = staff_messages.link_card(config.admins, account, said, order, email, linked, request)
+        outbox.post(tx, config.approvals.channel, card)
+    return True
+
+
+def decide(
+    tx: Tx, config: Config, admin: Person, request: LinkRequest, linking: bool, channel: str, card_ts: str
+) -> str | None:
+    """Returns why not, if not."""
+    if not admin.is_among(config.admins):
+        return "Only an admin can link a customer."
+    if admin.id == request.customer:
+        return "You can't link yourself. Ask another admin."
+    if not notices.first_in(tx, FOR_EVER, f"link card {channel} {card_ts}"):
+        return "Another admin has just dealt with this."
+    if linking:
+        links.link(tx, admin.id, request.customer, request.email)
+        outbox.edit(tx, channel, card_ts, staff_messages.linked(admin.id, request.customer, request.email))
+        say = conversations.wording(tx, config, request.thread)
+        outbox.post(tx, request.thread, customer_messages.notice(say, "now_linked"))
+    else:  # the customer hears nothing, as they wouldn't if there were no such order
+        audit.record(tx, "link_declined", admin.id, customer=request.customer)
+        outbox.edit(tx, channel, card_ts, staff_messages.not_linked(admin.id, request.customer))
+    return None

@@ -1,0 +1,97 @@
+"""Tickets: a promise to a customer that a person will follow up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, get_args
+
+from sqlalchemy import String, bindparam, case, cast, func, insert, select, update
+
+from bot.store import audit, tables, words
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.tables import tickets
+from graphs.desk.turn import Priority
+
+PREFIX = "T-"
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: str
+    created_at: datetime
+    priority: Priority
+    customer: str
+    thread: Thread
+    owner: str | None
+    resolved_at: datetime | None
+    rating: int | None
+    summary: str
+
+    @property
+    def status(self) -> str:
+        return "resolved" if self.resolved_at else "assigned" if self.owner else "open"
+
+
+_ID = PREFIX + cast(tickets.c.id, String)
+_ADD = insert(tickets).returning(tickets.c.id)
+_CHANGE = update(tickets).where(tickets.c.id == bindparam("number"))
+_ALL = (
+    select(
+        _ID.label("id"), *tickets.c["created_at", "priority", "customer", "thread", "owner", "resolved_at", "rating"]
+    )
+    .add_columns(tables.words.c.text.label("summary"))
+    .outerjoin_from(tickets, tables.words, tables.words.c.subject == _ID)
+)
+_GET = _ALL.where(tickets.c.id == bindparam("number"))
+_IN_THREAD = select(_ID.label("id"), tickets.c.resolved_at).where(tickets.c.thread == bindparam("thread"))
+_URGENCY = case({priority: place for place, priority in enumerate(get_args(Priority))}, value=tickets.c.priority)
+_UNRESOLVED = tickets.c.resolved_at.is_(None)
+_QUEUE = _ALL.where(_UNRESOLVED).order_by(_URGENCY.desc(), tickets.c.id).limit(bindparam("most"))
+
+
+def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority) -> str:
+    """Returns the ticket's id. `calls.open_ticket` also calls the staff for a pressing one."""
+    number = tx.run(_ADD, thread=thread, customer=customer, priority=priority, created_at=tx.now).scalar_one()
+    ticket = f"{PREFIX}{number}"
+    words.keep(tx, ticket, "ticket_opened", customer, summary)
+    audit.record(tx, "ticket_opened", customer, ticket=ticket, priority=priority, words=ticket)
+    return ticket
+
+
+def find(tx: Tx, ticket: str) -> Ticket | None:
+    return tx.first(Ticket, _GET, number=_number(ticket))
+
+
+def in_thread(tx: Tx, thread: Thread) -> dict[str, bool]:
+    """By id, oldest first, whether each is resolved."""
+    return {row.id: bool(row.resolved_at) for row in tx.run(_IN_THREAD.order_by(tickets.c.id), thread=thread)}
+
+
+def queue(tx: Tx, most: int) -> tuple[int, list[Ticket]]:
+    """How many are unresolved, and the most pressing of them, oldest first."""
+    return tx.run(select(func.count()).where(_UNRESOLVED)).scalar_one(), tx.all(Ticket, _QUEUE, most=most)
+
+
+def assign(tx: Tx, by: str, ticket: str, owner: str) -> None:
+    tx.run(_CHANGE, number=_number(ticket), owner=owner)
+    audit.record(tx, "ticket_assigned", by, ticket=ticket, owner=owner)
+
+
+def resolve(tx: Tx, by: str, ticket: Ticket) -> None:
+    tx.run(_CHANGE, number=_number(ticket.id), owner=ticket.owner or by, resolved_at=tx.now)
+    audit.record(tx, "ticket_resolved", by, ticket=ticket.id)
+
+
+def rate(tx: Tx, ticket: Ticket, rating: int) -> None:
+    tx.run(_CHANGE, number=_number(ticket.id), rating=rating)
+    audit.record(tx, "ticket_rated", ticket.customer, ticket=ticket.id, rating=rating)
+
+
+def export(tx: Tx) -> Iterator[dict[str, Any]]:
+    for row in tx.run(_ALL.order_by(tickets.c.id)):
+        yield {"id": row.id, "status": Ticket(**row._asdict()).status, **row._asdict(), "thread": str(row.thread)}
+
+
+def _number(ticket: str) -> int:
+    return int(ticket.removeprefix(PREFIX))

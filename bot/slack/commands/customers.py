@@ -1,0 +1,63 @@
+"""What admins say of a customer: whose orders are theirs, and their tier."""
+
+import asyncio
+
+from bot.orders import links, tiers
+from bot.orders.book import EMAIL
+from bot.slack import staff_messages
+from bot.slack.blocks import note
+from bot.slack.commands import USER, Command, CommandGroup
+from bot.slack.directory import LOOKUP_SECONDS, Person
+from bot.slack.text import as_typed, escape, mention
+from bot.store import audit, outbox
+from bot.store.database import Tx
+from bot.store.outbox import Content
+
+
+class CustomerCommands(CommandGroup):
+    def commands(self) -> list[Command]:
+        return [
+            Command(
+                "link @user EMAIL", "give a user the orders with that email", rf"{USER}\s+(\S+)", self._link, "admins"
+            ),
+            Command("unlink @user", "take a link away", USER, self._unlink, "admins"),
+            Command(
+                "tier @user TIER",
+                "set a tier, such as vip; `none` unsets it",
+                rf"{USER}\s+(\w{{1,40}})",
+                self._tier,
+                "admins",
+            ),
+        ]
+
+    async def _link(self, admin: Person, customer: str, typed_email: str) -> Content:
+        if customer == admin.id:
+            await self.db.run(audit.record, "command_refused", admin.id, command="link", cause="own_link")
+            return note("You can't link yourself. Ask another admin.")
+        email = as_typed(typed_email).lower().removeprefix("mailto:")
+        if len(email) > 254 or not EMAIL.fullmatch(email):
+            return note("That isn't an email address. Write it as `/signoff link @user EMAIL`.")
+        profile = await asyncio.wait_for(self.directory.profile(customer), LOOKUP_SECONDS)
+        if profile is None or profile.get("is_bot"):
+            return note("Slack knows no such person. Pick them from the list that opens when you type @.")
+
+        def commit(tx: Tx) -> None:
+            links.link(tx, admin.id, customer, email)
+            outbox.post(tx, self.config.approvals.channel, staff_messages.linked(admin.id, customer, email))
+
+        await self.db.run(commit)
+        return note(f"Linked {mention(customer)} to {escape(email)}. The approvers have been told.")
+
+    async def _unlink(self, admin: Person, customer: str) -> Content:
+        def commit(tx: Tx) -> Content:
+            if not links.unlink(tx, admin.id, customer):
+                return note(f"{mention(customer)} isn't linked.")
+            outbox.post(tx, self.config.approvals.channel, staff_messages.unlinked(admin.id, customer))
+            return note(f"Unlinked {mention(customer)}. The approvers have been told.")
+
+        return await self.db.run(commit)
+
+    async def _tier(self, admin: Person, customer: str, typed: str) -> Content:
+        tier = None if typed.lower() == "none" else typed.lower()
+        await self.db.run(tiers.set_for, admin.id, customer, tier)
+        return note(f"The tier of {mention(customer)} is now {f'`{tier}`' if tier else 'whatever their orders say'}.")

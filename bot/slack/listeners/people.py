@@ -1,0 +1,48 @@
+"""The buttons on a call for staff and on a link card, and a customer's rating."""
+
+import re
+from collections.abc import Callable
+
+from slack_bolt.async_app import AsyncAck, AsyncApp
+
+from bot.config.schema import Config
+from bot.people import actions, link_requests
+from bot.people.link_requests import LinkRequest
+from bot.slack import call_cards, customer_messages, staff_messages
+from bot.slack.blocks import note
+from bot.slack.directory import Directory
+from bot.slack.listeners import Payload
+from bot.store import outbox
+from bot.store.database import Database
+
+
+def listen(app: AsyncApp, db: Database, config: Config, directory: Directory) -> None:
+    async def as_staff(body: Payload, act: Callable[..., str | None], *args: object) -> None:
+        person = await directory.person(body["user"]["id"], config.all_staff)
+        if why_not := await db.run(act, config, person, *args):
+            await db.run(outbox.whisper, body["channel"]["id"], person.id, note(why_not))
+
+    @app.action(call_cards.TAKE_OVER)
+    async def on_take_over(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        await as_staff(body, actions.take_over, int(action["value"]))
+        await ack()
+
+    @app.action(call_cards.DISMISS)
+    @app.action(call_cards.HAND_BACK)
+    async def on_release(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        await as_staff(body, actions.release, int(action["value"]), action["action_id"] == call_cards.HAND_BACK)
+        await ack()
+
+    @app.action(staff_messages.LINK)
+    @app.action(staff_messages.DONT_LINK)
+    async def on_link(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        request, linking = LinkRequest.parse(action["value"]), action["action_id"] == staff_messages.LINK
+        card = body["channel"]["id"], body["container"]["message_ts"]
+        await as_staff(body, link_requests.decide, request, linking, *card)
+        await ack()
+
+    @app.action(re.compile(f"^{customer_messages.RATE}[1-5]$"))
+    async def on_rating(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        rating, message_ts = int(action["action_id"][-1]), body["container"]["message_ts"]
+        await db.run(actions.rate, config, body["user"]["id"], action["value"], rating, message_ts)
+        await ack()
