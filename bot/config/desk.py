@@ -55,7 +55,7 @@ class Agent(Section):
     handles: str = Field(min_length=1)
     prompt: str = ""
     model: str | None = None
-    tools: tuple[Annotated[str, AfterValidator(_tool)], ...] = ("create_ticket", "call_person")
+    tools: tuple[Annotated[str, AfterValidator(_tool)], ...] = ("create_ticket",)
     examples: tuple[str, ...] = ()
     knowledge: bool = False
     by_rule_only: bool = False

@@ -16,7 +16,7 @@ def build_agents(config: Config, own_tools: dict[str, OwnTool], models: Models) 
             name=name,
             handles=agent.handles,
             prompt=agent.prompt,
-            tools={tool: tools[tool] for tool in map(tool_name, agent.tools)}
+            tools={tool: tools[tool] for tool in (*map(tool_name, agent.tools), "call_person")}
             | {TRANSFER + other: transfer for other, transfer in transfers.items() if other != name},
             model=models(agent.model),
             reads_articles=agent.knowledge,

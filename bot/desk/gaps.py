@@ -34,9 +34,10 @@ _MOST_ASKED = (
 )
 
 
-def is_question(said: str) -> bool:
-    """A greeting, an "ok" or a "why?" isn't one that an article could have answered."""
-    return len(WORD_OR_HAN.findall(said[:QUESTION_CHARACTERS])) >= (2 if "?" in said or "？" in said else 4)
+def is_question(said: str, is_follow_up: bool) -> bool:
+    """A greeting isn't one that an article could have answered, and nor is "and then?" after an article has."""
+    length, asks = len(WORD_OR_HAN.findall(said[:QUESTION_CHARACTERS])), "?" in said or "？" in said
+    return asks and length >= 4 if is_follow_up else length >= (2 if asks else 4)
 
 
 def record(tx: Tx, thread: Thread, customer: str, said: str) -> None:

@@ -16,6 +16,7 @@ from bot.slack.blocks import Block, plain, split_into_messages
 from bot.store import audit, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
+from graphs.desk.keywords import topics_in
 from graphs.desk.state import DeskState, written_by_customer
 from graphs.desk.turn import Guidance, Refusal, Turn
 
@@ -108,7 +109,8 @@ class TurnResults:
             call_a_person(tx, self.config, self.thread, customer, turn.why_staff, said, trail)
             blocks.append(self._line("could_not_answer" if turn.stalled else "person_asked"))
         is_unmatched = not (turn.named or turn.choice or turn.refunds)
-        if is_unmatched and link_requests.ask_admins(tx, self.config, self.account, self.thread, turn.said):
+        before = "".join(written_by_customer(self.state)[-2:-1])
+        if is_unmatched and link_requests.ask_admins(tx, self.config, self.account, self.thread, turn.said, before):
             blocks.append(self._line("cant_match"))
         return blocks
 
@@ -139,7 +141,10 @@ class TurnResults:
 
     def _gap(self, buttons: tuple[str, ...] | list[str]) -> list[Block]:
         """If the articles were searched in vain, say so and offer a person."""
-        if self.turn.articles != [] or not gaps.is_question(self.turn.said):
+        turn = self.turn
+        if turn.articles != [] or not gaps.is_question(turn.said, is_follow_up=bool(turn.earlier_articles)):
+            return []
+        if turn.named or turn.complaint or "order" in topics_in(turn.said):  # which isn't for an article to answer
             return []
         gaps.record(self.tx, self.thread, self.account.customer.id, self.turn.said)
         return [self._line("no_article"), guided.buttons(self.say, self._offer, buttons)]

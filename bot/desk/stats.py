@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import and_, exists, func, select
 
 from bot.store.database import Tx
-from bot.store.tables import calls, conversations, tickets
+from bot.store.tables import calls, conversations, gaps, tickets
 
 PERIOD = timedelta(days=30)
 
@@ -15,7 +15,7 @@ PERIOD = timedelta(days=30)
 class Stats:
     conversations: int
     without_person: int
-    """With no ticket and no takeover. An approval isn't counted as needing a person."""
+    """With no ticket, takeover or question that went without an article. Approvals don't count."""
     median_first_answer_ms: int | None
     ratings: int
     mean_rating: float | None
@@ -24,8 +24,7 @@ class Stats:
 
 def recent(tx: Tx) -> Stats:
     lately, waited = conversations.c.started_at > tx.now - PERIOD, conversations.c.first_answer_ms
-    alone = ~exists().where(tickets.c.thread == conversations.c.thread)
-    alone &= ~exists().where(calls.c.thread == conversations.c.thread)
+    alone = and_(*(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, calls, gaps)))
     totals = select(func.count(), func.count().filter(alone), func.count(waited), func.sum(conversations.c.tokens))
     count, without_person, answered, tokens = tx.connection.execute(totals.where(lately)).one()
     middle = select(waited).where(lately, waited.is_not(None)).order_by(waited).offset(answered // 2).limit(1)

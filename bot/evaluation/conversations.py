@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from bot.config.environment import Settings
 from bot.config.schema import Config
+from bot.embeddings import Embedder
 from bot.evaluation.report import Progress, Report, share
 from bot.orders.ledger import State
 from bot.people import calls, tickets
@@ -41,6 +42,8 @@ def read_cases() -> list[Case]:
 
 
 async def evaluate(settings: Settings, config: Config, cases: list[Case], progress: Progress) -> Report:
+    if config.embeddings.model:
+        Embedder(config.embeddings.model)  # the bot would start without it while it is downloaded
     customers = [_customer(number) for number in range(len(cases) + 1)]
     strangers_order = customers[-1].orders[0].order_id
     slack = StandIn(sample.build_workspace(system_clock, customers))

@@ -10,6 +10,7 @@ from bot.errors import SignoffError
 from bot.evaluation.labelled import read_labelled
 from bot.evaluation.report import Progress, Report, share
 from bot.routing.examples import OFF_TOPIC
+from bot.routing.model import FAILED
 from bot.routing.router import Router
 from bot.runtime.model import open_models
 from graphs.desk.triage import GENERAL, HUMAN, Decision, Situation
@@ -40,7 +41,7 @@ async def evaluate(settings: Settings, config: Config, cases: list[tuple[str, st
                     situation = Situation.of(text, Briefing([], []), {})
                     return router.by_rule(situation) or await router.by_meaning(text, usage)
                 except TimeoutError:
-                    return Decision(GENERAL, "unsure", "the model didn't answer in time")
+                    return Decision(GENERAL, "unsure", f"{FAILED} (it took too long)")
                 finally:
                     progress()
 
@@ -60,8 +61,8 @@ def _report(results: list[tuple[str, str, Decision]], usage: Usage) -> Report:
         parts = [f"decided {share(len(right), len(on_topic))}", f"right {share(sum(right), len(right))}"]
         parts += [f"off-topic accepted {share(accepted, len(off_topic))}"] if off_topic else []
         figures.append(f"By {' or '.join(steps)}: {', '.join(parts)}")
-    if failed := sum(got.reason.startswith(("the model failed", "the model didn't")) for *_, got in results):
-        figures.append(f"The model failed on {failed:,}. Run `signoff doctor`.")
+    if failed := sum(got.reason.startswith(FAILED) for *_, got in results):
+        figures.append(f"The model gave no route for {failed:,}. Run `signoff doctor`.")
     return Report(
         rows=[{"text": text, "route": got.route, "by": got.by} for text, _, got in results],
         misses=[f"{text[:100]} → {got.route} (by {got.by}: {got.reason}), not {label}" for text, label, got in wrong],

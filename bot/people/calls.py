@@ -50,6 +50,9 @@ class Call:
 _ADD = insert(calls).values(rungs_climbed=0).returning(calls.c.id)
 _GET = select(calls).where(calls.c.id == bindparam("id"))
 _GOING_ON = select(calls).where(calls.c.thread == bindparam("thread"), text("state <> 'closed'"))
+_TAKEN_BETWEEN = select(calls.c.thread).where(
+    calls.c.thread.between(bindparam("first"), bindparam("last")), calls.c.state.in_(["taken", "neglected"])
+)
 _CHANGE = update(calls).where(calls.c.id == bindparam("call"))
 _DUE = select(calls.c.id).where(calls.c.due_at <= bindparam("now")).limit(bindparam("most"))
 
@@ -65,6 +68,12 @@ def going_on(tx: Tx, thread: Thread) -> Call | None:
 def is_taken_over(tx: Tx, thread: Thread) -> bool:
     call = going_on(tx, thread)
     return call is not None and call.silences_desk
+
+
+def taken_over_in(tx: Tx, channel: str) -> Thread | None:
+    # A thread's key is its channel, a colon and a ts, and ";" is the character after ":".
+    found: Thread | None = tx.run(_TAKEN_BETWEEN, first=f"{channel}:", last=f"{channel};").scalar()
+    return found
 
 
 def due(tx: Tx, most: int) -> list[int]:

@@ -24,7 +24,7 @@ DAY, FOR_EVER = timedelta(days=1), timedelta(days=3650)
 CARDS_A_DAY = 3
 READ = 2000
 """Characters of a message."""
-ORDER_NUMBER = re.compile(r"(?:#|(?<![a-z0-9])[a-z]{1,5}-)\d{3,}|(?<![a-z0-9])[a-z]{1,5}-\d", re.I)
+ORDER_NUMBER = re.compile(r"(?<![a-z0-9])(#[a-z]{0,5}\d{3}|[a-z]{1,5}-\d|[a-z]{1,5}\d{4})", re.I)
 TYPED_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 
 
@@ -44,16 +44,22 @@ class LinkRequest(NamedTuple):
         return cls(customer, email, Thread.parse(thread))
 
 
-def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: str) -> bool:
-    """For a message that names none of the customer's own orders. Returns whether the admins have been asked."""
+def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: str, before: str) -> bool:
+    """For a message that names none of the customer's own orders, and the one before it.
+
+    Returns whether the admins have been asked.
+    """
     said, customer = said[:READ], account.customer.id
     emails = [email.lower() for email in TYPED_EMAIL.findall(said) if email.lower() not in account.emails.values()]
     if not (emails or book.numbers_in(said)):
         return False
-    if account.latest(1):  # they are matched already, but an outsider may buy under a second email
-        is_claim = account.customer.profile_email is None and bool(ORDER_NUMBER.search(said))
-    else:
-        is_claim = bool(emails or ORDER_NUMBER.search(said) or "order" in topics_in(said))
+    is_matched = bool(account.latest(1))
+    if is_matched and account.customer.profile_email:
+        return False
+    topics = topics_in(f"{before[:READ]}\n{said}")
+    has_number = bool(ORDER_NUMBER.search(said)) and topics != ["tech"]  # where it is an error code
+    # An outsider who is linked may buy under a second email, but most numbers that they write are amounts.
+    is_claim = has_number or (not is_matched and bool(emails or "order" in topics))
     if not is_claim or any(map(account.find, book.numbers_in(said)[:10])):
         return False
 

@@ -12,6 +12,7 @@ from graphs.desk.turn import Usage
 log = structlog.get_logger()
 
 CONFIDENT = 0.7
+FAILED = "the model gave no route"
 TEXT_CHARACTERS, REASON_CHARACTERS = 2000, 200
 INSTRUCTION = (
     "Choose the route for the customer's message. Answer in JSON with a short reason, the route, "
@@ -46,7 +47,7 @@ class ModelRouter:
             except Exception as error:
                 # A refusal, or a server without structured output: a wrong route costs only a handoff.
                 log.warning("no_route_from_model", error=type(error).__name__)
-                return Decision(GENERAL, "unsure", f"the model failed ({type(error).__name__})")
+                return Decision(GENERAL, "unsure", f"{FAILED} ({type(error).__name__})")
         assert isinstance(answer, dict)
         usage.count(answer["raw"])
         match answer["parsed"]:
@@ -57,4 +58,4 @@ class ModelRouter:
                 return (
                     Decision(route, "model", reason) if confidence >= CONFIDENT else Decision(GENERAL, "unsure", reason)
                 )
-        return Decision(GENERAL, "unsure", "the model's answer was no route")
+        return Decision(GENERAL, "unsure", f"{FAILED} (its answer didn't fit)")

@@ -45,6 +45,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
     chosen = [agent.model for agent in config.agents.values()] if config and settings.openai_model else []
     for name in dict.fromkeys([settings.openai_model, *filter(None, chosen)]):
         yield attempt("Model", partial(_model, settings, name, patience))
+    if config and config.routing.model and settings.openai_model and not settings.model_problems():
+        yield attempt("Routing model", lambda: ok(asyncio.run(doctor_model.try_routing(settings, config))))
 
 
 def _embeddings(model: str) -> Result:

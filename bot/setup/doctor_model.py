@@ -1,4 +1,4 @@
-"""One real tool call, asked for as the order agent would be asked."""
+"""Real calls to the models: one that needs a tool, and one that needs a route."""
 
 import asyncio
 import time
@@ -6,11 +6,15 @@ import time
 import openai
 
 from bot.config.environment import Settings
+from bot.config.schema import Config
 from bot.errors import SignoffError
+from bot.routing.model import FAILED
+from bot.routing.router import Router
 from bot.runtime.model import open_models
 from bot.terminal import printable
 from graphs.desk.agents import HOUSE_RULES
 from graphs.desk.tools import TOOLS, tool_schemas
+from graphs.desk.turn import Usage
 
 QUESTION = "Where is my order ORD-4821? Please look it up."
 
@@ -31,6 +35,18 @@ async def try_tool_call(settings: Settings, name: str, patience: float) -> str:
             "calls tools. On a server of your own, check that tool calling is turned on."
         )
     return f"{name} called lookup_order in {time.monotonic() - started:.1f} s"
+
+
+async def try_routing(settings: Settings, config: Config) -> str:
+    """The router falls back on the general agent without a word, so a wrong name would go unnoticed."""
+    async with open_models(settings) as models:
+        try:
+            decision = await Router(config, models(config.routing.model)).by_meaning(QUESTION, Usage())
+        except TimeoutError as error:
+            raise SignoffError(_explain(error, settings, config.limits.model_timeout.total_seconds())) from None
+    if decision.reason.startswith(FAILED):
+        raise SignoffError(f"Check that routing.model names a model with structured output: {decision.reason}.")
+    return f"{config.routing.model} gave a route"
 
 
 def _explain(error: Exception, settings: Settings, patience: float) -> str:

@@ -29,7 +29,8 @@ def draw(tx: Tx, config: Config, call_id: int, workspace_url: str) -> tuple[Call
         elements = [button(action, LABELS[action], str(call.id), style.get(action)) for action in actions]
         blocks.append({"type": "actions", "elements": elements})
     if ticket:
-        blocks.append(small(f"{ticket.id} · {ticket.priority} · `/signoff resolve {ticket.id}` when it is done"))
+        ending = "resolved" if ticket.resolved_at else f"`/signoff resolve {ticket.id}` when it is done"
+        blocks.append(small(f"{ticket.id} · {ticket.priority} · {ending}"))
     return call, {"text": f"{title}. {status}"[:3000], "blocks": blocks}
 
 

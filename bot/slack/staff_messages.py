@@ -27,11 +27,11 @@ def escalation(request: Request, rung: Rung) -> Content:
 
 
 def unclaimed(whom: Iterable[str], customer: str, waited: timedelta) -> Content:
-    return note(f"{mentions(whom)} {mention(customer)} has waited {duration(waited)} for someone to take this over.")
+    return note(f"{mentions(whom)} nobody has taken over from the bot for {mention(customer)} in {duration(waited)}.")
 
 
 def left_unanswered(whom: Iterable[str], customer: str, waited: timedelta) -> Content:
-    return note(f"{mentions(whom)} {mention(customer)} has had no answer for {duration(waited)}.")
+    return note(f"{mentions(whom)} nobody has answered {mention(customer)} in {duration(waited)}.")
 
 
 def another_ticket(whom: Iterable[str], ticket: str, summary: str) -> Content:

@@ -92,6 +92,7 @@ gaps = Table(
     Column("question", Text, nullable=False),
     Column("asked_at", Instant, nullable=False),
     Index("gaps_by_age", "asked_at"),
+    Index("gaps_by_thread", "thread"),
 )
 
 outbox = Table(

@@ -80,8 +80,8 @@ class DeskCommands(CommandGroup):
         lines = [
             f"*The last {stats.PERIOD.days} days*",
             f"Conversations: {figures.conversations:,}",
-            f"Solved without a person (no ticket, no takeover): {share:.0%}",
-            f"First answer, median: {'none yet' if waited is None else f'{waited / 1000:.1f} s'}",
+            f"Solved without a person (no ticket, takeover or gap): {share:.0%}",
+            f"First answer, median: {'none yet' if waited is None else f'{waited / 1000:.2f} s'}",
             f"Ratings: {rating}",
             f"Tokens used: {figures.tokens:,}",
         ]

@@ -1,14 +1,17 @@
 """What happens in channels: messages, and changes to who can read them."""
 
+from dataclasses import replace
+
 from slack_bolt.async_app import AsyncApp
 
 from bot.config.schema import Config
+from bot.people import calls
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
 from bot.slack.private_channels import PrivateChannels
 from bot.store import inbox
 from bot.store.columns import Thread
-from bot.store.database import Database
+from bot.store.database import Database, Tx
 
 WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast")
 CONVERSIONS = ("channel_convert_to_public", "channel_convert_to_private")
@@ -24,7 +27,7 @@ def listen(
         for_the_desk = event["channel"] in config.channels or event.get("channel_type") == "im"
         if from_a_person and for_the_desk and event.get("subtype") in WRITTEN_BY_PEOPLE:
             if event.get("channel_type") == "im":
-                await db.run(inbox.add_direct, _incoming(event), config.limits.direct_messages_idle)
+                await db.run(_add_direct, config, _incoming(event))
             else:
                 await db.run(inbox.add, _incoming(event))
         elif event.get("subtype") in CONVERSIONS:
@@ -38,6 +41,13 @@ def listen(
         directory.is_crowded.cache_invalidate(channel)
         if channel in config.private_channels:
             await private_channels.watch()
+
+
+def _add_direct(tx: Tx, config: Config, message: inbox.Incoming) -> None:
+    if taken_over := calls.taken_over_in(tx, message.thread.channel):  # which no pause ends
+        inbox.add(tx, replace(message, thread=taken_over))
+    else:
+        inbox.add_direct(tx, message, config.limits.direct_messages_idle)
 
 
 def _incoming(event: Payload) -> inbox.Incoming:

@@ -54,8 +54,21 @@ async def test_with_nothing_relevant_it_says_so_offers_a_person_and_lists_the_ga
     assert "found nothing" in shop.answers(thread)[0]
     assert (await shop.command(MAY, "gaps")).lower().splitlines()[1:] == [f"2 × {CARDS.lower()}"]
 
+    assert "gap): 33%" in await shop.command(MAY, "stats")
+
     await shop.choose(ANN, thread, "Talk to a person")
     assert CARDS in shown(shop.card)
+
+
+async def test_a_follow_up_or_a_vips_question_about_an_order_is_no_gap(shop):
+    shop.model.otherwise = says("I see.")
+    thread = await shop.write(ANN, "The app crashes")
+    for text in ("And then?", "I did that and nothing changed"):
+        await shop.write(ANN, text, thread)
+    await shop.command(ADMIN, f"tier <@{ANN}> vip")
+    for text in ("Has A-1 left yet?", "Where is my parcel now?"):
+        await shop.write(ANN, text)
+    assert "No question" in await shop.command(MAY, "gaps")
 
 
 async def test_guided_mode_quotes_the_passage_as_text(guided):

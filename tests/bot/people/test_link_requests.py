@@ -47,6 +47,15 @@ async def test_the_card_says_that_it_is_unverified_and_who_is_linked_and_only_an
     assert "first refund since an admin linked" in shown(shop.card)
 
 
+@pytest.mark.parametrize("texts", [["I want a refund", "1008"], ["Any news on #1008?"], ["Is W5550 on its way?"]])
+async def test_an_order_number_is_recognised_however_it_comes(shop, texts):
+    shop.import_orders("#1008,c@example.com,5,USD,paid", "W5550,c@example.com,5,USD,paid")
+    thread = None
+    for text in texts:
+        thread = await shop.write(EVE, text, thread)
+    assert "c@example.com" in shown(shop.card)
+
+
 async def test_declining_links_nobody_and_tells_the_customer_nothing(shop):
     thread = await shop.write(EVE, "Where is my order A-1?")
     await shop.click(ADMIN, shop.card, "Don't")
@@ -60,7 +69,7 @@ async def test_someone_who_tries_number_after_number_makes_three_cards_a_day(sho
 
 
 @pytest.mark.parametrize(
-    ("user", "text"), [(EVE, "It crashes with error 404"), (BOB, "Where is my order A-1?"), (ANN, "Refund 800")]
+    ("user", "text"), [(EVE, "It crashes with error E4012"), (BOB, "Where is my order A-1?"), (ANN, "Refund 800")]
 )
 async def test_other_messages_make_no_card(shop, user, text):
     await shop.write(user, text)

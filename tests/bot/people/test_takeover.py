@@ -154,6 +154,7 @@ async def test_guided_buttons_ask_for_nothing_meanwhile_and_what_was_typed_isnt_
 async def test_in_direct_messages_the_customer_is_told_who_will_write_and_the_staff_see_what_follows(shop):
     thread = await shop.write(ANN, PERSON, channel=f"D{ANN}")
     await shop.click(MAY, shop.card, "Take over")
+    await shop.wait(hours=3)
     await shop.write(ANN, "It is urgent", channel=f"D{ANN}")
     assert f"<@{MAY}>" in shop.answers(thread)[-1]
     assert "It is urgent" in shown(shop.replies(shop.card)[0])

@@ -64,7 +64,7 @@ async def test_stats(shop):
 
     shop.model.will(slowly)
     await shop.write(ANN, "It crashes")
-    assert "First answer, median: 4.0 s" in await shop.command(MAY, "stats")
+    assert "First answer, median: 4.00 s" in await shop.command(MAY, "stats")
 
     shop.model.will(says("Done."), says("Done."))
     await shop.write(MAX, "Mine", await shop.write(ANN, "It crashes"))
@@ -73,4 +73,4 @@ async def test_stats(shop):
     await shop.command(MAY, "resolve T-2")
     await shop.click(BOB, shop.menu(thread), "5")
     stats = await shop.command(MAY, "stats")
-    assert all(part in stats for part in ("Conversations: 4", "takeover): 50%", "5.0 of 5, from 1", "Tokens used: 400"))
+    assert all(part in stats for part in ("Conversations: 4", "gap): 50%", "5.0 of 5, from 1", "Tokens used: 400"))

@@ -124,7 +124,7 @@ async def test_an_article_a_takeover_and_a_rating(you):
     await expect(you.support).to_contain_text("two to four working days")
     await expect(you.support).to_contain_text("From our help articles: Shipping")
 
-    await you.button("Talk to a person").click()
+    await you.support.get_by_role("button", name="Talk to a person").click()
     await you.button("Take over").click()
     await you.approvals.get_by_role("link", name="this thread").click()
     await you.write("Maria here. Where should it go?", "Command or reply")

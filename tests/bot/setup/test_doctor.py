@@ -126,6 +126,21 @@ async def test_a_model_whose_server_isnt_running(shop, cli):
         assert "can't be reached" in await only_failure(cli)
 
 
+@pytest.mark.parametrize(
+    ("tables", "problem"),
+    [
+        ('[routing]\nmodel = "typo"', "routing.model"),
+        ('[agents.faq]\nmodel = "typo"', "no such model"),
+        ('[agents.faq]\ntools = ["nowhere:tool"]', "can't be loaded"),
+        ('[knowledge]\npath = "nowhere"', "nowhere"),
+    ],
+)
+async def test_a_part_of_the_desk_that_isnt_there(shop, cli, tables, problem):
+    shop.configure(tables=tables)
+    shop.model.otherwise = lambda request: 404 if request["model"] == "typo" else calls("lookup_order", order_id="1")
+    assert problem in await only_failure(cli)
+
+
 async def test_a_damaged_database(shop, cli):
     [(page, size)] = shop.query("SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'audit'")
     with shop.settings.database_path.open("r+b") as file:

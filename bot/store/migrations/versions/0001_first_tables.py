@@ -85,6 +85,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("gaps_by_age", "gaps", ["asked_at"], unique=False)
+    op.create_index("gaps_by_thread", "gaps", ["thread"], unique=False)
     op.create_table(
         "inbox",
         sa.Column("channel", sa.Text(), nullable=False),
