@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bot.embeddings import Embedder
     from bot.knowledge.meaning_index import Vector
 
-EMBEDDED_AT_ONCE = 64
+EMBEDDED_AT_ONCE = 16
 
 
 class Library:

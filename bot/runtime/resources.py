@@ -19,6 +19,7 @@ from bot.routing.router import Router
 log = structlog.get_logger()
 
 LOOK_SECONDS = 2
+STOP_SECONDS = 5
 WARM_UP_SECONDS = 8
 """How long after the start a turn waits for the embedding model. A first download takes longer, and is done without."""
 
@@ -29,6 +30,7 @@ class Resources:
         self.library = Library(config.file.parent / config.knowledge.path) if config.knowledge.path else None
         self.warm = asyncio.Event()
         self._embedder: Embedder | None = None
+        self._worker: threading.Thread | None = None
         self._config_seen = self._config_stamp()
 
     @asynccontextmanager
@@ -44,6 +46,8 @@ class Resources:
                 task.cancel()
             if self.library is not None:
                 self.library.stop()
+            if self._worker:  # to exit while it is inside the model would abort the process
+                await asyncio.to_thread(self._worker.join, STOP_SECONDS)
 
     async def reload_rules(self) -> None:
         if (stamp := self._config_stamp()) == self._config_seen:
@@ -61,7 +65,7 @@ class Resources:
     async def reload_articles(self) -> None:
         if (library := self.library) is not None:
             try:
-                await _in_background(lambda: library.refresh(self._embedder))
+                await self._in_background(lambda: library.refresh(self._embedder))
             except SignoffError as error:
                 await self._report("The articles stay as they were", error)
 
@@ -72,7 +76,7 @@ class Resources:
 
         if model := self._config.embeddings.model:
             try:
-                await _in_background(lambda: load(model))
+                await self._in_background(lambda: load(model))
             except SignoffError as error:
                 await self._report("I'm routing and searching without the embedding model", error)
             await self.reload_articles()
@@ -92,23 +96,23 @@ class Resources:
         log.warning("not_loaded", consequence=consequence, error=str(error))
         await self._tell_admins(f"{consequence}. {error}")
 
+    async def _in_background(self, job: Callable[[], object]) -> None:
+        """Like `asyncio.to_thread`, but the process needn't wait for it to exit: a download can take minutes."""
+        done: Future[object] = Future()
+
+        def run() -> None:
+            if done.set_running_or_notify_cancel():
+                try:
+                    done.set_result(job())
+                except Exception as error:
+                    done.set_exception(error)
+
+        self._worker = threading.Thread(target=run, daemon=True)
+        self._worker.start()
+        await asyncio.wrap_future(done)
+
     def _config_stamp(self) -> tuple[int, int] | None:
         with suppress(OSError):
             status = self._config.file.stat()
             return status.st_mtime_ns, status.st_size
         return None
-
-
-async def _in_background(job: Callable[[], object]) -> None:
-    """Like `asyncio.to_thread`, but the process doesn't wait for it to exit: a download can take minutes."""
-    done: Future[object] = Future()
-
-    def run() -> None:
-        if done.set_running_or_notify_cancel():
-            try:
-                done.set_result(job())
-            except Exception as error:
-                done.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    await asyncio.wrap_future(done)

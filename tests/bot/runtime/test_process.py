@@ -8,6 +8,7 @@ import pytest
 
 from bot.errors import SignoffError
 from bot.runtime.wiring import running
+from tests.support.embeddings import MODEL
 from tests.support.model import says
 from tests.support.process import SIGNOFF
 from tests.support.shop import ANN, until
@@ -51,6 +52,23 @@ async def test_signoff_run_says_when_it_is_in_guided_mode(closed_shop):
         bot.kill()
         await bot.communicate()
     assert (notice["event"], "OPENAI_MODEL" in notice["fix"], "ZX-111" in answer) == ("guided_mode", True, True)
+
+
+async def test_sigterm_while_articles_are_being_embedded_exits_cleanly(closed_shop, embedder):
+    shop = closed_shop
+    rows = (f"How do I set up widget {n}?,Press button {n} twice." for n in range(20_000))
+    (shop.folder / "faq.csv").write_text("\n".join(["question,answer", *rows]))
+    shop.configure(tables=f'[embeddings]\nmodel = "{MODEL}"\n[knowledge]\npath = "faq.csv"')
+    bot = await asyncio.create_subprocess_exec(SIGNOFF, "run", env=os.environ | shop.environment | {"OPENAI_MODEL": ""})
+    try:
+        await until(lambda: shop.slack.socket.is_connected)
+        thread = await shop.write(ANN, "How do I set up widget 77?")
+        assert "button 77" in (await until(lambda: shop.answers(thread)))[0]
+        bot.terminate()
+        assert await asyncio.wait_for(bot.wait(), 30) == 0
+    finally:
+        if bot.returncode is None:
+            bot.kill()
 
 
 async def test_the_scheduler_sweeps_by_itself(shop):
