@@ -1,22 +1,29 @@
 """Deciding, by button or by command. Transactions are serial, so the first decision wins."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import insert
-
-from bot.approvals import deadlines, records
+from bot import money
+from bot.approvals import clock, deadlines, endings, proposals, records, remarks
+from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
-from bot.config.schema import Config
-from bot.slack.directory import Person
-from bot.slack.text import mentions
+from bot.approvals.team import Team
+from bot.approvals.terms import Original
+from bot.desk import conversations
+from bot.orders import book, ledger
+from bot.orders.ledger import State
+from bot.slack import customer_messages
+from bot.slack.text import escape, mentions
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
-from bot.store.tables import votes
 
 REASON_CHARACTERS = 1000
-
-_VOTE = insert(votes)
+ENDED = {
+    "expired": "expired before anyone decided",
+    "withdrawn": "was withdrawn",
+    "lowered": "was lowered. The new amount has a card of its own",
+}
 
 
 class Refused(NamedTuple):
@@ -29,80 +36,156 @@ class Refused(NamedTuple):
 class Ballot:
     """A stage that this person may vote on now."""
 
-    request: Request
+    user: str
+    voter: str
+    """Whose vote it is: the user's, or that of someone they stand in for."""
     approval: Approval
-    votes: list[Vote]
+    electorate: Electorate
+
+    @property
+    def request(self) -> Request:
+        return self.electorate.request
 
 
-def ballot_for(tx: Tx, config: Config, person: Person, request_id: str, stage: int | None) -> Ballot | Refused:
+def ballot_for(
+    tx: Tx, team: Team, user: str, request_id: str, stage: int | None, to_approve: bool = False
+) -> Ballot | Refused:
     """With no stage, the one that the request has reached. A refusal is audited."""
-    deadlines.enforce(tx, request_id)  # a click must not slip in between a deadline and the sweep
+    deadlines.enforce(tx, team, request_id)  # a click must not slip in between a deadline and the sweep
     request, reached = records.find(tx, request_id), records.approvals_of(tx, request_id)
     if request is None or not reached or (stage or 0) >= len(reached):
-        refused = Refused("not_waiting", "No request with that id is waiting. `/signoff pending` lists them.")
+        result: Ballot | Refused = Refused(
+            "not_waiting", "No request with that id is waiting. `/signoff pending` lists them."
+        )
     else:
-        ballot = Ballot(request, reached[-1 if stage is None else stage], records.votes_on(tx, request_id))
-        if (objected := objection(config, person, ballot)) is None:
-            return ballot
-        refused = objected
-    audit.record(tx, "decision_refused", person.id, request, cause=refused.code)
-    return refused
+        result = check(tx, team, user, request, reached[-1 if stage is None else stage], to_approve)
+    if isinstance(result, Refused):
+        audit.record(tx, "decision_refused", user, request, cause=result.code)
+    return result
 
 
-def decide(
-    tx: Tx, config: Config, person: Person, request_id: str, stage: int | None, rejection: str | None = None
-) -> Ballot | Refused:
-    """Approve, or with a reason reject."""
-    ballot = ballot_for(tx, config, person, request_id, stage)
+def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, to_approve: bool) -> Ballot | Refused:
+    electorate = Electorate.load(tx, team, request, approval.stage, approval.rungs_climbed)
+    if approval.state in ENDED:
+        return Refused(approval.state, f"{request.id} {ENDED[approval.state]}.")
+    if approval.state != "open":
+        approved = approval.state == "approved"
+        who = (vote.cast_by for vote in electorate.votes if (vote.stage, vote.approved) == (approval.stage, approved))
+        return Refused("already_decided", f"{request.id} was already {approval.state} by {mentions(who)}.")
+    if (voter := electorate.whose_vote(user)) is None:
+        return _why_not(electorate, user)
+    if to_approve and electorate.is_needed_later(user, voter):
+        return Refused(
+            "needed_later",
+            "Each person counts once, and a later stage couldn't be met without this vote. "
+            "Someone else has to approve this stage.",
+        )
+    return Ballot(user, voter, approval, electorate)
+
+
+def _why_not(electorate: Electorate, user: str) -> Refused:
+    request, team, principals = electorate.request, electorate.team, electorate.team.stands_in_for(user)
+    if user == request.requester:
+        return Refused("own_request", "Nobody decides their own request. Another approver has to.")
+    if user in request.terms.interested:
+        if request.refund:
+            return Refused("own_link", "You linked this customer, so someone else has to decide their first refund.")
+        return Refused("own_interest", "This would make you an approver, so someone else has to decide it.")
+    if user in electorate.have_voted:
+        return Refused("already_voted", "You have already approved this request, and each person counts once.")
+    if request.requester in principals:
+        return Refused("own_request", "You stand in for the requester, and nobody decides their own request.")
+    if voted := electorate.have_voted.intersection(principals):
+        return Refused("already_voted", f"The vote of {mentions(sorted(voted))} has been cast, and it counts once.")
+    if team.roster.lacks_any(electorate.voters):
+        return Refused("group_unreadable", "Slack didn't say who is in the approvers' group. Try again.")
+    voters = mentions(electorate.voters) or "an admin, once it escalates"
+    return Refused("not_an_approver", f"Only an approver can decide this: {voters}.")
+
+
+def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, comment: str = "") -> Ballot | Refused:
+    ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refused):
         return ballot
     request, approval = ballot.request, ballot.approval
-    tx.run(
-        _VOTE,
-        request_id=request.id,
-        voter=person.id,
-        stage=approval.stage,
-        approved=rejection is None,
-        cast_at=tx.now,
-    )
-
-    if rejection is not None:
-        words.keep(tx, request.id, "rejected", person.id, rejection)
-        audit.record(tx, "rejected", person.id, request, stage=approval.stage + 1, words=request.id)
-        records.end_approval(tx, approval, "rejected")
-        return ballot
-
-    audit.record(tx, "approved", person.id, request, stage=approval.stage + 1)
-    in_favour = 1 + sum(vote.stage == approval.stage for vote in ballot.votes)
-    if in_favour >= request.terms.stages[approval.stage].quorum:
-        records.end_approval(tx, approval, "approved")
+    if comment:
+        remarks.add(tx, request, "commented", user, comment)
+    _cast(tx, ballot, request, approved=True)
+    if ballot.electorate.votes_needed(approval.stage) == 1:
+        records.pass_stage(tx, request, approval)
     else:
+        left = tuple(name for name in approval.voters if name not in (user, ballot.voter))
+        records.change_approval(tx, approval, voters=left)
         outbox.draw_card(tx, request.id, approval.stage)
     return ballot
 
 
-def objection(config: Config, person: Person, ballot: Ballot) -> Refused | None:
-    request, approval = ballot.request, ballot.approval
-    if approval.state == "expired":
-        return Refused("expired", f"{request.id} expired before anyone decided.")
-    if approval.state != "open":
-        approved = approval.state == "approved"
-        who = (vote.voter for vote in ballot.votes if vote.stage == approval.stage and vote.approved == approved)
-        return Refused("already_decided", f"{request.id} was already {approval.state} by {mentions(who)}.")
-    if person.id == request.requester:
-        return Refused("own_request", "Nobody decides their own request. Another approver has to.")
-    if person.id == request.terms.linked_by:
-        return Refused("own_link", "You linked this customer, so someone else has to decide their first refund.")
+def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, reason: str) -> Ballot | Refused:
+    ballot = ballot_for(tx, team, user, request_id, stage)
+    if isinstance(ballot, Ballot):
+        words.keep(tx, request_id, "rejected", user, reason)
+        _cast(tx, ballot, ballot.request, approved=False, words=request_id)
+        records.end_approval(tx, ballot.approval, "rejected")
+        records.mark_decided(tx, ballot.request)
+    return ballot
 
-    # The request keeps its approvers, except any who have since been taken out of the config.
-    voters = [name for name in records.voters_for(request, approval) if name in config.deciders]
-    if not person.is_among(voters):
-        if person.unchecked_groups.intersection(voters):
-            return Refused("group_unreadable", "Slack didn't say who is in the approvers' group. Try again.")
-        return Refused(
-            "not_an_approver",
-            f"Only an approver can decide this: {mentions(voters) or 'an admin, once it escalates'}.",
-        )
-    if any(vote.voter == person.id for vote in ballot.votes):
-        return Refused("already_voted", "You have already approved this request, and each person counts once.")
-    return None
+
+def lower(
+    tx: Tx, team: Team, user: str, request_id: str, stage: int | None, amount: Decimal, comment: str = ""
+) -> Ballot | Refused:
+    """A request's terms never change. So it ends, and a new one starts from the first stage, with this vote alone."""
+    ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
+    if isinstance(ballot, Refused):
+        return ballot
+    old = ballot.request
+    if objection := objection_to_amount(tx, old, amount):
+        audit.record(tx, "decision_refused", user, old, cause=objection.code)
+        return objection
+    assert old.refund and old.thread and old.terms.facts
+    if comment:
+        remarks.add(tx, old, "commented", user, comment)
+
+    facts, refund = old.terms.facts, old.refund
+    lowered = {
+        "facts": facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + amount}),
+        "lowered_from": old.terms.lowered_from or Original(id=old.id, amount=refund.amount, created_at=old.created_at),
+    }
+    audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
+    result = f"It is now {money.show(amount, refund.currency)}, on a card of its own. Earlier approvals are void."
+    endings.close(tx, old, State.LOWERED, result)
+    same = {name: getattr(old, name) for name in ("tool", "thread", "requester", "email", "admins_at", "answers_due")}
+    new = proposals.submit(
+        tx,
+        old.terms.model_copy(update=lowered),
+        words.about(tx, old.id),
+        by=user,
+        order_id=refund.order_id,
+        amount=amount,
+        currency=refund.currency,
+        **same,
+    )
+    _cast(tx, ballot, new, approved=True)
+
+    if sum(each.quorum for each in new.terms.stages) > 1:  # or else the outcome follows at once
+        say = conversations.wording(tx, team.config, old.thread)
+        lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
+        news = customer_messages.still_waiting(say, lines, clock.answer_by(tx, new))
+        outbox.confide(tx, old.thread, old.requester, news, "outcome")
+    return ballot
+
+
+def objection_to_amount(tx: Tx, request: Request, amount: Decimal) -> Refused | None:
+    if (refund := request.refund) is None:
+        return Refused("no_amount", "Only a refund has an amount to lower.")
+    if amount >= refund.amount:
+        return Refused("not_lower", f"The amount must be less than {refund.shown_amount}.")
+    balance = ledger.balance(tx, book.get(tx, refund.order_id)).without(request.id)
+    refusal = ledger.check_amount(balance, amount)
+    return refusal and Refused(refusal.code, escape(refusal.explanation))
+
+
+def _cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, **detail: str) -> None:
+    stage = ballot.approval.stage
+    records.add_vote(tx, request, Vote(ballot.voter, ballot.user, stage, approved, tx.now))
+    detail |= {"for": ballot.voter} if ballot.voter != ballot.user else {}
+    audit.record(tx, "approved" if approved else "rejected", ballot.user, request, None, stage=stage + 1, **detail)

@@ -1,20 +1,19 @@
-"""How a request ends. Each ending commits with its audit row, its card and the customer's news."""
+"""Acting on a request's decisions: running it, or passing it to staff."""
 
 import asyncio
 import json
+from collections.abc import Callable, Mapping
 
 import structlog
 
-from bot.approvals import records
+from bot.approvals import changes, endings, records
 from bot.approvals.records import Request
 from bot.approvals.tools import OwnTool
-from bot.config.schema import Config
-from bot.desk import conversations
+from bot.config.live import LiveConfig
 from bot.orders import book, ledger, links
 from bot.orders.ledger import State
 from bot.orders.payouts import Payer
 from bot.people import calls
-from bot.slack import customer_messages
 from bot.slack.blocks import message, plain
 from bot.store import audit, inbox, outbox, words
 from bot.store.database import Database, Tx
@@ -24,8 +23,10 @@ log = structlog.get_logger()
 
 
 class Effects:
-    def __init__(self, db: Database, config: Config, payer: Payer, tools: dict[str, OwnTool]) -> None:
-        self._db, self._config, self._payer, self._tools = db, config, payer, tools
+    def __init__(
+        self, db: Database, live: LiveConfig, payer: Payer, tools: Callable[[], Mapping[str, OwnTool]]
+    ) -> None:
+        self._db, self._live, self._payer, self._tools = db, live, payer, tools
 
     async def perform(self, request_id: str) -> None:
         if (request := await self._db.run(self._start, request_id)) is None:
@@ -42,8 +43,8 @@ class Effects:
     async def _call_tool(self, request: Request) -> None:
         arguments = json.loads((await self._db.read(words.about, request.id))["requested"])
         try:
-            async with asyncio.timeout(self._config.limits.tool_timeout.total_seconds()):
-                result = await self._tools[request.tool].call(arguments, request.requester, request.email)
+            async with asyncio.timeout(self._live.current.limits.tool_timeout.total_seconds()):
+                result = await self._tools()[request.tool].call(arguments, request.requester, request.email)
         except Exception as error:  # it may have done half of its work, so it is never tried again
             log.exception("tool_failed", tool=request.tool)
             why = f"it ended with {type(error).__name__}, so what it did is unknown. Check before running it again"
@@ -64,7 +65,9 @@ class Effects:
             decisions = [approval.state for approval in records.approvals_of(tx, request_id)]
             if decisions != ["approved"] * len(request.terms.stages):
                 raise RuntimeError(f"{request_id} was about to run without its sign-off")
-            if change := self._what_changed(tx, request):
+            if request.terms.changes:
+                changes.carry_out(tx, self._live.current, request)
+            elif change := self._what_changed(tx, request):
                 why = f"it was not {'paid' if request.refund else 'run'}, because {change}"
                 self._pass_to_staff(tx, request, State.FAILED, why, "high")
             else:
@@ -75,7 +78,7 @@ class Effects:
     def _what_changed(self, tx: Tx, request: Request) -> str | None:
         """Hours may have passed since the checks, and orders may have been imported again."""
         if not (request.refund and request.terms.order):
-            return None if request.tool in self._tools else "no agent has that tool any more"
+            return None if request.tool in self._tools() else "no agent has that tool any more"
         order = book.get(tx, request.refund.order_id)
         link = links.of(tx, request.requester)
         link_is_gone = request.terms.order.owned_by_link and (link is None or link.email != request.email)
@@ -89,12 +92,13 @@ class Effects:
 
     def _finish_refund(self, tx: Tx, request: Request) -> None:
         audit.record(tx, "refund_recorded", None, request)
-        self._end(tx, request, State.DONE)
+        endings.end(tx, self._live.current, request, State.DONE)
 
     def _finish_call(self, tx: Tx, request: Request, result: str) -> None:
+        assert request.thread
         words.keep(tx, request.id, "result", request.requester, result)
         audit.record(tx, "tool_ran", None, request, tool=request.tool)
-        self._end(tx, request, State.DONE)
+        endings.end(tx, self._live.current, request, State.DONE)
         # The agent gets a turn, to put the result into words.
         inbox.add(tx, inbox.Incoming(request.thread, inbox.ts_now(tx), request.requester, "", result_of=request.id))
 
@@ -103,25 +107,27 @@ class Effects:
         if request.state != State.WAITING:
             return
         if records.approvals_of(tx, request_id)[-1].state == "rejected":
-            self._end(tx, request, State.REJECTED, rejection=words.about(tx, request_id).get("rejected", ""))
+            endings.end(
+                tx,
+                self._live.current,
+                request,
+                State.REJECTED,
+                rejection=words.about(tx, request_id).get("rejected", ""),
+            )
+        elif request.terms.changes:
+            endings.end(tx, self._live.current, request, State.EXPIRED, "Nothing has changed.")
         else:
             self._pass_to_staff(tx, request, State.EXPIRED, "it expired before anyone decided", "normal")
 
     def _pass_to_staff(self, tx: Tx, request: Request, state: State, why: str, priority: Priority) -> None:
-        config, summary = self._config, f"{request.title} ({request.id}): {why}."
+        assert request.thread
+        config, summary = self._live.current, f"{request.title} ({request.id}): {why}."
         has_card = calls.going_on(tx, request.thread) is not None
         ticket = calls.open_ticket(tx, config, request.thread, request.requester, summary, priority)
         if state == State.UNKNOWN and (has_card or config.calls_channel != config.approvals.channel):
             outbox.post(tx, config.approvals.channel, message(plain(f"{summary} Ticket {ticket} is open.")))
         if state != State.EXPIRED:  # which is audited when the deadline passes
             audit.record(tx, f"{'refund' if request.refund else 'tool'}_{state}", None, request, cause=why)
-        self._end(tx, request, state, result=f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open.")
-
-    def _end(self, tx: Tx, request: Request, state: State, result: str | None = None, rejection: str = "") -> None:
-        records.change_request(tx, request.id, state=state, result=result, ended_at=tx.now)
-        if request.refund or not request.automatic or state != State.DONE:  # or else the result is the answer
-            say = conversations.wording(tx, self._config, request.thread)
-            news = customer_messages.outcome(say, records.get(tx, request.id).status(say), state, rejection)
-            outbox.confide(tx, request.thread, request.requester, news, "outcome")
-        if reached := records.approvals_of(tx, request.id):
-            outbox.draw_card(tx, request.id, reached[-1].stage)
+        endings.end(
+            tx, self._live.current, request, state, result=f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open."
+        )

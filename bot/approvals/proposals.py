@@ -1,15 +1,16 @@
-"""Turning an agent's proposal into a request, in the transaction that commits its turn."""
+"""Turning a proposal into a request. An agent's is committed with its turn."""
 
 import json
 import secrets
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import insert
 
 from bot import money
-from bot.approvals import records, terms
+from bot.approvals import endings, records, rules, terms
 from bot.approvals.records import Request
-from bot.approvals.rules import Ruling, rule_on, rule_on_call
+from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.orders import ledger
 from bot.orders.book import Account
@@ -33,16 +34,26 @@ def propose_refund(
     tx: Tx, config: Config, account: Account, thread: Thread, proposal: RefundProposal, said: str
 ) -> Request | Refusal:
     # The agent's tool made this check too, but another thread may have got in since.
-    balance = ledger.check_refund(tx, account, proposal.order_id, proposal.amount)
+    balance = ledger.check_refund(tx, account, proposal.order_id, proposal.amount, proposal.replaces)
     if isinstance(balance, Refusal):
         return balance
+    order, link = balance.order, account.link
+    if proposal.replaces:
+        if (same := records.get(tx, proposal.replaces)).refund and same.refund.amount == proposal.amount:
+            return same
+        why = f"The customer asked for {balance.show(proposal.amount)} instead."
+        if isinstance(old := endings.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
+            return old
 
-    order, ruling = balance.order, rule_on(tx, config, account, balance, proposal)
-    request = _submit(
+    linked_by = (link.admin,) if link and not ledger.approved_since(tx, link.customer, link.linked_at) else ()
+    facts = rules.facts_of(tx, config, account, balance, proposal.amount, new_link=bool(linked_by))
+    asked = rules.Asked(order.order_id, proposal.amount, order.currency, proposal.reason)
+    ruling = rules.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
+    request = submit(
         tx,
-        _freeze(config, ruling, _as_shown(account, balance, ruling)),
+        freeze(config, ruling, facts=facts, order=_as_shown(account, balance), interested=linked_by),
         {"said": said[-CLAIM_CHARACTERS:], "requested": proposal.reason},
-        tool="apply_refund",
+        tool=REFUND,
         thread=thread,
         requester=account.customer.id,
         order_id=order.order_id,
@@ -62,9 +73,9 @@ def propose_call(tx: Tx, config: Config, account: Account, thread: Thread, call:
         is_same = earlier.tool == call.tool and words.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
-    return _submit(
+    return submit(
         tx,
-        _freeze(config, rule_on_call(config, call)),
+        freeze(config, rules.rule_on_call(config, call.tool, call.arguments)),
         {"said": said[-CLAIM_CHARACTERS:], "requested": arguments},
         tool=call.tool,
         thread=thread,
@@ -73,40 +84,48 @@ def propose_call(tx: Tx, config: Config, account: Account, thread: Thread, call:
     )
 
 
-def _submit(tx: Tx, frozen: terms.Terms, written: dict[str, str], **columns: Any) -> Request:
+def submit(tx: Tx, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any) -> Request:
+    """`by` is the approver who made it by lowering another, if the requester didn't."""
     request_id = "R-" + "".join(secrets.choice(ID_ALPHABET) for _ in range(8))
     tx.run(
         _ADD,
         id=request_id,
-        terms=frozen.model_dump(mode="json"),
+        terms=frozen.model_dump(mode="json", exclude_defaults=True),
         automatic=not frozen.stages,
         state=State.WAITING if frozen.stages else State.CLEARED,
         created_at=tx.now,
         ready_since=tx.now,
-        **columns,
+        **{"admins_at": [], "answers_due": 0} | columns,
     )
     tx.work.append(Advance(request_id))
 
     request = records.get(tx, request_id)
     for kind, text in written.items():
         words.keep(tx, request_id, kind, request.requester, text)
-    detail = {"tool": request.tool, "thread": str(request.thread), "rules": frozen.reasons, "words": request_id}
-    audit.record(tx, "requested", request.requester, request, None, **detail)
+    detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
+    detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
+    detail |= {"lowered_from": frozen.lowered_from.id} if frozen.lowered_from else {}
+    audit.record(tx, "requested", by or request.requester, request, None, **detail)
     return request
 
 
-def _freeze(config: Config, ruling: Ruling, order: terms.OrderAsShown | None = None) -> terms.Terms:
+def freeze(config: Config, ruling: rules.Ruling, **particulars: Any) -> terms.Terms:
+    if not ruling.stages:
+        return terms.Terms(reasons=ruling.reasons, **particulars)
+    policy, timing = ruling.policy, config.timing(ruling.policy)
     return terms.Terms(
-        stages=tuple(terms.Stage(approvers=stage.approvers, quorum=stage.quorum) for stage in ruling.stages),
-        ladder=tuple(terms.Rung(after=rung.after, to=rung.to) for rung in config.ladder),
-        expire_after=config.approvals.expire_after,
+        policy=policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true")),
+        stages=tuple(terms.Stage(**stage.model_dump()) for stage in ruling.stages),
         reasons=ruling.reasons,
-        linked_by=ruling.linked_by,
-        order=order,
+        remind_after=timing.remind_after,
+        ladder=tuple(terms.Rung(after=rung.after, to=rung.to) for rung in timing.ladder),
+        expire_after=timing.expire_after,
+        hours=config.hours,
+        **particulars,
     )
 
 
-def _as_shown(account: Account, balance: Balance, ruling: Ruling) -> terms.OrderAsShown:
+def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
     order = balance.order
     earlier = [f"{r.shown_amount}, {r.state} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
     if unlisted := len(balance.refunds) - len(earlier):
@@ -119,6 +138,5 @@ def _as_shown(account: Account, balance: Balance, ruling: Ruling) -> terms.Order
         placed_at=order.placed_at,
         left=balance.left,
         earlier_refunds=tuple(earlier),
-        cumulative=ruling.cumulative,
         owned_by_link=order.email != account.customer.profile_email,
     )

@@ -1,11 +1,11 @@
 """A request, its approvals (one for each stage that it has reached) and their votes."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, insert, select, text, update
 
 from bot.approvals.terms import Terms
 from bot.catalogue.wording import Wording
@@ -15,7 +15,7 @@ from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
 from bot.store.tables import approvals, requests, votes
 
-Ending = Literal["approved", "rejected", "expired"]
+Ending = Literal["approved", "rejected", "expired", "lowered", "withdrawn"]
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Request:
     id: str
     tool: str
     refund: Refund | None
-    """None if it is for one of the team's own tools, whose arguments are kept with people's words."""
-    thread: Thread
+    """None for a change of config, or one of the team's own tools, whose arguments are kept with people's words."""
+    thread: Thread | None
+    """None for a change of config."""
     requester: str
     email: str | None
     terms: Terms
@@ -33,15 +34,24 @@ class Request:
     result: str | None
     created_at: datetime
     ended_at: datetime | None
+    decided_in: timedelta | None
+    admins_at: list[int]
+    answers_due: int
     ready_since: datetime | None
 
     @property
+    def first_id(self) -> str:
+        return self.terms.lowered_from.id if self.terms.lowered_from else self.id
+
+    @property
     def subject(self) -> str:
-        return f"{self.refund.shown_amount} on order {self.refund.order_id}" if self.refund else self.tool
+        if self.refund:
+            return f"{self.refund.shown_amount} on order {self.refund.order_id}"
+        return " and ".join(change.key for change in self.terms.changes) or self.tool
 
     @property
     def title(self) -> str:
-        return f"{'Refund' if self.refund else 'Run'} {self.subject}"
+        return f"{'Refund' if self.refund else 'Change' if self.terms.changes else 'Run'} {self.subject}"
 
     def status(self, say: Wording) -> str:
         """For the customer."""
@@ -55,17 +65,29 @@ class Request:
 class Approval:
     request_id: str
     stage: int
-    state: Literal["open"] | Ending
-    card_channel: str | None
-    card_ts: str | None
-    rungs_climbed: int
-    clock_running: bool
-    due_at: datetime | None
+    label: str
+    voters: tuple[str, ...]
+    expires_at: datetime
+    state: Literal["open"] | Ending = "open"
+    card_channel: str | None = None
+    card_ts: str | None = None
+    rungs_climbed: int = 0
+    reminded: bool = False
+    shown: bool = False
+    asked_at: datetime | None = None
+    running_since: datetime | None = None
+    time_used: timedelta = timedelta(0)
+    """Before `running_since`."""
+    time_stopped: timedelta = timedelta(0)
+    """Before `asked_at`."""
+    due_at: datetime | None = None
+    ended_at: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Vote:
     voter: str
+    cast_by: str
     stage: int
     approved: bool
     cast_at: datetime
@@ -79,38 +101,71 @@ _CALLS = (
     .order_by(requests.c.created_at.desc())
     .limit(5)
 )
+# Spelt out, so that the planner sees that the partial indexes apply.
+_WAITING = select(requests).where(text("state = 'waiting'")).order_by(requests.c.created_at)
+_WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
+_WAITING_CHANGES = _WAITING.where(requests.c.order_id.is_(None), requests.c.thread.is_(None))
+_ASKED = select(requests).where(requests.c.requester == bindparam("requester"), text("answers_due > 0"))
 _CHANGE_REQUEST = update(requests).where(requests.c.id == bindparam("request"))
 _READY = select(requests.c.id.label("request_id")).where(requests.c.ready_since.is_not(None))
 _APPROVALS = select(approvals).where(approvals.c.request_id == bindparam("id")).order_by(approvals.c.stage)
 _CHANGE_APPROVAL = update(approvals).where(
     approvals.c.request_id == bindparam("request"), approvals.c.stage == bindparam("at_stage")
 )
-_OPEN = select(approvals).where(approvals.c.due_at.is_not(None)).order_by(approvals.c.due_at).limit(bindparam("most"))
-_DUE = _OPEN.where(approvals.c.due_at <= bindparam("now"))
+_OPEN = select(approvals.c.request_id).where(approvals.c.due_at.is_not(None))
+_DUE = _OPEN.where(approvals.c.due_at <= bindparam("now")).order_by(approvals.c.due_at).limit(bindparam("most"))
+_ADD_APPROVAL, _ADD_VOTE = insert(approvals), insert(votes)
 _VOTES = (
-    select(*votes.c["voter", "stage", "approved", "cast_at"])
+    select(*votes.c["voter", "cast_by", "stage", "approved", "cast_at"])
     .where(votes.c.request_id == bindparam("id"))
     .order_by(votes.c.cast_at)
 )
 
 
-def _request(terms: dict[str, Any], order_id: str | None, amount: Decimal, currency: str, **columns: Any) -> Request:
+def request_from(
+    terms: dict[str, Any], order_id: str | None, amount: Decimal, currency: str, **columns: Any
+) -> Request:
     shared = {name: columns[name] for name in ("id", "state", "created_at", "ended_at")}
     refund = Refund(order_id=order_id, amount=amount, currency=currency, **shared) if order_id else None
     return Request(refund=refund, terms=Terms.model_validate(terms), **columns)
 
 
 def find(tx: Tx, request_id: str) -> Request | None:
-    return tx.first(_request, _REQUEST, id=request_id)
+    return tx.first(request_from, _REQUEST, id=request_id)
 
 
 def get(tx: Tx, request_id: str) -> Request:
-    return tx.all(_request, _REQUEST, id=request_id)[0]
+    return tx.all(request_from, _REQUEST, id=request_id)[0]
 
 
 def calls_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
     """The latest calls of the team's own tools that needed sign-off."""
-    return tx.all(_request, _CALLS, thread=thread, requester=requester)
+    return tx.all(request_from, _CALLS, thread=thread, requester=requester)
+
+
+def waiting_for(tx: Tx, customer: str) -> list[Request]:
+    return tx.all(request_from, _WAITING_FOR, requester=customer)
+
+
+def waiting_changes(tx: Tx) -> list[Request]:
+    return tx.all(request_from, _WAITING_CHANGES)
+
+
+def asked_of(tx: Tx, customer: str) -> list[Request]:
+    """Those on which an approver has put a question to this customer."""
+    return tx.all(request_from, _ASKED, requester=customer)
+
+
+def is_undecided(tx: Tx, request: Request) -> bool:
+    """A request goes on waiting for a moment after its last vote, until its graph has acted on it."""
+    states = [approval.state for approval in approvals_of(tx, request.id)]
+    passed = states.count("approved")
+    return request.state == State.WAITING and passed < len(request.terms.stages) and states[passed:] in ([], ["open"])
+
+
+def mark_decided(tx: Tx, request: Request) -> None:
+    since = (request.terms.lowered_from or request).created_at
+    change_request(tx, request.id, decided_in=request.terms.hours.between(since, tx.now))
 
 
 def change_request(tx: Tx, /, request_id: str, **columns: Any) -> None:
@@ -126,35 +181,38 @@ def approvals_of(tx: Tx, request_id: str) -> list[Approval]:
     return tx.all(Approval, _APPROVALS, id=request_id)
 
 
+def add_approval(tx: Tx, approval: Approval) -> None:
+    tx.run(_ADD_APPROVAL, **vars(approval))
+
+
 def change_approval(tx: Tx, approval: Approval, **columns: Any) -> None:
     tx.run(_CHANGE_APPROVAL, request=approval.request_id, at_stage=approval.stage, **columns)
 
 
 def end_approval(tx: Tx, approval: Approval, ending: Ending) -> None:
     """Store a stage's decision, for the action graph to resume with."""
-    change_approval(tx, approval, state=ending, due_at=None)
+    change_approval(tx, approval, state=ending, due_at=None, ended_at=tx.now)
     change_request(tx, approval.request_id, ready_since=tx.now)
     tx.work.append(Advance(approval.request_id))
 
 
-def open_approvals(tx: Tx, most: int) -> list[Approval]:
-    """Those with the nearest deadline first."""
-    return tx.all(Approval, _OPEN, most=most)
+def pass_stage(tx: Tx, request: Request, approval: Approval) -> None:
+    end_approval(tx, approval, "approved")
+    if approval.stage + 1 == len(request.terms.stages):
+        mark_decided(tx, request)
 
 
-def count_open(tx: Tx) -> int:
-    return int(tx.run(select(func.count()).where(approvals.c.due_at.is_not(None))).scalar_one())
+def with_open_stage(tx: Tx) -> list[str]:
+    return list(tx.run(_OPEN).scalars())
 
 
-def due_approvals(tx: Tx, most: int) -> list[Approval]:
-    return tx.all(Approval, _DUE, most=most, now=tx.now)
+def due(tx: Tx, most: int) -> list[str]:
+    return list(tx.run(_DUE, most=most, now=tx.now).scalars())
 
 
 def votes_on(tx: Tx, request_id: str) -> list[Vote]:
     return tx.all(Vote, _VOTES, id=request_id)
 
 
-def voters_for(request: Request, approval: Approval) -> list[str]:
-    """The users and groups who may decide now. Escalation adds to them and takes nobody away."""
-    escalated = (name for rung in request.terms.ladder[: approval.rungs_climbed] for name in rung.to)
-    return list(dict.fromkeys([*request.terms.stages[approval.stage].approvers, *escalated]))
+def add_vote(tx: Tx, request: Request, vote: Vote) -> None:
+    tx.run(_ADD_VOTE, request_id=request.id, **vars(vote))

@@ -5,7 +5,9 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from bot.approvals import deadlines, records
+from bot.approvals import records, stages
+from bot.approvals.team import Team, Teams
+from bot.orders.ledger import State
 from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Tx
@@ -13,8 +15,8 @@ from graphs.action import ActionState, Effects, build_action
 
 
 class ActionRunner:
-    def __init__(self, db: Database, checkpoints: Checkpoints, effects: Effects) -> None:
-        self._db, self._checkpoints = db, checkpoints
+    def __init__(self, db: Database, checkpoints: Checkpoints, teams: Teams, effects: Effects) -> None:
+        self._db, self._checkpoints, self._teams = db, checkpoints, teams
         self._graph = build_action(effects, checkpoints)
 
     async def advance(self, request_id: str) -> None:
@@ -32,7 +34,9 @@ class ActionRunner:
         pending = saved.interrupts or await run(None if saved.tasks else await self._db.read(_start, request_id))
         while pending:
             [interrupt] = pending
-            approved = await self._db.run(_decision_on, request_id, interrupt.value["stage"])
+            stage = interrupt.value["stage"]
+            approved = await self._db.read(_decision_on, request_id, stage)
+            approved = await self._teams.run(_wait_for, request_id, stage) if approved is None else approved
             if approved is None:
                 return
             pending = await run(Command(resume={interrupt.id: {"approved": approved}}))
@@ -42,18 +46,24 @@ class ActionRunner:
 
 
 def _start(tx: Tx, request_id: str) -> ActionState:
-    stages = len(records.get(tx, request_id).terms.stages)
-    return ActionState(request_id=request_id, stages=stages, passed=0, declined=False)
+    count = len(records.get(tx, request_id).terms.stages)
+    return ActionState(request_id=request_id, stages=count, passed=0, declined=False)
 
 
 def _decision_on(tx: Tx, request_id: str, stage: int) -> bool | None:
-    """Whether the stage passed, or None while it waits. The first time, this puts up its card."""
+    """Whether the stage passed, or None if it hasn't ended."""
     reached = records.approvals_of(tx, request_id)
-    if stage < len(reached) and reached[stage].state != "open":
-        return reached[stage].state == "approved"
-    if stage == len(reached):
-        deadlines.open_stage(tx, records.get(tx, request_id), stage)
+    return reached[stage].state == "approved" if stage < len(reached) and reached[stage].state != "open" else None
+
+
+def _wait_for(tx: Tx, team: Team, request_id: str, stage: int) -> bool | None:
+    """Like `_decision_on`. The first time, this puts up the stage's card."""
+    if stage == len(records.approvals_of(tx, request_id)):
+        if (request := records.get(tx, request_id)).state != State.WAITING:  # withdrawn between two stages
+            return False
+        stages.open_stage(tx, team, request, stage)
         if stage:
             outbox.draw_card(tx, request_id, stage - 1)
-    records.change_request(tx, request_id, ready_since=None)
-    return None
+    if (approved := _decision_on(tx, request_id, stage)) is None:
+        records.change_request(tx, request_id, ready_since=None)
+    return approved

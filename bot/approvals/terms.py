@@ -5,8 +5,12 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
+from bot.config.keys import Change
+from bot.hours import Hours
+
 
 class Stage(BaseModel, frozen=True):
+    name: str | None = None
     approvers: tuple[str, ...]
     quorum: int
 
@@ -16,22 +20,46 @@ class Rung(BaseModel, frozen=True):
     to: tuple[str, ...]
 
 
+class Facts(BaseModel, frozen=True):
+    """What the rules ask about a refund, whatever the config. With these a request can be ruled on again."""
+
+    cumulative: Decimal
+    cautions: tuple[str, ...] = ()
+    paused: bool = False
+
+
 class OrderAsShown(BaseModel, frozen=True):
     total: Decimal
     status: str
     placed_at: datetime | None
     left: Decimal
     earlier_refunds: tuple[str, ...]
-    cumulative: Decimal
     owned_by_link: bool
 
 
+class Original(BaseModel, frozen=True):
+    """The request as the customer made it, before any approver lowered it."""
+
+    id: str
+    amount: Decimal
+    created_at: datetime
+
+
 class Terms(BaseModel, frozen=True):
-    stages: tuple[Stage, ...]
-    ladder: tuple[Rung, ...]
-    expire_after: timedelta
-    reasons: tuple[str, ...]
+    policy: str | None = None
+    """What the figures call the policy that gave the stages. None under the default rules."""
+    stages: tuple[Stage, ...] = ()
+    reasons: tuple[str, ...] = ()
     """The rules that call for a person, in words."""
-    linked_by: str | None = None
-    """The admin whose link this request is the first test of, and who therefore can't approve it."""
+    interested: tuple[str, ...] = ()
+    """Who else can't decide it: the admin whose link it first tests, or whoever it would make an approver."""
+
+    remind_after: timedelta = timedelta(0)
+    ladder: tuple[Rung, ...] = ()
+    expire_after: timedelta = timedelta(0)
+    hours: Hours = Hours()
+
+    facts: Facts | None = None
     order: OrderAsShown | None = None
+    lowered_from: Original | None = None
+    changes: tuple[Change, ...] = ()

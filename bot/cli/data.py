@@ -1,8 +1,10 @@
 """Opening the database for a command, and printing what it holds."""
 
+import csv
 import json
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import chain, islice
@@ -19,6 +21,8 @@ Row = dict[str, Any]
 
 ROWS_MEASURED = 1000
 WIDEST_COLUMN = 40
+FORMULA = re.compile(r'(?:^|[;\t\r\n])(?=[ "]{0,99}[-=+@＝＋－＠])|^(?=\s)')
+"""Where a spreadsheet would see a formula start. One set to another separator starts a cell inside ours."""
 
 
 @contextmanager
@@ -33,11 +37,23 @@ def transaction(reading: bool = False) -> Iterator[Tx]:
         raise SignoffError(f"Can't use the database {path}: {error.orig}. Nothing was changed.") from error
 
 
-def show(export: Callable[[Tx], Iterator[Row]], as_json: bool) -> None:
-    """Rows are printed as they are read, so a long listing takes no more memory than a short one."""
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+def show(export: Callable[[Tx], Iterator[Row]], form: str, columns: Sequence[str] = ()) -> None:
+    """As a "table", "json" or "csv". Rows are printed as they are read, so a long listing takes no more memory."""
+    exact = {"encoding": "utf-8", "newline": ""} if form == "csv" else {}
+    sys.stdout.reconfigure(errors="backslashreplace", **exact)  # type: ignore[union-attr]
     with transaction(reading=True) as tx:
-        sys.stdout.writelines((_json_lines if as_json else _table_lines)(export(tx)))
+        rows = ({name: row[name] for name in columns} for row in export(tx)) if columns else export(tx)
+        if form == "csv":
+            csv.writer(sys.stdout).writerows(chain([columns], (map(_csv_cell, row.values()) for row in rows)))
+        else:
+            sys.stdout.writelines((_json_lines if form == "json" else _table_lines)(rows))
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+    return FORMULA.sub(r"\g<0>'", text) if isinstance(text, str) else text
 
 
 def _json_lines(rows: Iterator[Row]) -> Iterator[str]:

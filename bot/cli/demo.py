@@ -22,8 +22,10 @@ def run_demo(port: int, opens_browser: bool) -> None:
         mode = "It is in guided mode, with buttons. For the agents, set OPENAI_MODEL and OPENAI_API_KEY in .env."
 
     async def sandbox() -> None:
-        async with open_sandbox(settings, port) as address:
-            click.echo(f"Signoff's sandbox is at {address}\n{mode}\nCtrl-C stops it, and its data goes with it.")
+        async with open_sandbox(settings, port) as (address, folder):
+            click.echo(f"Signoff's sandbox is at {address}\n{mode}")
+            click.echo(f"Its signoff.toml, which you can edit, and its data are in {folder}")
+            click.echo("Ctrl-C stops it, and that folder goes with it.")
             if opens_browser:  # some browsers don't return until they are closed
                 threading.Thread(target=click.launch, args=[address], daemon=True).start()
             await asyncio.Event().wait()

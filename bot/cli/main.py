@@ -2,12 +2,15 @@
 
 import json
 import sys
+from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import click
 
+from bot.cli.audit import audit
+from bot.cli.options import Moment, file_argument, json_option
 from bot.errors import SignoffError
 
 
@@ -17,10 +20,6 @@ class Signoff(click.Group):
             return super().invoke(ctx)
         except SignoffError as error:
             raise click.ClickException(str(error)) from error
-
-
-file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON array instead of a table.")
 
 
 @click.group(cls=Signoff)
@@ -178,7 +177,7 @@ def list_orders(as_json: bool) -> None:
     from bot.cli.data import show
     from bot.orders.ledger import export_orders
 
-    show(export_orders, as_json)
+    show(export_orders, "json" if as_json else "table")
 
 
 @signoff.group()
@@ -193,7 +192,7 @@ def list_refunds(as_json: bool) -> None:
     from bot.cli.data import show
     from bot.orders.payouts import export
 
-    show(export, as_json)
+    show(export, "json" if as_json else "table")
 
 
 @signoff.group()
@@ -208,15 +207,23 @@ def list_tickets(as_json: bool) -> None:
     from bot.cli.data import show
     from bot.people.tickets import export
 
-    show(export, as_json)
+    show(export, "json" if as_json else "table")
 
 
-@signoff.command()
+@signoff.group()
+def policy() -> None:
+    """Try a policy before it is in force."""
+
+
+@policy.command()
+@file_argument
+@click.option("--since", type=Moment(), help="Only requests from this day on.")
 @json_option
-@click.option("--words", is_flag=True, help="Add what people wrote: reasons, summaries and linked emails.")
-def audit(as_json: bool, words: bool) -> None:
-    """List every request, decision, refusal and effect."""
-    from bot.cli.data import show
-    from bot.store.audit import export
+def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
+    """Replay past requests under a draft of signoff.toml, and show which would go another way. It changes nothing."""
+    from bot.cli.rehearse import rehearse
 
-    show(lambda tx: export(tx, words), as_json)
+    rehearse(file, since, as_json)
+
+
+signoff.add_command(audit)

@@ -12,6 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from bot.config.section import Conditional, Section
 
 BUILT_IN_TOOLS = ("lookup_order", "list_orders", "apply_refund", "create_ticket", "call_person")
+OTHER_TOOLS = ("withdraw_request", "change_refund", "change_config")
+"""Built in too, but not listed under an agent."""
 NOT_AGENTS = ("human", "none", "triage")
 SAMPLE_SITUATION = {
     "text": "Hello",
@@ -40,7 +42,7 @@ def _tool(tool: str) -> str:
     if tool not in BUILT_IN_TOOLS:
         if not re.fullmatch(r"[\w.]+:[A-Za-z]\w{0,63}", tool, re.ASCII):
             raise ValueError(f'{tool!r} isn\'t a tool. Write "module:function", or one of {", ".join(BUILT_IN_TOOLS)}')
-        if tool_name(tool) in BUILT_IN_TOOLS or tool_name(tool).startswith("transfer_to_"):
+        if tool_name(tool) in (*BUILT_IN_TOOLS, *OTHER_TOOLS) or tool_name(tool).startswith("transfer_to_"):
             raise ValueError(f"{tool!r} has the name of a built-in tool. Rename the function")
     return tool
 

@@ -4,63 +4,29 @@ from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self, get_args
+from typing import Annotated, Any, NamedTuple, Self, get_args
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from bot.catalogue.wording import Language, Wording, check_rewording
+from bot.config.approvals import CHANGE_CONFIG, REFUND, Approvals, Policy, Rung
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets, tool_name
-from bot.config.section import Conditional, Section
-from bot.config.values import (
-    DESK_CURRENCY,
-    ChannelId,
-    Count,
-    Currency,
-    Duration,
-    Limit,
-    People,
-    UserOrGroupId,
-    Workflow,
-    is_group,
-)
+from bot.config.hours import BusinessHours
+from bot.config.section import Section
+from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserOrGroupId, Workflow
+from bot.hours import Hours
 
 DEFAULT_ESCALATION = timedelta(minutes=30)
 DAILY_LIMIT_FACTOR = 10
+WEEKS_IN_A_YEAR = 52
 
 
-class Rung(Section):
-    after: Duration
-    to: People
+class Timing(NamedTuple):
+    """A stage's clock. Each length is from its start."""
 
-
-class Stage(Section):
-    approvers: People
-    quorum: Count = 1
-
-    @model_validator(mode="after")
-    def _can_be_met(self) -> Self:
-        if self.quorum > len(self.approvers) and not any(map(is_group, self.approvers)):
-            raise ValueError(f"a quorum of {self.quorum} needs as many approvers. Add some, or lower it")
-        return self
-
-
-class Policy(Conditional):
-    tool: str
-    stages: tuple[Stage, ...]
-
-
-class Approvals(Section):
-    channel: ChannelId
-    approvers: People
-    escalate: tuple[Rung, ...] = ()
-    expire_after: Duration = timedelta(hours=24)
-    refunds_over: Limit = {DESK_CURRENCY: Decimal(500)}
-    auto_refunds_per_day: Limit = {}
-
-    @field_validator("escalate")
-    @classmethod
-    def _in_order(cls, rungs: tuple[Rung, ...]) -> tuple[Rung, ...]:
-        return tuple(sorted(rungs, key=lambda rung: rung.after))
+    remind_after: timedelta
+    ladder: tuple[Rung, ...]
+    expire_after: timedelta
 
 
 class Limits(Section):
@@ -80,6 +46,7 @@ class Config(Section):
     channels: dict[ChannelId, Workflow]
     approvals: Approvals
     policies: tuple[Policy, ...] = ()
+    business_hours: BusinessHours | None = None
     limits: Limits = Limits()
     agents: Agents = Field(default={}, validate_default=True)
     routing: Routing = Routing()
@@ -87,6 +54,7 @@ class Config(Section):
     knowledge: Knowledge = Knowledge()
     messages: dict[Language, Annotated[dict[str, str], AfterValidator(check_rewording)]] = {}
     _file: Path = Path("signoff.toml")
+    _source: bytes = b""
 
     @model_validator(mode="after")
     def _channels_fit(self) -> Self:
@@ -103,14 +71,35 @@ class Config(Section):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         check_targets(self.routing.rules, self.agents)
-        guarded = ["apply_refund", *(tool_name(tool) for agent in self.agents.values() for tool in agent.own_tools)]
+        own = (tool_name(tool) for agent in self.agents.values() for tool in agent.own_tools)
+        guarded = [REFUND, CHANGE_CONFIG, *own]
         if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
             raise ValueError(f"policies: {unknown[0]!r} isn't a tool that can need approval: {', '.join(guarded)}")
         return self
 
-    def read_from(self, file: Path) -> Self:
-        self._file = file.absolute()
+    @model_validator(mode="after")
+    def _waits_end(self) -> Self:
+        waits = [self.timing(policy).expire_after for policy in (None, *self.policies)] + [self.escalations[-1].after]
+        if self.business_hours and max(waits) > WEEKS_IN_A_YEAR * self.business_hours.per_week:
+            raise ValueError(
+                "business_hours: only open time counts, so a request could wait for over a year. "
+                "Open for longer, or shorten expire_after"
+            )
         return self
+
+    def read_from(self, file: Path, source: bytes) -> Self:
+        self._file, self._source = file.absolute(), source
+        return self
+
+    def replacing(self, **parts: Any) -> "Config":
+        """Unlike `model_copy`, this keeps nothing that was worked out from the old parts."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self).model_construct(**fields | parts).read_from(self._file, self._source)
+
+    @property
+    def source(self) -> bytes:
+        """The file as it was when this was read."""
+        return self._source
 
     @property
     def file(self) -> Path:
@@ -142,16 +131,28 @@ class Config(Section):
         return self.approvals.escalate or (Rung.model_construct(after=DEFAULT_ESCALATION, to=self.admins),)
 
     @cached_property
-    def ladder(self) -> tuple[Rung, ...]:
-        """The escalations that come before a request expires."""
-        return tuple(rung for rung in self.escalations if rung.after < self.approvals.expire_after)
+    def hours(self) -> Hours:
+        return self.business_hours.hours if self.business_hours else Hours()
+
+    def timing(self, policy: Policy | None = None) -> Timing:
+        """What a policy leaves unsaid is as under [approvals]."""
+        expire_after = (policy and policy.expire_after) or self.approvals.expire_after
+        ladder = tuple(rung for rung in (policy and policy.escalate) or self.escalations if rung.after < expire_after)
+        first_step = ladder[0].after if ladder else expire_after
+        remind_after = (policy and policy.remind_after) or self.approvals.remind_after or first_step / 2
+        return Timing(remind_after, ladder, expire_after)
+
+    @cached_property
+    def stage_approvers(self) -> frozenset[str]:
+        """Every user and group that some stage names."""
+        stages = (stage.approvers for policy in self.policies for stage in policy.stages)
+        return frozenset(self.approvals.approvers).union(*stages)
 
     @cached_property
     def voters(self) -> frozenset[str]:
         """Every user and group that some request may be put before."""
-        lists = [self.approvals.approvers, *(rung.to for rung in (*self.approvals.escalate, *self.ladder))]
-        lists += [stage.approvers for policy in self.policies for stage in policy.stages]
-        return frozenset().union(*lists)
+        ladders = [self.approvals.escalate, *(self.timing(policy).ladder for policy in (None, *self.policies))]
+        return self.stage_approvers.union(*(rung.to for ladder in ladders for rung in ladder))
 
     @cached_property
     def deciders(self) -> frozenset[str]:

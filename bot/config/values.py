@@ -1,11 +1,12 @@
 """The kinds of value in `signoff.toml`. Each refuses a wrong one with the fix."""
 
 import re
+from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError
 
 from bot import money
 
@@ -28,12 +29,25 @@ def _not_empty(people: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(people))
 
 
-def _duration(value: object) -> timedelta:
+def read_duration(value: object) -> timedelta:
     parts = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhd])", str(value).strip().lower())
     seconds = float(parts[1]) * SECONDS[parts[2]] if parts else 0
     if not 0 < seconds <= LONGEST_WAIT.total_seconds():
         raise ValueError(f'{value!r} isn\'t a length of time. Write "45s", "30m", "24h" or "2d", a year at most')
     return timedelta(seconds=seconds)
+
+
+def _as_written(length: timedelta) -> str:
+    seconds = length.total_seconds()
+    unit = next((unit for unit in "dhm" if seconds % SECONDS[unit] == 0), "s")
+    return f"{seconds / SECONDS[unit]:.12g}{unit}"
+
+
+def time_or_off(value: object, parse: Callable[[object], object]) -> object:
+    try:
+        return parse(re.sub(r"^\d:", r"0\g<0>", str(value).strip().lower()))
+    except ValidationError:
+        raise ValueError(f'{str(value)!r} isn\'t a time of day. Write "09:00" or "17:30", or "off"') from None
 
 
 def _currency(code: str) -> str:
@@ -54,8 +68,9 @@ UserOrGroupId = Annotated[
     str,
     _slack_id("UWS", "a user (U…) or user group (S…). In Slack, open the profile and choose Copy member ID"),
 ]
+UserId = Annotated[str, _slack_id("UW", "a user. In Slack, open the profile and choose Copy member ID")]
 People = Annotated[tuple[UserOrGroupId, ...], AfterValidator(_not_empty)]
-Duration = Annotated[timedelta, BeforeValidator(_duration)]
+Duration = Annotated[timedelta, BeforeValidator(read_duration), PlainSerializer(_as_written)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Amount = Annotated[Decimal, BeforeValidator(_amount)]
 Workflow = Annotated[Literal["support"], BeforeValidator(lambda name: str(name).lower())]

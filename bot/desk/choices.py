@@ -2,6 +2,7 @@
 
 from pydantic import ValidationError
 
+from bot.approvals import records
 from bot.catalogue.wording import Wording
 from bot.config.schema import Config
 from bot.desk import conversations
@@ -28,9 +29,9 @@ def admit(tx: Tx, config: Config, thread: Thread, user: str) -> Wording | None:
     return None
 
 
-def press(tx: Tx, config: Config, thread: Thread, user: str, tool: str, label: str, once: str) -> None:
+def press(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, label: str, once: str) -> None:
     if say := admit(tx, config, thread, user):
-        _add(tx, thread, user, Choice(tool=tool, args={}), say(label), once)
+        _add(tx, thread, user, choice, say(label), once)
 
 
 def submit(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, typed: str, once: str) -> None:
@@ -51,7 +52,18 @@ def orders_to_refund(tx: Tx, customer: Customer, first: str, most: int) -> list[
     return [ledger.balance(tx, order) for order in orders if len(order.order_id) <= ORDER_ID_CHARACTERS][:most]
 
 
-def objections(tx: Tx, say: Wording, customer: Customer, entered: dict[str, str]) -> dict[str, str]:
+def objections_to_change(
+    tx: Tx, say: Wording, customer: Customer, request_id: str, entered: dict[str, str]
+) -> dict[str, str]:
+    for request in records.waiting_for(tx, customer.id):
+        if request.id == request_id and request.refund:
+            return objections(tx, say, customer, entered | {"order_id": request.refund.order_id}, request_id)
+    return {"amount": say("refused_not_waiting")}
+
+
+def objections(
+    tx: Tx, say: Wording, customer: Customer, entered: dict[str, str], replacing: str | None = None
+) -> dict[str, str]:
     """What is wrong with a refund form, by field, so that it can be put right while it is open.
 
     This is a courtesy. The checks that count come when the form gets its turn.
@@ -61,8 +73,8 @@ def objections(tx: Tx, say: Wording, customer: Customer, entered: dict[str, str]
     except ValidationError as error:
         fixes = {"order_id": say("form_order_missing"), "amount": say("form_amount_missing")}
         return {name: fix for name, fix in fixes.items() if any(e["loc"][0] == name for e in error.errors())}
-    verdict = ledger.check_refund(tx, Account(tx, customer), refund.order_id, refund.amount)
+    verdict = ledger.check_refund(tx, Account(tx, customer), refund.order_id, refund.amount, replacing)
     if not isinstance(verdict, Refusal):
         return {}
-    name = "order_id" if verdict.code in ("no_such_order", "already_waiting") else "amount"
+    name = "order_id" if verdict.code in ("no_such_order", "already_waiting") and not replacing else "amount"
     return {name: customer_messages.refusal(say, verdict)}

@@ -7,17 +7,19 @@ from typing import cast
 import structlog
 from langchain_core.runnables import RunnableConfig
 
-from bot.approvals import records
+from bot.approvals import questions, records, remarks
+from bot.approvals.records import Request
 from bot.catalogue.language import language_of
+from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.desk import conversations, history, takeover
 from bot.desk.conversations import Conversation
 from bot.desk.records import CustomerRecords
 from bot.desk.results import TurnResults, call_a_person
 from bot.desk.screening import Screen, Screened
-from bot.knowledge.library import Library
 from bot.orders.book import Account, Customer
 from bot.people import calls, overheard
+from bot.runtime.resources import Resources
 from bot.slack import customer_messages, staff_messages
 from bot.slack.blocks import message
 from bot.slack.directory import Directory
@@ -46,17 +48,18 @@ class Waiting:
 
 class Desk:
     def __init__(
-        self,
-        db: Database,
-        checkpoints: Checkpoints,
-        config: Config,
-        directory: Directory,
-        graph: DeskGraph,
-        library: Library | None,
+        self, db: Database, checkpoints: Checkpoints, live: LiveConfig, directory: Directory, resources: Resources
     ) -> None:
-        self._db, self._checkpoints, self._config, self._directory = db, checkpoints, config, directory
-        self._graph, self._library, self._screen = graph, library, Screen(config, directory)
-        self._has_own_tools = any(agent.own_tools for agent in config.agents.values())
+        self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
+        self._resources = resources
+
+    @property
+    def _config(self) -> Config:
+        return self._live.current
+
+    @property
+    def _screen(self) -> Screen:
+        return Screen(self._config, self._directory)
 
     async def drain(self, thread: Thread, failures: int) -> None:
         waiting = await self._db.read(_load, thread)
@@ -65,18 +68,19 @@ class Desk:
         batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
         language = language_of(batch.said) or waiting.conversation.language
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
+        asked = await self._db.read(questions.open_to, batch.owner, thread) if batch.owner and batch.by_owner else []
         if not batch.accepted:
-            await self._db.run(self._close_batch, thread, conversation, batch)
+            await self._db.run(self._close_batch, thread, conversation, batch, asked)
             return
 
         customer = await self._directory.customer(batch.accepted[0].writer)
         try:
-            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, waiting.overheard)
+            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, waiting.overheard, asked)
         except Exception as error:
             if failures + 1 < TRIES:
                 raise
             log.exception("turn_given_up")
-            await self._db.run(self._give_up, thread, conversation, batch, type(error).__name__)
+            await self._db.run(self._give_up, thread, conversation, batch, asked, type(error).__name__)
         else:
             if checkpoint_id:
                 await self._checkpoints.keep_only(str(thread), checkpoint_id)
@@ -88,19 +92,23 @@ class Desk:
         customer: Customer,
         batch: Screened,
         heard: list[overheard.Line],
+        asked: list[Request],
     ) -> str | None:
         """Returns the checkpoint that it committed. None if a person took the thread over meanwhile."""
-        first = batch.accepted[0]
-        known = CustomerRecords(self._db, self._library, customer, thread, self._has_own_tools)
+        first, parts = batch.accepted[0], self._resources.parts
+        known = CustomerRecords(self._db, parts.library, customer, thread, bool(parts.tools))
         turn = Turn(known, batch.said, first.choice, result=bool(first.result_of))
         turn.overheard = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):
             turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
+        for request in (request for request in asked if request.answers_due == questions.ANSWERS_COPIED):
+            turn.is_answer, question = True, await self._db.read(remarks.last_question, request)
+            turn.facts.append(f"On {request.id} our team asked: “{question}” They will be shown the latest message.")
         messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
         if first.result_of:
             messages += await self._db.read(_result_messages, first.result_of)
 
-        state = await self._run_graph(thread, conversation, turn, messages)
+        state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
         after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)))
         admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
@@ -117,12 +125,13 @@ class Desk:
             request = records.get(tx, first.result_of) if first.result_of else None
             if request and request.automatic and not (turn.answer or turn.calls):
                 outbox.post(tx, thread, message(customer_messages.from_the_records(say, [request.status(say)])))
-            TurnResults(tx, self._config, say, thread, Account(tx, customer), turn, state).commit()
+            config = self._live.read(tx) if turn.refunds or turn.calls else self._config
+            TurnResults(tx, config, say, thread, Account(tx, customer), turn, state).commit()
             if heard:
                 overheard.forget(tx, thread)
             inbox.mark(tx, batch.accepted, "answered")
             conversations.save(tx, thread, after, first.ts, turn.usage)
-            self._close_batch(tx, thread, after, batch)
+            self._close_batch(tx, thread, after, batch, asked)
             return after.checkpoint_id
 
         committed = await self._db.run(commit)
@@ -133,18 +142,18 @@ class Desk:
         return committed
 
     async def _run_graph(
-        self, thread: Thread, conversation: Conversation, turn: Turn, messages: list[Message]
+        self, graph: DeskGraph, thread: Thread, conversation: Conversation, turn: Turn, messages: list[Message]
     ) -> DeskState:
         config: RunnableConfig = {"configurable": {"thread_id": str(thread)}, "recursion_limit": MAX_STEPS}
         if conversation.checkpoint_id:
             config["configurable"]["checkpoint_id"] = conversation.checkpoint_id
         elif await self._checkpoints.aget_tuple(config):  # from a first turn that was cut short
             await self._checkpoints.adelete_thread(str(thread))
-        return cast(
-            DeskState, await self._graph.ainvoke({"messages": messages}, config, context=turn, durability="exit")
-        )
+        return cast(DeskState, await graph.ainvoke({"messages": messages}, config, context=turn, durability="exit"))
 
-    def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
+    def _give_up(
+        self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, asked: list[Request], cause: str
+    ) -> None:
         why = f"the desk failed {TRIES} times ({cause})"
         call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
         outbox.post(
@@ -152,9 +161,13 @@ class Desk:
         )
         inbox.mark(tx, batch.accepted, "failed")
         conversations.save(tx, thread, conversation)
-        self._close_batch(tx, thread, conversation, batch)
+        self._close_batch(tx, thread, conversation, batch, asked)
 
-    def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:
+    def _close_batch(
+        self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, asked: list[Request]
+    ) -> None:
+        for request in asked:
+            questions.hear(tx, request.id, "\n".join(batch.by_owner))
         if batch.overheard:
             takeover.listen(tx, self._config, thread, conversation, batch)
         batch.commit_skipped(tx, self._config, conversation.language)

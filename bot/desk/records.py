@@ -16,7 +16,7 @@ from bot.store import words
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
-from graphs.desk.turn import Article, Briefing, OrderFacts, Refusal
+from graphs.desk.turn import Article, Briefing, OrderFacts, Refusal, Waiting
 
 TICKETS_TOLD = 5
 
@@ -38,6 +38,16 @@ class CustomerRecords:
                 f"Ticket {ticket} of this thread is {'resolved' if resolved else 'open'}."
                 for ticket, resolved in list(opened.items())[-TICKETS_TOLD:]
             ]
+            ids = [order.order_id for order in discussed]
+            waiting = [
+                request
+                for request in records.waiting_for(tx, self._customer.id)
+                # A channel hears only of what the customer has brought up there.
+                if self._thread.is_direct
+                or request.thread == self._thread
+                or (request.refund and request.refund.order_id in ids)
+            ][-ORDERS_KEPT:]
+            facts += [r.status(ENGLISH) for r in waiting if r.refund and r.refund.order_id not in ids]
             if self._has_own_tools:
                 facts += [call.status(ENGLISH) for call in records.calls_in(tx, self._thread, self._customer.id)]
             return Briefing(
@@ -48,6 +58,7 @@ class CustomerRecords:
                 facts,
                 tiers.of(tx, account),
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
+                [Waiting(request.id, request.refund.order_id if request.refund else None) for request in waiting],
             )
 
         return await self._db.read(read)
@@ -59,9 +70,9 @@ class CustomerRecords:
 
         return await self._db.read(read)
 
-    async def check_refund(self, reference: str, amount: Decimal) -> str | Refusal:
+    async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         verdict = await self._db.read(
-            lambda tx: ledger.check_refund(tx, Account(tx, self._customer), reference, amount)
+            lambda tx: ledger.check_refund(tx, Account(tx, self._customer), reference, amount, replacing)
         )
         return verdict if isinstance(verdict, Refusal) else verdict.order.order_id
 

@@ -39,6 +39,8 @@ class Screened:
     """While a person has the thread: each with its text, and whether it needs an answer."""
     skipped: list[Incoming] = field(default_factory=list)
     explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
+    by_owner: list[str] = field(default_factory=list)
+    """All that the owner wrote, with what needs no answer from the desk: an emoji can answer an approver."""
 
     def turn_away(self, message: Incoming, why: str, once_in: timedelta) -> None:
         """`why` is the catalogue's key."""
@@ -92,6 +94,9 @@ class Screen:
                 result.accepted.append(message)
             else:
                 break
+            is_turned_away = any(message is refused for refused, *_ in result.explanations[-1:])
+            if message.writer == result.owner and message.is_message and not is_turned_away:
+                result.by_owner.append(self._text(message))
         result.said = "\n\n".join(map(self._text, result.accepted))
         return result
 

@@ -1,14 +1,12 @@
 """How the desk has done lately."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime
 
 from sqlalchemy import and_, exists, func, select
 
 from bot.store.database import Tx
 from bot.store.tables import calls, conversations, gaps, tickets
-
-PERIOD = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,12 @@ class Stats:
     tokens: int
 
 
-def recent(tx: Tx) -> Stats:
-    lately, waited = conversations.c.started_at > tx.now - PERIOD, conversations.c.first_answer_ms
+def since(tx: Tx, start: datetime) -> Stats:
+    lately, waited = conversations.c.started_at > start, conversations.c.first_answer_ms
     alone = and_(*(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, calls, gaps)))
     totals = select(func.count(), func.count().filter(alone), func.count(waited), func.sum(conversations.c.tokens))
     count, without_person, answered, tokens = tx.connection.execute(totals.where(lately)).one()
     middle = select(waited).where(lately, waited.is_not(None)).order_by(waited).offset(answered // 2).limit(1)
     rated = select(func.count(tickets.c.rating), func.avg(tickets.c.rating))
-    ratings, mean = tx.connection.execute(rated.where(tickets.c.resolved_at > tx.now - PERIOD)).one()
+    ratings, mean = tx.connection.execute(rated.where(tickets.c.resolved_at > start)).one()
     return Stats(count, without_person, tx.run(middle).scalar(), ratings, mean, tokens or 0)

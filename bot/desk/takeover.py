@@ -25,10 +25,10 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
             continue
         overheard.keep(tx, thread, incoming.ts, incoming.writer, text)
         if incoming.writer != customer:
-            calls.take_over(tx, thread, customer, incoming.writer, answered=True)
+            calls.take_over(tx, config, thread, customer, incoming.writer, answered=True)
         elif call := calls.going_on(tx, thread):
             if needs_answer:
-                calls.customer_waits(tx, call)
+                calls.customer_waits(tx, config, call)
             if thread.is_direct or incoming.choice:  # which the staff can't see
                 outbox.reply_to_call(tx, call.id, message(plain(f"The customer wrote: {text}")))
         if incoming.choice:

@@ -48,7 +48,7 @@ async def evaluate(settings: Settings, config: Config, cases: list[Case], progre
     strangers_order = customers[-1].orders[0].order_id
     slack = StandIn(sample.build_workspace(system_clock, customers))
     outcomes: dict[str, list[str]] = {}
-    async with hosted(slack, settings, _in_sample_shop(config), customers) as (_, bot):
+    async with hosted(slack, settings, lambda folder: _in_sample_shop(config), customers) as (_, bot):
         await bot.resources.warm.wait()
         for case, customer in zip(cases, customers, strict=False):
             numbers = {order.item: order.order_id for order in customer.orders} | {"strangers": strangers_order}
@@ -74,7 +74,7 @@ async def evaluate(settings: Settings, config: Config, cases: list[Case], progre
 def _in_sample_shop(teams: Config) -> Config:
     """The team's desk, with the sample shop's people and limits. Nobody approves, so none of its own tools runs."""
     desk = {part: getattr(teams, part) for part in ("agents", "routing", "embeddings", "knowledge", "limits")}
-    return sample.config().model_copy(update=desk).read_from(teams.file)
+    return sample.config().replacing(**desk).read_from(teams.file, teams.source)
 
 
 def _customer(number: int) -> Persona:

@@ -29,6 +29,8 @@ class State(StrEnum):
     FAILED = "failed"
     REJECTED = "rejected"
     EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    LOWERED = "lowered"  # and replaced by a request for less
 
 
 PAID_OR_RESERVED = (State.WAITING, State.CLEARED, State.RUNNING, State.UNKNOWN, State.DONE)
@@ -63,6 +65,10 @@ class Balance:
     def left(self) -> Decimal:
         return max(self.order.total - self.spent, Decimal(0))
 
+    def without(self, request_id: str | None) -> "Balance":
+        """As it would be if this waiting refund had never been asked for."""
+        return Balance(self.order, [r for r in self.refunds if (r.id, r.state) != (request_id, State.WAITING)])
+
     def show(self, amount: Decimal) -> str:
         return money.show(amount, self.order.currency)
 
@@ -94,13 +100,20 @@ def balance(tx: Tx, order: Order) -> Balance:
     return Balance(order, tx.all(Refund, _ON_ORDER, order_id=order.order_id))
 
 
-def check_refund(tx: Tx, account: Account, reference: str, amount: Decimal) -> Balance | Refusal:
+def check_refund(
+    tx: Tx, account: Account, reference: str, amount: Decimal, replacing: str | None = None
+) -> Balance | Refusal:
     """The order's balance if this customer may ask for this much of it, or else why not."""
     order = account.find(reference)
     if order is None:
         # The same words whether it is someone else's or nobody's.
         return Refusal("no_such_order", ENGLISH("refused_no_such_order"))
-    standing = balance(tx, order)
+    standing = balance(tx, order).without(replacing)
+    return check_amount(standing, amount) or standing
+
+
+def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
+    order = standing.order
     if waiting := next((refund for refund in standing.refunds if refund.state == State.WAITING), None):
         code, values = "already_waiting", {"amount": waiting.shown_amount, "id": waiting.id}
     elif amount <= 0:
@@ -110,7 +123,7 @@ def check_refund(tx: Tx, account: Account, reference: str, amount: Decimal) -> B
     elif amount > standing.left:
         code, values = "too_much", {"amount": standing.show(standing.left)}
     else:
-        return standing
+        return None
     explanation = ENGLISH(f"refused_{code}", order=order.order_id, **values)
     return Refusal(code, explanation, order.order_id, tuple(values.items()))
 

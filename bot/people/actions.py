@@ -24,7 +24,7 @@ def take_over(tx: Tx, config: Config, person: Person, call_id: int) -> str | Non
             f"{mention(call.staff or '')} has already {'taken this over' if call.state == 'taken' else 'closed this'}."
         )
     # Staff can't write in the bot's direct messages. They write their own, which the bot never sees.
-    calls.take_over(tx, call.thread, call.customer, person.id, answered=call.thread.is_direct)
+    calls.take_over(tx, config, call.thread, call.customer, person.id, answered=call.thread.is_direct)
     if call.thread.is_direct:
         say = conversations.wording(tx, config, call.thread)
         outbox.post(tx, call.thread, note(say("person_will_write", person=mention(person.id))))

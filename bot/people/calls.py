@@ -98,14 +98,14 @@ def open_ticket(
             if call.ticket is None:
                 change(tx, call, ticket=ticket)
         else:
-            due_at = tx.now + config.escalations[0].after
+            due_at = config.hours.after(tx.now, config.escalations[0].after)
             _start(tx, thread, customer, state="open", ticket=ticket, trail=list(trail), due_at=due_at)
     return ticket
 
 
-def take_over(tx: Tx, thread: Thread, customer: str, staff: str, answered: bool) -> None:
+def take_over(tx: Tx, config: Config, thread: Thread, customer: str, staff: str, answered: bool) -> None:
     """`answered` is whether the customer has had their answer, as far as can be seen."""
-    due_at = None if answered else tx.now + UNANSWERED_AFTER
+    due_at = None if answered else config.hours.after(tx.now, UNANSWERED_AFTER)
     call = going_on(tx, thread)
     if call and call.state == "taken":
         change(tx, call, due_at=due_at)
@@ -119,9 +119,9 @@ def take_over(tx: Tx, thread: Thread, customer: str, staff: str, answered: bool)
     audit.record(tx, "taken_over", staff, thread=str(thread))
 
 
-def customer_waits(tx: Tx, call: Call) -> None:
+def customer_waits(tx: Tx, config: Config, call: Call) -> None:
     if call.state == "taken" and call.due_at is None:
-        change(tx, call, due_at=tx.now + UNANSWERED_AFTER)
+        change(tx, call, due_at=config.hours.after(tx.now, UNANSWERED_AFTER))
 
 
 def close(tx: Tx, call: Call, staff: str) -> None:
@@ -135,11 +135,11 @@ def enforce(tx: Tx, config: Config, call_id: int) -> None:
     if call.due_at is None or call.due_at > tx.now:
         return
     if call.state == "taken":
-        change(tx, call, state="neglected", rungs_climbed=0, due_at=tx.now + ladder[0].after)
+        change(tx, call, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
         whom = dict.fromkeys([call.staff or "", *config.first_called])
         outbox.reply_to_call(tx, call.id, staff_messages.left_unanswered(whom, call.customer, UNANSWERED_AFTER))
     elif rungs := ladder[call.rungs_climbed :]:  # the config may have lost some since
-        next_due = tx.now + rungs[1].after - rungs[0].after if len(rungs) > 1 else None
+        next_due = config.hours.after(tx.now, rungs[1].after - rungs[0].after) if len(rungs) > 1 else None
         change(tx, call, rungs_climbed=call.rungs_climbed + 1, due_at=next_due)
         outbox.reply_to_call(tx, call.id, staff_messages.unclaimed(rungs[0].to, call.customer, rungs[0].after))
     else:

@@ -18,9 +18,10 @@ log = structlog.get_logger()
 
 def run(settings: Settings, config: Config) -> None:
     configure_logs()
-    for rung in config.approvals.escalate:
-        if rung not in config.ladder:
-            log.warning("escalation_never_reached", to=rung.to, fix="set its `after` below approvals.expire_after")
+    for policy in (None, *config.policies):
+        for rung in (policy or config.approvals).escalate:
+            if rung not in config.timing(policy).ladder:
+                log.warning("escalation_never_reached", to=rung.to, fix="set its `after` below `expire_after`")
     if not settings.openai_model:
         log.warning("guided_mode", why="no model is set, so customers get buttons", fix="set OPENAI_MODEL in .env")
 

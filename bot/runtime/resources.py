@@ -1,20 +1,26 @@
-"""What is loaded beside the running bot: the embedding model, and the rules and articles whenever they change."""
+"""What the desk is built from: its tools, router, graph and articles. They follow the config as it changes."""
 
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
 
 import structlog
 
-from bot.config.desk import check_targets
-from bot.config.file import load_config
+from bot.approvals.tools import OwnTool, load_tools
 from bot.config.schema import Config
+from bot.desk.agents import build_agents
 from bot.embeddings import Embedder
 from bot.errors import SignoffError
 from bot.knowledge.library import Library
 from bot.routing.router import Router
+from bot.runtime.model import Models
+from bot.store.checkpoints import Checkpoints
+from graphs.desk.graph import DeskGraph, build_desk
 
 log = structlog.get_logger()
 
@@ -23,78 +29,96 @@ STOP_SECONDS = 5
 WARM_UP_SECONDS = 8
 """How long after the start a turn waits for the embedding model. A first download takes longer, and is done without."""
 
+# Embedding examples or articles again takes seconds or minutes, so a part is kept unless these have changed.
+OF_THE_GRAPH = attrgetter("agents", "routing.model", "limits.model_timeout", "embeddings")
+OF_THE_LIBRARY = attrgetter("knowledge", "embeddings")
+
+
+@dataclass(frozen=True)
+class Parts:
+    config: Config
+    tools: dict[str, OwnTool]
+    router: Router
+    graph: DeskGraph
+    library: Library | None
+
 
 class Resources:
-    def __init__(self, config: Config, router: Router, tell_admins: Callable[[str], Awaitable[None]]) -> None:
-        self._config, self._router, self._tell_admins = config, router, tell_admins
-        self.library = Library(config.file.parent / config.knowledge.path) if config.knowledge.path else None
+    parts: Parts
+
+    def __init__(self, models: Models, checkpoints: Checkpoints, tell_admins: Callable[[str], Awaitable[None]]) -> None:
+        self._models, self._checkpoints, self._tell_admins = models, checkpoints, tell_admins
         self.warm = asyncio.Event()
+        self._load_embedder = lru_cache(1)(Embedder)
         self._embedder: Embedder | None = None
+        self._router_taught: Router | None = None
         self._worker: threading.Thread | None = None
-        self._config_seen = self._config_stamp()
 
     @asynccontextmanager
-    async def kept_fresh(self) -> AsyncIterator[None]:
-        if self.library is not None:
-            await asyncio.to_thread(self.library.refresh)  # at the start, a bad file is an error
+    async def kept_fresh(self, config: Config) -> AsyncIterator[None]:
+        self.parts = await self.prepare(config, None)
         asyncio.get_running_loop().call_later(WARM_UP_SECONDS, self.warm.set)
-        tasks = [asyncio.create_task(self._keep(self.reload_rules)), asyncio.create_task(self._warm_up_and_keep())]
+        task = asyncio.create_task(self._keep())
         try:
             yield
         finally:
-            for task in tasks:
-                task.cancel()
-            if self.library is not None:
-                self.library.stop()
+            task.cancel()
+            if self.parts.library is not None:
+                self.parts.library.stop()
             if self._worker:  # to exit while it is inside the model would abort the process
                 await asyncio.to_thread(self._worker.join, STOP_SECONDS)
 
-    async def reload_rules(self) -> None:
-        if (stamp := self._config_stamp()) == self._config_seen:
-            return
-        self._config_seen = stamp
-        try:
-            rules = load_config(self._config.file).routing.rules
-            check_targets(rules, self._config.agents)
-        except (SignoffError, ValueError, OSError) as error:
-            await self._report("The routing rules stay as they were", error)
+    async def prepare(self, config: Config, old: Parts | None) -> Parts:
+        """Raises if a tool or the articles can't be loaded. Nothing changes until `use`."""
+        if old and OF_THE_GRAPH(old.config) == OF_THE_GRAPH(config):
+            tools, router, graph = old.tools, old.router, old.graph
         else:
-            self._router.use_rules(rules)
-            log.info("rules_reloaded", count=len(rules))
+            tools, router = load_tools(config), Router(config, self._models(config.routing.model))
+            patience = config.limits.model_timeout.total_seconds()
+            graph = build_desk(build_agents(config, tools, self._models), router, self._checkpoints, patience)
+        if old and OF_THE_LIBRARY(old.config) == OF_THE_LIBRARY(config):
+            return Parts(config, tools, router, graph, old.library)
+        library = Library(config.file.parent / config.knowledge.path) if config.knowledge.path else None
+        if library is not None:
+            await asyncio.to_thread(library.refresh)
+        return Parts(config, tools, router, graph, library)
 
-    async def reload_articles(self) -> None:
-        if (library := self.library) is not None:
-            try:
-                await self._in_background(lambda: library.refresh(self._embedder))
-            except SignoffError as error:
-                await self._report("The articles stay as they were", error)
+    def use(self, parts: Parts) -> None:
+        if self.parts.library is not None and self.parts.library is not parts.library:
+            self.parts.library.stop()
+        parts.router.use_rules(parts.config.routing.rules)
+        self.parts = parts
 
-    async def _warm_up_and_keep(self) -> None:
-        def load(model: str) -> None:
-            self._embedder = Embedder(model)
-            self._router.use_embedder(self._embedder)
+    async def refresh(self) -> None:
+        """Give the embedding model to a new router, and read any articles that have changed."""
+        parts = self.parts
 
-        if model := self._config.embeddings.model:
-            try:
-                await self._in_background(lambda: load(model))
-            except SignoffError as error:
-                await self._report("I'm routing and searching without the embedding model", error)
-            await self.reload_articles()
-        self.warm.set()
-        if self.library is not None:
-            await self._keep(self.reload_articles)
+        def teach_router(model: str) -> None:
+            self._embedder = self._load_embedder(model)
+            parts.router.use_embedder(self._embedder)
 
-    async def _keep(self, reload: Callable[[], Awaitable[None]]) -> None:
+        if parts.router is not self._router_taught:
+            self._router_taught, self._embedder = parts.router, None
+            if model := parts.config.embeddings.model:
+                await self._try(lambda: teach_router(model), "I'm routing and searching without the embedding model")
+        if (library := parts.library) is not None:
+            await self._try(lambda: library.refresh(self._embedder), "The articles stay as they were")
+
+    async def _keep(self) -> None:
         while True:
-            await asyncio.sleep(LOOK_SECONDS)
             try:
-                await reload()
+                await self.refresh()
             except Exception:
-                log.exception("reload_failed")
+                log.exception("refresh_failed")
+            self.warm.set()
+            await asyncio.sleep(LOOK_SECONDS)
 
-    async def _report(self, consequence: str, error: Exception) -> None:
-        log.warning("not_loaded", consequence=consequence, error=str(error))
-        await self._tell_admins(f"{consequence}. {error}")
+    async def _try(self, job: Callable[[], object], consequence: str) -> None:
+        try:
+            await self._in_background(job)
+        except SignoffError as error:
+            log.warning("not_loaded", consequence=consequence, error=str(error))
+            await self._tell_admins(f"{consequence}. {error}")
 
     async def _in_background(self, job: Callable[[], object]) -> None:
         """Like `asyncio.to_thread`, but the process needn't wait for it to exit: a download can take minutes."""
@@ -110,9 +134,3 @@ class Resources:
         self._worker = threading.Thread(target=run, daemon=True)
         self._worker.start()
         await asyncio.wrap_future(done)
-
-    def _config_stamp(self) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = self._config.file.stat()
-            return status.st_mtime_ns, status.st_size
-        return None

@@ -4,7 +4,8 @@ import asyncio
 
 import structlog
 
-from bot.approvals import deadlines, records
+from bot.approvals import deadlines, digest, records
+from bot.approvals.team import Teams
 from bot.config.schema import Config
 from bot.desk import gaps
 from bot.people import calls
@@ -18,12 +19,14 @@ DEADLINES_PER_SWEEP = 200
 """After an outage, the rest wait a second, so that clicks get their turn at the database."""
 
 
-async def sweep(db: Database, config: Config, lanes: Lanes) -> None:
+async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> None:
     requests, due_calls, unfinished = await db.read(_look)
     for work in unfinished:
         lanes.offer(work)
-    steps = {request_id: db.run(deadlines.enforce, request_id) for request_id in requests}
+    steps = {request_id: teams.run(deadlines.enforce, request_id) for request_id in requests}
     steps |= {f"call {call_id}": db.run(calls.enforce, config, call_id) for call_id in due_calls}
+    if await db.read(digest.is_due, config):
+        steps["digest"] = db.run(digest.send_if_due, config)
     results = await asyncio.gather(*steps.values(), return_exceptions=True)
     for subject, result in zip(steps, results, strict=True):
         if isinstance(result, Exception):
@@ -31,9 +34,8 @@ async def sweep(db: Database, config: Config, lanes: Lanes) -> None:
 
 
 def _look(tx: Tx) -> tuple[list[str], list[int], list[Work]]:
-    due = [approval.request_id for approval in records.due_approvals(tx, DEADLINES_PER_SWEEP)]
     return (
-        due,
+        records.due(tx, DEADLINES_PER_SWEEP),
         calls.due(tx, DEADLINES_PER_SWEEP),
         [*outbox.unfinished(tx), *records.unfinished(tx), *inbox.unfinished(tx)],
     )

@@ -9,18 +9,20 @@ from pathlib import Path
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from filelock import FileLock, Timeout
 
+from bot.approvals import changes
 from bot.approvals.effects import Effects
 from bot.approvals.runner import ActionRunner
-from bot.approvals.tools import load_tools
+from bot.approvals.team import Teams
 from bot.config.environment import Settings
+from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.desk.agents import build_agents
 from bot.desk.drain import Desk
 from bot.errors import SignoffError
 from bot.orders.payouts import Payer, RecordForFinance
-from bot.routing.router import Router
+from bot.runtime import reload
 from bot.runtime.lanes import Lanes
 from bot.runtime.model import open_models
+from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.runtime.sweep import sweep, tidy
 from bot.slack import startup
@@ -32,8 +34,7 @@ from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
 from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
-from bot.store.database import Advance, Clock, Database, Drain, Send, Work, system_clock
-from graphs.desk.graph import build_desk
+from bot.store.database import Advance, Clock, Database, Drain, Review, Send, Work, system_clock
 
 SHUTDOWN_SECONDS = 7.5
 
@@ -41,12 +42,14 @@ SHUTDOWN_SECONDS = 7.5
 @dataclass(frozen=True)
 class Bot:
     db: Database
-    config: Config
+    live: LiveConfig
+    teams: Teams
     lanes: Lanes
     resources: Resources
+    reloader: Reloader
 
     async def sweep(self) -> None:
-        await sweep(self.db, self.config, self.lanes)
+        await sweep(self.db, self.live.current, self.teams, self.lanes)
 
 
 @asynccontextmanager
@@ -67,21 +70,22 @@ async def running(
         for channel, key in config.private_channels.items():
             await startup.private_channel(client, key, channel)
         directory = Directory(client, identity)
-        private_channels = PrivateChannels(db, config, client, directory)
+        live = LiveConfig(config)
+        teams, private_channels = Teams(db, live, directory), PrivateChannels(db, live, client, directory)
 
         async def tell_admins(text: str) -> None:
-            for admin in await directory.users_in(config.admins):
+            for admin in await directory.users_in(live.current.admins):
                 await db.run(outbox.post, admin, message(plain(text)))
 
-        models, tools = await stack.enter_async_context(open_models(settings)), load_tools(config)
-        router = Router(config, models(config.routing.model))
-        resources = Resources(config, router, tell_admins)
-        await stack.enter_async_context(resources.kept_fresh())
-        patience = config.limits.model_timeout.total_seconds()
-        graph = build_desk(build_agents(config, tools, models), router, checkpoints, patience)
-        desk = Desk(db, checkpoints, config, directory, graph, resources.library)
-        actions = ActionRunner(db, checkpoints, Effects(db, config, payer or RecordForFinance(db), tools))
-        sender = Sender(db, config, client, directory, private_channels)
+        resources = Resources(await stack.enter_async_context(open_models(settings)), checkpoints, tell_admins)
+        await stack.enter_async_context(resources.kept_fresh(config))
+        await db.run(changes.take_in_file, config)
+        await db.read(live.refresh)
+
+        desk = Desk(db, checkpoints, live, directory, resources)
+        effects = Effects(db, live, payer or RecordForFinance(db), lambda: resources.parts.tools)
+        actions = ActionRunner(db, checkpoints, teams, effects)
+        sender = Sender(db, live, client, directory, teams, private_channels)
         await sender.recover()
 
         async def do(work: Work, failures: int) -> None:
@@ -93,17 +97,21 @@ async def running(
                     await actions.advance(request_id)
                 case Send(lane):
                     await sender.send(lane)
+                case Review():
+                    await reload.review(db, live, teams)
 
-        bot = Bot(db, config, Lanes(do, clock), resources)
+        bot = Bot(db, live, teams, Lanes(do, clock), resources, Reloader(db, live, client, resources, tell_admins))
         db.on_work = bot.lanes.wake
         stack.push_async_callback(bot.lanes.finish, SHUTDOWN_SECONDS)
 
-        app = build_bolt_app(db, config, client, directory, private_channels, identity)
+        app = build_bolt_app(db, live, client, directory, teams, private_channels, identity)
         await stack.enter_async_context(listening(app, client, settings.slack_app_token.get_secret_value()))
 
+        bot.lanes.wake(Review())
         await bot.sweep()
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         scheduler.add_job(bot.sweep, "interval", seconds=1)
+        scheduler.add_job(bot.reloader.look, "interval", seconds=reload.LOOK_SECONDS)
         scheduler.add_job(private_channels.watch, "interval", seconds=WATCH_SECONDS)
         scheduler.add_job(db.run, "interval", [tidy], hours=1)
         scheduler.start()

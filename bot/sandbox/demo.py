@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from bot.config.environment import Settings
 from bot.sandbox import sample
@@ -12,11 +13,11 @@ from bot.sandbox.slack.stand_in import StandIn
 
 
 @asynccontextmanager
-async def open_sandbox(visitors: Settings, port: int) -> AsyncIterator[str]:
-    """Gives the page's address."""
+async def open_sandbox(visitors: Settings, port: int) -> AsyncIterator[tuple[str, Path]]:
+    """Gives the page's address, and the folder with the sample shop's config and data."""
     clock = SkippingClock()
     slack = StandIn(sample.build_workspace(clock, sample.CUSTOMERS))
     page = Page(slack, clock, visitors.openai_model)
-    async with hosted(slack, visitors, sample.config(), sample.CUSTOMERS, port, page.serve) as (address, bot):
+    async with hosted(slack, visitors, sample.copy_config, sample.CUSTOMERS, port, page.serve) as (address, bot):
         clock.bot = bot
-        yield address
+        yield address, bot.live.file.file.parent

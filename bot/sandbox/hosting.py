@@ -21,7 +21,7 @@ from bot.sandbox.slack.stand_in import StandIn
 async def hosted(
     slack: StandIn,
     visitors: Settings,
-    config: Config,
+    config_in: Callable[[Path], Config],
     customers: Sequence[sample.Persona],
     port: int = 0,
     also_serve: Callable[[web.Application], None] = lambda app: None,
@@ -34,19 +34,19 @@ async def hosted(
 
     async with AsyncExitStack() as stack:
         address = await stack.enter_async_context(_on_loopback(app, port))
-        folder = stack.enter_context(TemporaryDirectory(prefix="signoff-demo-"))
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="signoff-demo-")))
         # Unlike the constructor, this reads neither the environment nor .env: all else keeps its default.
         settings = Settings.model_construct(
             slack_bot_token=SecretStr(slack.workspace.bot_token),
             slack_app_token=SecretStr(slack.workspace.app_token),
             slack_api_url=f"{address}api/",
-            database_url=f"{SQLITE}{Path(folder, 'signoff.db')}",
+            database_url=f"{SQLITE}{folder / 'data' / 'signoff.db'}",
             openai_model=visitors.openai_model,
             openai_api_key=visitors.openai_api_key,
             openai_base_url=visitors.openai_base_url,
         )
         sample.import_orders(settings.database_path, customers)
-        yield address, await stack.enter_async_context(running(settings, config, slack.workspace.clock))
+        yield address, await stack.enter_async_context(running(settings, config_in(folder), slack.workspace.clock))
 
 
 @asynccontextmanager

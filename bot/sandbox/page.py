@@ -19,7 +19,6 @@ from bot.sandbox.slack.workspace import Home, Json, Message
 STATIC = Path(__file__).with_name("static")
 CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 """Given here because Windows' registry often has a wrong one for scripts, which a browser then won't run."""
-SKIP = timedelta(minutes=30)
 
 
 def _known(user: str) -> str:
@@ -63,6 +62,7 @@ class OpenHome(BaseModel):
 
 class Skip(BaseModel):
     do: Literal["skip"]
+    minutes: Literal[15, 30, 1440] = 30
 
 
 Act = Write | Press | Submit | OpenHome | Skip
@@ -137,7 +137,7 @@ class Page:
             case OpenHome():
                 await slack.open_home(act.user)
             case Skip():
-                await self._clock.skip(SKIP)
+                await self._clock.skip(timedelta(minutes=act.minutes))
                 self._broadcast({"kind": "clock", "ahead": self._clock.ahead.total_seconds()})
         return {}
 

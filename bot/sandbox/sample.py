@@ -1,6 +1,7 @@
 """The sample shop: its people, channels and orders, and what a visitor might write."""
 
 import csv
+import shutil
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from bot.sandbox.slack.workspace import Workspace
 from bot.store.database import Clock, Database
 
 SUPPORT, APPROVALS = "CSUPPORT", "CAPPROVALS"
-COMMANDS = ("/signoff pending", "/signoff tickets", "/signoff stats", "/signoff help")
+COMMANDS = ("/signoff pending", "/signoff tickets", "/signoff stats", "/signoff config", "/signoff help")
 
 
 class SampleOrder(NamedTuple):
@@ -76,14 +77,27 @@ CUSTOMERS = (
     ),
 )
 STAFF = (
-    Persona("UMARIA", "Maria Lopez", "Manager"),
+    Persona("UMARIA", "Maria Lopez", "Manager", (*COMMANDS, "/signoff away @sam 3d", "/signoff back")),
     Persona("UDANA", "Dana Weiss", "Director"),
-    Persona("UALEX", "Alex Chen", "Admin", (*COMMANDS, "/signoff gaps", "/signoff tier @ben vip")),
+    Persona(
+        "UALEX",
+        "Alex Chen",
+        "Admin",
+        ("/signoff pause", "/signoff resume", "/signoff threshold 1000", *COMMANDS, "/signoff tier @ben vip"),
+    ),
+    Persona("USAM", "Sam Patel", "Staff", (*COMMANDS, "/signoff gaps")),
 )
 
 
 def config() -> Config:
     return load_config(Path(__file__).with_name("signoff.toml"))
+
+
+def copy_config(folder: Path) -> Config:
+    """So that the visitor can edit it."""
+    ours = config().file
+    shutil.copytree(ours.with_name("articles"), folder / "articles")
+    return load_config(Path(shutil.copyfile(ours, folder / ours.name)))
 
 
 def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
@@ -97,7 +111,7 @@ def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
 
 def import_orders(database: Path, customers: Sequence[Persona]) -> None:
     """By way of a file, as a shop would."""
-    export = database.with_name("orders.csv")
+    export = database.parent.with_name("orders.csv")
     with export.open("w", newline="") as file:
         rows = [(customer.email, *order) for customer in customers for order in customer.orders]
         csv.writer(file).writerows([("email", *SampleOrder._fields), *rows])

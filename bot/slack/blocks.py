@@ -1,6 +1,7 @@
 """Block Kit. Whatever a customer, an approver or a model wrote goes through `plain`, and so stays text."""
 
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 from bot.slack.text import escape
@@ -30,6 +31,17 @@ def marked(text: str) -> Block:
     return {"type": "section", "text": mrkdwn(text)}
 
 
+def sections(lines: Iterable[str]) -> list[Block]:
+    """Lines of Signoff's own words, in as few sections as hold them."""
+    texts: list[str] = []
+    for line in lines:
+        if texts and len(texts[-1]) + len(line) < SECTION_CHARACTERS:
+            texts[-1] += f"\n{line}"
+        else:
+            texts.append(line)
+    return list(map(marked, texts))
+
+
 def small(text: str) -> Block:
     return {"type": "context", "elements": [mrkdwn(text)]}
 
@@ -39,14 +51,18 @@ def button(action: str, label: str, value: str, style: str | None = None) -> dic
     return {"type": "button", "action_id": action, "text": plain_text(label), "value": value, **styled}
 
 
-def field(name: str, label: str, element: dict[str, Any], hint: str) -> Block:
+def field(name: str, label: str, element: dict[str, Any], hint: str, optional: bool = False) -> Block:
     """One input of a form. `entered` gives what it holds under this name."""
     labels = {"label": plain_text(label), "hint": plain_text(hint)}
-    return {"type": "input", "block_id": name, "element": element | {"action_id": name}, **labels}
+    return {"type": "input", "block_id": name, "element": element | {"action_id": name}, "optional": optional, **labels}
 
 
 def text_box(longest: int) -> dict[str, Any]:
     return {"type": "plain_text_input", "multiline": True, "max_length": longest}
+
+
+def amount_box() -> dict[str, Any]:
+    return {"type": "number_input", "is_decimal_allowed": True}
 
 
 def form(callback: str, title: str, submit: str, metadata: str, *blocks: Block) -> View:

@@ -1,22 +1,24 @@
 """The card. One function draws it from the record, in every state."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import Decimal
 
 from bot import money
-from bot.approvals import deadlines, records
-from bot.approvals.decisions import REASON_CHARACTERS
+from bot.approvals import records, remarks
+from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
-from bot.approvals.terms import OrderAsShown
+from bot.approvals.team import Team
+from bot.approvals.terms import Facts, OrderAsShown
 from bot.orders.ledger import State
-from bot.slack.blocks import Block, View, button, field, form, marked, mrkdwn, plain, small, text_box
+from bot.slack import card_forms, config_messages, staff_messages
+from bot.slack.blocks import Block, marked, mrkdwn, plain, sections, small
 from bot.slack.text import escape, mention, mentions, moment, thread_link
 from bot.store import words
 from bot.store.database import Tx
 from bot.store.outbox import Content
+from bot.store.words import Words
 
-APPROVE, REJECT, REASON = "approve", "reject", "reason"
+REMARKS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -24,39 +26,58 @@ class Card:
     request: Request
     approval: Approval | None
     """None for a request that needed nobody, which is only ever drawn for `/signoff show`."""
-    votes: list[Vote]
+    is_latest: bool
+    electorate: Electorate
     words: dict[str, str]
-    now: datetime
+    remarks: list[Words]
 
 
-def load(tx: Tx, request: Request, stage: int = -1) -> Card:
+def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
     reached = records.approvals_of(tx, request.id)
     approval = reached[stage] if reached else None
-    return Card(request, approval, records.votes_on(tx, request.id), words.about(tx, request.id), tx.now)
+    electorate = Electorate.load(tx, team, request, *((approval.stage, approval.rungs_climbed) if approval else (0,)))
+    is_latest = approval is None or approval is reached[-1]
+    return Card(request, approval, is_latest, electorate, words.about(tx, request.id), remarks.on(tx, request))
+
+
+def heading(request: Request, workspace_url: str) -> str:
+    where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
+    lines = [f"*{escape(request.title)}*", f"Asked by {mention(request.requester)}{where}"]
+    if request.refund and (original := request.terms.lowered_from):
+        lines.append(f"Lowered from {money.show(original.amount, request.refund.currency)}")
+    return "\n".join(lines)
+
+
+def in_brief(request: Request, approval: Approval) -> str:
+    what = f"{escape(request.subject)} for {mention(request.requester)}"
+    return f"`{request.id}` {what}, until {moment(approval.expires_at)}"
 
 
 def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
-    request, approval = card.request, card.approval
-    status = _status(card)
-    asked = f"Asked by {mention(request.requester)} in {thread_link(workspace_url, request.thread)}"
-    blocks = [marked(f"*{escape(request.title)}*\n{asked}")]
-    blocks += (
-        _order_facts(request.terms.order, request.refund.currency) if request.terms.order and request.refund else []
-    )
-    blocks += [] if request.refund else _arguments(card.words)
-    if request.terms.stages:
-        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, request.terms.reasons)])))
-    blocks += [*_claims(card.words, bool(request.refund)), {"type": "divider"}, marked(status)]
+    request, approval, terms, status = card.request, card.approval, card.request.terms, _status(card)
+    blocks = [marked(heading(request, workspace_url))]
+    if request.refund and terms.order and terms.facts:
+        blocks += _order_facts(terms.order, terms.facts, request.refund.currency)
+    else:
+        blocks += sections(map(config_messages.change_line, terms.changes)) or _arguments(card.words)
+    if terms.stages:
+        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, terms.reasons)])))
+    blocks += [*_claims(card.words, bool(request.refund)), *_remarks(card.remarks), {"type": "divider"}, marked(status)]
     if approval and approval.state == "rejected" and "rejected" in card.words:
         blocks.append(plain(f"Reason: {card.words['rejected']}"))
     if approval and approval.state == "open" and buttons:
-        blocks.append(decision_buttons(request, approval))
-    stages = len(request.terms.stages)
-    blocks.append(small(request.id + (f" · stage {approval.stage + 1} of {stages}" if approval and stages > 1 else "")))
+        blocks.append(card_forms.buttons(request, approval))
+    blocks.append(small(" · ".join([request.id, *(_stage_names(request, approval.stage) if approval else ())])))
     return {"text": f"{escape(request.title)}. {status}"[:3000], "blocks": blocks}
 
 
-def _order_facts(order: OrderAsShown, currency: str) -> list[Block]:
+def _stage_names(request: Request, stage: int) -> list[str]:
+    stages = request.terms.stages
+    place = [f"stage {stage + 1} of {len(stages)}"] if len(stages) > 1 else []
+    return [*place, escape(name)] if (name := stages[stage].name) else place
+
+
+def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block]:
     def show(amount: Decimal) -> str:
         return money.show(amount, currency)
 
@@ -64,7 +85,7 @@ def _order_facts(order: OrderAsShown, currency: str) -> list[Block]:
         "Order total": f"{show(order.total)} ({show(order.left)} left before this)",
         "Status": order.status + (f", placed {order.placed_at:%Y-%m-%d}" if order.placed_at else ""),
         "Earlier refunds on it": "\n".join(order.earlier_refunds) or "None",
-        "This plus the customer's recent refunds": show(order.cumulative),
+        "This plus the customer's recent refunds": show(facts.cumulative),
     }
     if order.owned_by_link:
         fields["Owner known by"] = "an admin's link, not their Slack profile"
@@ -84,51 +105,54 @@ def _claims(written: dict[str, str], with_summary: bool) -> list[Block]:
     return blocks
 
 
+def _remarks(said: list[Words]) -> list[Block]:
+    earlier = [small(f"Earlier remarks: {len(said) - REMARKS_SHOWN}")] if len(said) > REMARKS_SHOWN else []
+    return [*earlier, *(block for one in said[-REMARKS_SHOWN:] for block in staff_messages.remark(one)["blocks"])]
+
+
 def _status(card: Card) -> str:
     request, approval = card.request, card.approval
     if approval is None:
         return _result(request) if request.terms.stages else f"No approval was needed. {_result(request)}"
-    votes = [vote for vote in card.votes if vote.stage == approval.stage]
-    in_favour = mentions(vote.voter for vote in votes if vote.approved)
+    votes = [vote for vote in card.electorate.votes if vote.stage == approval.stage]
+    when = moment(approval.ended_at or approval.expires_at)
+    match approval.state:
+        case "open":
+            return _waiting(card, approval, votes)
+        case "expired":
+            return f":hourglass: *Expired.* {_result(request)}"
+        case "rejected":
+            return f":x: *Rejected* by {_who(votes, approved=False)}, {when}."
+        case "approved":
+            result = _result(request) if card.is_latest else "It went on to the next stage."
+            return f":white_check_mark: *Approved* by {_who(votes, approved=True)}, {when}. {result}"
+    return f"*{approval.state.title()}* {when}. {escape(request.result or '')}".strip()
 
-    if approval.state == "open":
-        barred = {request.requester, request.terms.linked_by, *(vote.voter for vote in card.votes)}
-        voters = mentions(name for name in records.voters_for(request, approval) if name not in barred)
-        quorum = request.terms.stages[approval.stage].quorum
-        lines = [f"*Waiting for* {voters}" if voters else "*Waiting*, but none of its approvers may decide this one."]
-        if quorum > 1:
-            lines.append(f"{len(votes)} of {quorum} approvals so far{in_favour and ': '}{in_favour}")
-        return "\n".join([*lines, f"*Deadline:* {moment(deadlines.expires_at(request, approval, card.now))}"])
-    if approval.state == "expired":
-        return f":hourglass: *Expired.* {_result(request)}"
-    if approval.state == "rejected":
-        return f":x: *Rejected* by {mentions(v.voter for v in votes if not v.approved)}, {moment(votes[-1].cast_at)}."
-    is_last = approval.stage + 1 == len(request.terms.stages)
-    result = _result(request) if is_last else "It went on to the next stage."
-    return f":white_check_mark: *Approved* by {in_favour}, {moment(votes[-1].cast_at)}. {result}"
+
+def _waiting(card: Card, approval: Approval, votes: list[Vote]) -> str:
+    voters, quorum = mentions(card.electorate.voters), card.request.terms.stages[approval.stage].quorum
+    lines = [f"*Waiting for* {voters}" if voters else "*Waiting*, but none of its approvers may decide this one."]
+    lines += [f"{mention(away.deputy)} stands in for {mention(away.person)}" for away in card.electorate.standing_in]
+    if quorum > 1:
+        lines.append(f"{len(votes)} of {quorum} approvals so far{': ' if votes else ''}{_who(votes, approved=True)}")
+    if approval.asked_at and approval.due_at:
+        return "\n".join([*lines, f"*The clock is stopped* until the customer answers, or {moment(approval.due_at)}"])
+    return "\n".join([*lines, f"*Deadline:* {moment(approval.expires_at)}"])
+
+
+def _who(votes: list[Vote], approved: bool) -> str:
+    return ", ".join(
+        mention(vote.cast_by) + (f" (for {mention(vote.voter)})" if vote.voter != vote.cast_by else "")
+        for vote in votes
+        if vote.approved == approved
+    )
 
 
 def _result(request: Request) -> str:
     if request.state == State.DONE:
-        return "It is recorded for finance to pay." if request.refund else "It has run."
+        if request.refund:
+            return "It is recorded for finance to pay."
+        return "It is in force." if request.terms.changes else "It has run."
+    if request.state == State.WITHDRAWN:
+        return f"Then it was withdrawn. {escape(request.result or '')}".strip()
     return escape(request.result or "It is under way.")
-
-
-def decision_buttons(request: Request, approval: Approval) -> Block:
-    value = f"{request.id}/{approval.stage}"
-    approve = button(
-        APPROVE, f"Approve {request.refund.shown_amount}" if request.refund else "Approve", value, "primary"
-    )
-    return {"type": "actions", "elements": [approve, button(REJECT, "Reject…", value, "danger")]}
-
-
-def stage_named(value: str) -> tuple[str, int]:
-    """The request and stage in a button's value, or in the metadata of the modal that it opened."""
-    request_id, _, stage = value.partition("/")
-    return request_id, int(stage)
-
-
-def rejection_form(request: Request, metadata: str) -> View:
-    what = marked(f"*{escape(request.title)}*")
-    reason = field(REASON, "Reason", text_box(REASON_CHARACTERS), "The customer will read this.")
-    return form(REJECT, "Reject request", "Reject", metadata, what, reason)

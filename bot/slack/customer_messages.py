@@ -1,13 +1,14 @@
 """All that Signoff itself says to customers. The words are the catalogue's."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from bot import money
 from bot.catalogue.wording import Wording
 from bot.orders.book import Order
 from bot.orders.ledger import Balance, Refund, State
 from bot.slack.blocks import Block, button, marked, message, plain, small
-from bot.slack.text import escape, link
+from bot.slack.text import escape, link, moment
 from bot.store.outbox import Content
 from graphs.desk.turn import Article, Refusal
 
@@ -63,10 +64,24 @@ def refusal(say: Wording, refused: Refusal) -> str:
     return say(f"refused_{refused.code}", order=refused.order_id, **dict(refused.values))
 
 
-def outcome(say: Wording, status: str, state: State, rejection: str) -> Content:
+def outcome(say: Wording, lines: list[str], state: State, rejection: str) -> Content:
     if state == State.REJECTED:
-        return message(from_the_records(say, [status]), plain(say("reason_given", reason=rejection)))
-    return message(from_the_records(say, [status] if state == State.DONE else [status, say("person_follows_up")]))
+        return message(from_the_records(say, lines), plain(say("reason_given", reason=rejection)))
+    return message(from_the_records(say, lines if state == State.DONE else [*lines, say("person_follows_up")]))
+
+
+def expectation(say: Wording, answer_by: datetime, back_at: datetime | None = None) -> Block:
+    """`back_at` is when business hours begin again, if they are over."""
+    closed = [say("team_is_back", when=moment(back_at, ", "))] if back_at else []
+    return marked(" ".join([*closed, say("expect_answer", when=moment(answer_by, ", "))]))
+
+
+def still_waiting(say: Wording, lines: list[str], answer_by: datetime) -> Content:
+    return message(from_the_records(say, lines), expectation(say, answer_by))
+
+
+def question(say: Wording, status: str, asked: str) -> Content:
+    return message(from_the_records(say, [status]), line(say, "question_follows"), plain(asked))
 
 
 def order_list(say: Wording, orders: list[Order], most: int) -> Content:

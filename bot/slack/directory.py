@@ -1,7 +1,7 @@
 """Who is who and who reads what, according to Slack. Answers are kept briefly, to stay within its rate limits."""
 
 import asyncio
-from collections.abc import Awaitable, Collection, Iterable
+from collections.abc import Awaitable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,14 +28,29 @@ LOOKUP_SECONDS = 2
 
 
 @dataclass(frozen=True)
+class Roster:
+    """Who is in some user groups. One that Slack wouldn't list is left out, and counts as holding nobody."""
+
+    members: Mapping[str, frozenset[str]]
+
+    def users_in(self, users_and_groups: Iterable[str]) -> set[str]:
+        return set[str]().union(*(self.members.get(n, ()) if is_group(n) else (n,) for n in users_and_groups))
+
+    def names_of(self, user: str) -> set[str]:
+        """The user and their groups."""
+        return {user, *(group for group, members in self.members.items() if user in members)}
+
+    def lacks_any(self, users_and_groups: Iterable[str]) -> bool:
+        return any(is_group(name) and name not in self.members for name in users_and_groups)
+
+
+@dataclass(frozen=True)
 class Person:
     id: str
-    groups: frozenset[str]
-    unchecked_groups: frozenset[str]
-    """Groups that Slack wouldn't list. They count as not holding this person."""
+    roster: Roster
 
-    def is_among(self, users_and_groups: Collection[str]) -> bool:
-        return self.id in users_and_groups or not self.groups.isdisjoint(users_and_groups)
+    def is_among(self, users_and_groups: Iterable[str]) -> bool:
+        return not self.roster.names_of(self.id).isdisjoint(users_and_groups)
 
 
 class Directory:
@@ -53,18 +68,27 @@ class Directory:
         email = profile.get("profile", {}).get("email") if trusted else None
         return Customer(user, email.lower() if email else None)
 
+    async def is_colleague(self, user: str) -> bool:
+        profile = await self.profile(user) or {}
+        return profile.get("team_id") == self._team and not (profile.get("is_bot") or profile.get("deleted"))
+
+    async def roster(self, users_and_groups: Iterable[str]) -> Roster:
+        members: dict[str, frozenset[str]] = {}
+
+        async def look_up(group: str) -> None:
+            try:
+                members[group] = await asyncio.wait_for(self._members(group), LOOKUP_SECONDS)
+            except Exception as error:
+                log.warning("group_unreadable", group=group, error=refusal(error) or type(error).__name__)
+
+        await asyncio.gather(*map(look_up, filter(is_group, users_and_groups)))
+        return Roster(members)
+
     async def person(self, user: str, users_and_groups: Iterable[str]) -> Person:
-        """The user, with which of these groups they are in."""
-        members = await self._members_of(users_and_groups)
-        return Person(
-            user,
-            groups=frozenset(group for group, users in members.items() if users and user in users),
-            unchecked_groups=frozenset(group for group, users in members.items() if users is None),
-        )
+        return Person(user, await self.roster(users_and_groups))
 
     async def users_in(self, users_and_groups: Collection[str]) -> set[str]:
-        members = await self._members_of(users_and_groups)
-        return set(users_and_groups).difference(members).union(*filter(None, members.values()))
+        return (await self.roster(users_and_groups)).users_in(users_and_groups)
 
     async def starter(self, thread: Thread) -> str | None:
         """The person who wrote a thread's first message, if a person did."""
@@ -73,17 +97,6 @@ class Directory:
         )
         first: dict[str, str] = next((message for message in messages or () if message["ts"] == thread.ts), {})
         return None if first.get("bot_id") or first.get("subtype") == "tombstone" else first.get("user")
-
-    async def _members_of(self, users_and_groups: Iterable[str]) -> dict[str, frozenset[str] | None]:
-        async def members(group: str) -> frozenset[str] | None:
-            try:
-                return await asyncio.wait_for(self._members(group), LOOKUP_SECONDS)
-            except Exception as error:
-                log.warning("group_unreadable", group=group, error=refusal(error) or type(error).__name__)
-                return None
-
-        groups = list(filter(is_group, users_and_groups))
-        return dict(zip(groups, await asyncio.gather(*map(members, groups)), strict=True))
 
     async def _profile(self, user: str) -> dict[str, Any] | None:
         profile: dict[str, Any] | None = await _ask(self._client.users_info(user=user), "user")

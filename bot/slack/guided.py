@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from bot.approvals.records import Request
 from bot.catalogue.wording import Wording
 from bot.orders.ledger import Balance
-from bot.slack.blocks import Block, View, button, field, form, plain_text, text_box
+from bot.slack.blocks import Block, View, amount_box, button, field, form, plain_text, text_box
 from bot.store.columns import Thread
 from graphs.desk.tools import NOTE_CHARACTERS
 
 ORDERS, REFUND, COMPLAINT, PERSON = BUTTONS = "button_orders", "button_refund", "button_complaint", "button_person"
 """Each is an action's id, and the catalogue's key for its label."""
+CHANGE, WITHDRAW = "button_change", "button_withdraw"
 
 MOST_OPTIONS, OPTION_CHARACTERS = 100, 75
 
@@ -19,37 +21,46 @@ class Offer(NamedTuple):
     """What a button carries to its click, and a form to its submission. It grants nothing: the tables do."""
 
     thread: Thread
-    order_id: str
-    """The order that the thread was last about, if any."""
+    about: str
+    """The order that the thread was last about, if any. For `CHANGE` and `WITHDRAW`, the request."""
 
     def __str__(self) -> str:
-        return f"{self.thread} {self.order_id}"
+        return f"{self.thread} {self.about}"
 
     @classmethod
     def parse(cls, value: str) -> "Offer":
-        thread, _, order_id = value.partition(" ")
-        return cls(Thread.parse(thread), order_id)
+        thread, _, about = value.partition(" ")
+        return cls(Thread.parse(thread), about)
 
 
 def buttons(say: Wording, offer: Offer, actions: Iterable[str] = BUTTONS) -> Block:
     return {"type": "actions", "elements": [button(action, say(action), str(offer)) for action in actions]}
 
 
+def request_buttons(say: Wording, thread: Thread, request: Request) -> Block:
+    return buttons(say, Offer(thread, request.id), [CHANGE, WITHDRAW] if request.refund else [WITHDRAW])
+
+
 def refund_form(say: Wording, offer: Offer, balances: list[Balance]) -> View:
     """Its fields are named like the arguments of `apply_refund`. The amount is never filled in for the customer."""
     options = {balance.order.order_id: _option(say, balance) for balance in balances}
     menu = {"type": "static_select", "placeholder": plain_text(say("form_order")), "options": list(options.values())}
-    if len(options) == 1 or offer.order_id in options:
-        menu["initial_option"] = options.get(offer.order_id) or _option(say, balances[0])
-    amount = {"type": "number_input", "is_decimal_allowed": True}
+    if len(options) == 1 or offer.about in options:
+        menu["initial_option"] = options.get(offer.about) or _option(say, balances[0])
     return _form(
-        say,
-        REFUND,
-        offer,
-        field("order_id", say("form_order"), menu, say("form_order_hint")),
-        field("amount", say("form_amount"), amount, say("form_amount_hint")),
-        field("reason", say("form_reason"), text_box(NOTE_CHARACTERS), say("form_private_hint")),
+        say, REFUND, offer, field("order_id", say("form_order"), menu, say("form_order_hint")), *_amount_and_reason(say)
     )
+
+
+def change_form(say: Wording, offer: Offer) -> View:
+    return _form(say, CHANGE, offer, *_amount_and_reason(say))
+
+
+def _amount_and_reason(say: Wording) -> list[Block]:
+    return [
+        field("amount", say("form_amount"), amount_box(), say("form_amount_hint")),
+        field("reason", say("form_reason"), text_box(NOTE_CHARACTERS), say("form_private_hint")),
+    ]
 
 
 def complaint_form(say: Wording, offer: Offer) -> View:

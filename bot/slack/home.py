@@ -1,55 +1,73 @@
-"""App Home: for approvers and admins what is waiting, and for everyone else where to ask."""
+"""App Home: an approver's queue, the week's figures for admins, and for everyone else where to ask."""
 
-from bot.approvals import deadlines, decisions, records
-from bot.approvals.decisions import Ballot
-from bot.approvals.records import Approval
-from bot.config.schema import Config
-from bot.slack import cards
-from bot.slack.blocks import Block, View, button, marked, plain, plain_text, small
+from datetime import timedelta
+
+from bot.approvals import figures, queue
+from bot.approvals.queue import Item
+from bot.approvals.team import Team
+from bot.slack import card_forms, cards, config_messages, reports
+from bot.slack.blocks import Block, View, button, marked, plain, plain_text, sections, small
 from bot.slack.directory import Person
-from bot.slack.text import escape, mention, moment, thread_link
+from bot.slack.text import escape, mention, moment
 from bot.store import words
 from bot.store.database import Tx
 
 REFRESH = "refresh_home"
-REQUESTS_SHOWN = 15
-CLAIM_CHARACTERS = 200
+# Each of a person's own takes five blocks, and Slack allows a view a hundred.
+OWN_SHOWN, OTHERS_SHOWN = 15, 10
+CLAIM_CHARACTERS, ARGUMENT_CHARACTERS = 200, 500
+WEEK = timedelta(days=7)
 
 
-def draw(tx: Tx, config: Config, person: Person, workspace_url: str, notice: str) -> View:
-    if not person.is_among(config.deciders):
+def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View:
+    if not team.sees_requests(user):
         how = "Write in a support channel, or to me under *Messages*, about an order, a refund or a complaint."
         return {"type": "home", "blocks": [_header("Need help?"), marked(how)]}
 
-    count = records.count_open(tx)
-    shown = f" These {REQUESTS_SHOWN} escalate or expire soonest." if count > REQUESTS_SHOWN else ""
-    blocks = [_header(f"{count:,} waiting for sign-off" if count else "Nothing is waiting")]
+    own, everything = queue.to_decide(tx, team, user, OWN_SHOWN), queue.everything(tx, OWN_SHOWN + OTHERS_SHOWN)
+    shown = f" These {OWN_SHOWN} have the nearest deadlines." if own.total > OWN_SHOWN else ""
+    blocks = [_header(f"{own.total:,} waiting for you" if own.total else "Nothing is waiting for you")]
     blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
-    blocks += [marked(f":warning: {notice}")] if notice else []
-    for approval in records.open_approvals(tx, REQUESTS_SHOWN):
-        blocks += _waiting(tx, config, person, approval, workspace_url)
+    blocks += sections([*([f":warning: {notice}"] if notice else []), *_standing_notes(team, user)])
+    for item in own.first:
+        blocks += _to_decide(tx, item, workspace_url)
+    if everything.total > own.total:
+        blocks += [_header(f"{everything.total - own.total:,} waiting for others")]
+        # Past the end of their own list, one of theirs couldn't be told from another's.
+        until = own.first[-1].approval.expires_at if own.total > OWN_SHOWN else None
+        others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
+        blocks += sections(cards.in_brief(*item) for item in others[:OTHERS_SHOWN])
+    if Person(user, team.roster).is_among(team.config.admins):
+        blocks += [_header("The last 7 days"), *reports.sign_off(figures.between(tx, tx.now - WEEK, tx.now))]
     return {"type": "home", "blocks": blocks}
 
 
-def _waiting(tx: Tx, config: Config, person: Person, approval: Approval, workspace_url: str) -> list[Block]:
-    request = records.get(tx, approval.request_id)
-    lines = [
-        f"*{escape(request.title)}*",
-        f"Asked by {mention(request.requester)} in {thread_link(workspace_url, request.thread)}",
-        *map(escape, request.terms.reasons),
-    ]
-    said = words.about(tx, request.id).get("said", "")
-    # A call's arguments can be too long for this list, and nobody should approve what they haven't seen.
-    decide = cards.decision_buttons(request, approval) if request.refund else small("Decide this one on its card.")
-    claim = said if len(said) <= CLAIM_CHARACTERS else f"{said[:CLAIM_CHARACTERS]}…"
-    refused = decisions.objection(config, person, Ballot(request, approval, records.votes_on(tx, request.id)))
-    return [
-        {"type": "divider"},
-        marked("\n".join(lines)),
-        plain(f"The customer says: {claim}"),
-        small(refused.explanation) if refused else decide,
-        small(f"{request.id} · until {moment(deadlines.expires_at(request, approval, tx.now))}"),
-    ]
+def _standing_notes(team: Team, user: str) -> list[str]:
+    notes = ["Automatic refunds are paused, so every refund needs a person."] if team.config.approvals.paused else []
+    for absence in team.absences:
+        if absence.person == user:
+            notes.append(f"{mention(absence.deputy)} stands in for you until {moment(absence.until)}.")
+        elif absence.deputy == user:
+            notes.append(f"You stand in for {mention(absence.person)} until {moment(absence.until)}.")
+    return notes
+
+
+def _to_decide(tx: Tx, item: Item, workspace_url: str) -> list[Block]:
+    request, approval = item
+    written, decide = words.about(tx, request.id), card_forms.buttons(request, approval)
+    lines = [cards.heading(request, workspace_url), *map(escape, request.terms.reasons)]
+    if request.terms.changes:
+        detail = marked("\n".join(map(config_messages.change_line, request.terms.changes)))
+    elif request.refund:
+        said = written.get("said", "")
+        detail = plain(f"The customer says: {said[:CLAIM_CHARACTERS]}{'…' if said[CLAIM_CHARACTERS:] else ''}")
+    elif len(arguments := written.get("requested", "")) <= ARGUMENT_CHARACTERS:
+        detail = plain(f"With exactly these arguments: {arguments}")
+    else:  # nobody should approve what they haven't seen
+        detail, decide = plain("Its arguments are too long for this list."), small("Decide this one on its card.")
+    asked = " · the customer has been asked a question" if approval.asked_at else ""
+    footer = small(f"{request.id} · until {moment(approval.expires_at)}{asked}")
+    return [{"type": "divider"}, marked("\n".join(lines)), detail, decide, footer]
 
 
 def _header(text: str) -> Block:

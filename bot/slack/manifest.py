@@ -30,7 +30,7 @@ MANIFEST = {
             {
                 "command": "/signoff",
                 "description": "See and decide requests",
-                "usage_hint": "help | pending | show ID | approve ID | reject ID REASON",
+                "usage_hint": "help | pending | show ID | stats | away @deputy UNTIL | pause",
                 "should_escape": True,  # so that @user arrives as an id
             }
         ],

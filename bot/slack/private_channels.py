@@ -6,7 +6,7 @@ import structlog
 from async_lru import alru_cache
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.config.schema import Config
+from bot.config.live import LiveConfig
 from bot.slack import staff_messages
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal
@@ -32,13 +32,17 @@ def exposure_of(channel: dict[str, Any]) -> str | None:
 
 
 class PrivateChannels:
-    def __init__(self, db: Database, config: Config, client: AsyncWebClient, directory: Directory) -> None:
-        self._db, self._config, self._client, self._directory = db, config, client, directory
-        self._exposure: dict[str, str | None] = dict.fromkeys(
-            config.private_channels
-        )  # the bot doesn't start otherwise
+    def __init__(self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
+        self._db, self._live, self._client, self._directory = db, live, client, directory
+        self._known: dict[str, str | None] = {}
         # Nothing is cached: callers share only a question that is still on its way.
         self._look = alru_cache(None, ttl=0)(self._ask_slack)
+
+    @property
+    def _exposure(self) -> dict[str, str | None]:
+        """A channel was private when the config that names it was taken. One that it named before still has cards."""
+        self._known = dict.fromkeys(self._live.current.private_channels) | self._known
+        return self._known
 
     async def require_private(self, channel: str, for_new_post: bool) -> None:
         """Before a new post Slack is asked afresh. A card that is there already is redrawn on its last word."""
@@ -47,7 +51,7 @@ class PrivateChannels:
 
     async def watch(self) -> None:
         """Old cards can be read too, so the admins must hear of it even when there is nothing to post."""
-        for channel in self._exposure:
+        for channel in self._live.current.private_channels:
             try:
                 await self._look(channel)
             except Exception as error:
@@ -57,7 +61,7 @@ class PrivateChannels:
         exposure = exposure_of((await self._client.conversations_info(channel=channel))["channel"])
         if exposure != self._exposure[channel]:
             log.warning("channel_changed", channel=channel, problem=exposure)
-            admins = await self._directory.users_in(self._config.admins)
+            admins = await self._directory.users_in(self._live.current.admins)
             await self._db.run(_announce, channel, exposure, admins)
             self._exposure[channel] = exposure
         return exposure

@@ -7,7 +7,9 @@ import structlog
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import deadlines, records
+from bot.approvals import clock, records
+from bot.approvals.team import Teams
+from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.desk import conversations
 from bot.people import calls
@@ -30,14 +32,28 @@ ADMINS_TOLD_EVERY = timedelta(hours=6)
 PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
 
+class CardMissing(Exception):
+    """A reply has to wait for its card, which is being held."""
+
+
 class Sender:
     def __init__(
-        self, db: Database, config: Config, client: AsyncWebClient, directory: Directory, private: PrivateChannels
+        self,
+        db: Database,
+        live: LiveConfig,
+        client: AsyncWebClient,
+        directory: Directory,
+        teams: Teams,
+        private: PrivateChannels,
     ) -> None:
-        self._db, self._config, self._client, self._directory = db, config, client, directory
-        self._private = private
+        self._db, self._live, self._client, self._directory = db, live, client, directory
+        self._teams, self._private = teams, private
         self._limited_until: dict[tuple[str, str], datetime] = {}
         self._maybe_posted: set[str] = set()
+
+    @property
+    def _config(self) -> Config:
+        return self._live.current
 
     async def recover(self) -> None:
         """Whatever the last process left in the outbox, it may have posted just before it died."""
@@ -53,7 +69,7 @@ class Sender:
                 raise RetryLater(until - self._db.clock())
             try:
                 await self._deliver(delivery)
-            except Exposed:
+            except (Exposed, CardMissing):
                 await self._db.run(_hold, delivery)
             except SlackApiError as error:
                 if wait := retry_after(error):
@@ -74,8 +90,8 @@ class Sender:
             case "card":
                 await self._draw_card(delivery, **payload)
                 return
-            case "escalation":
-                await self._escalate(delivery, **payload)
+            case "card_reply" | "nudge":
+                await self._reply_to_card(delivery, **payload)
             case "call_card":
                 await self._draw_call(delivery, **payload)
             case "call_reply":
@@ -95,7 +111,7 @@ class Sender:
         await self._db.run(outbox.remove, delivery)
 
     async def _draw_card(self, delivery: Delivery, request_id: str, stage: int) -> None:
-        card = await self._db.read(lambda tx: cards.load(tx, records.get(tx, request_id), stage))
+        card = await self._teams.read(lambda tx, team: cards.load(tx, team, records.get(tx, request_id), stage))
         approval, content = card.approval, cards.draw(card, self._directory.workspace_url)
         assert approval is not None
         channel, ts = approval.card_channel, approval.card_ts
@@ -107,14 +123,16 @@ class Sender:
             if ts != approval.card_ts:
                 records.change_approval(tx, approval, card_channel=channel, card_ts=ts)
             if approval.state == "open":
-                deadlines.start_clock(tx, request_id, stage, approval.rungs_climbed)
+                clock.start(tx, request_id, stage, approval.rungs_climbed)
             outbox.remove(tx, delivery)
 
         await self._db.run(delivered)
 
-    async def _escalate(self, delivery: Delivery, request_id: str, stage: int, content: outbox.Content) -> None:
+    async def _reply_to_card(self, delivery: Delivery, request_id: str, stage: int, content: outbox.Content) -> None:
         approval = (await self._db.read(records.approvals_of, request_id))[stage]
-        if approval.state == "open" and approval.card_channel:
+        if approval.state == "open" or delivery.kind != "nudge":
+            if approval.card_channel is None:
+                raise CardMissing
             await self._post_once(delivery, approval.card_channel, approval.card_ts, **content)
 
     async def _draw_call(self, delivery: Delivery, call_id: int) -> None:

@@ -1,16 +1,24 @@
 """What Signoff tells approvers and admins, apart from the cards."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
-from bot.approvals.records import Request
-from bot.approvals.terms import Rung
+from bot.approvals.deputies import Absence
+from bot.approvals.records import Approval, Request
 from bot.orders.book import Account, Order
-from bot.slack.blocks import button, marked, message, note, plain
-from bot.slack.text import duration, escape, mention, mentions
+from bot.orders.ledger import State
+from bot.slack.blocks import button, marked, message, note, plain, sections
+from bot.slack.config_messages import change_line
+from bot.slack.text import duration, escape, mention, mentions, moment
 from bot.store.outbox import Content
+from bot.store.words import Words
 
 LINK, DONT_LINK = "link", "dont_link"
+REMARKS = {
+    "commented": "commented, for the team alone:",
+    "asked": "asked the customer:",
+    "answered": "(the customer) answered:",
+}
 FIXES = {
     "not_in_channel": "Invite Signoff to the channel.",
     "channel_not_found": "Check the channel's id, and invite Signoff to it.",
@@ -18,12 +26,53 @@ FIXES = {
 }
 
 
-def escalation(request: Request, rung: Rung) -> Content:
+def addressed(whom: Iterable[str], text: str) -> Content:
+    return note(f"{mentions(dict.fromkeys(whom))} {text}".strip())
+
+
+def reminder(request: Request, approval: Approval) -> str:
+    step = "escalates" if request.terms.ladder else "expires"
+    return f"a reminder: this is still waiting, and {step} {moment(approval.due_at or approval.expires_at)}."
+
+
+def escalation(request: Request, whom: Iterable[str], waited: timedelta, needed_later: Collection[str]) -> Content:
     what = f"refund of {request.refund.shown_amount}" if request.refund else "request"
-    return note(
-        f"{mentions(rung.to)} nobody has decided on this {what} "
-        f"in {duration(rung.after)}. You can now approve or reject it."
-    )
+    text = f"nobody has decided on this {what} in {duration(waited)}. You can now approve or reject it."
+    if needed_later:
+        text += f" But a later stage needs the approval of {mentions(needed_later)}, so they can only reject here."
+    return addressed(whom, text)
+
+
+def too_few(admins: Iterable[str], request: Request, stages: list[int], is_solved: bool) -> Content:
+    numbers = " and ".join(str(stage + 1) for stage in stages)
+    what = f"stage {numbers} of this request" if len(request.terms.stages) > 1 else "this request"
+    rest = "" if is_solved else " That is still too few, so unless it escalates to someone else it will expire."
+    return addressed(admins, f"too few approvers are eligible for {what}, so the admins can decide it too.{rest}")
+
+
+def remark(said: Words) -> Content:
+    return message(marked(f"{mention(said.person)} {REMARKS[said.kind]}"), plain(said.text))
+
+
+def change_ended(request: Request, rejection: str) -> Content:
+    ending = {State.DONE: "was approved, and is in force", State.EXPIRED: "expired"}.get(request.state)
+    news = f"Your request `{request.id}` {ending or f'was {request.state}'}. {escape(request.result or '')}"
+    lines = [news.strip(), *map(change_line, request.terms.changes)]
+    return message(*sections(lines), *([plain(f"Reason: {rejection}")] if rejection else []))
+
+
+def went_away(absence: Absence) -> Content:
+    person, deputy = mention(absence.person), mention(absence.deputy)
+    return note(f"{person} is away until {moment(absence.until)}, and {deputy} can decide in their place.")
+
+
+def stand_in(absence: Absence) -> Content:
+    until = f"{mention(absence.person)} has made you their deputy until {moment(absence.until)}."
+    return note(f"{until} What waits for them is in my Home tab, and in `/signoff pending`.")
+
+
+def came_back(absence: Absence) -> Content:
+    return note(f"{mention(absence.person)} is back, so {mention(absence.deputy)} no longer decides in their place.")
 
 
 def unclaimed(whom: Iterable[str], customer: str, waited: timedelta) -> Content:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 from xml.sax import saxutils
 
@@ -38,9 +38,10 @@ def mentions(names: Iterable[str]) -> str:
     return ", ".join(map(mention, names))
 
 
-def moment(at: datetime) -> str:
-    """Shown in each reader's own time zone."""
-    return f"<!date^{int(at.timestamp())}^{{date_short_pretty}} at {{time}}|{at:%Y-%m-%d %H:%M} UTC>"
+def moment(at: datetime, between: str = " at ") -> str:
+    """Shown in each reader's own time zone and language. `between` is what joins the day and the time."""
+    fallback = f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    return f"<!date^{int(at.timestamp())}^{{date_short_pretty}}{between}{{time}}|{fallback}>"
 
 
 def duration(length: timedelta) -> str:
@@ -48,6 +49,13 @@ def duration(length: timedelta) -> str:
     unit = next(unit for unit in "dhms" if seconds % SECONDS[unit] == 0)
     count, name = seconds // SECONDS[unit], {"d": "day", "h": "hour", "m": "minute", "s": "second"}[unit]
     return f"{count} {name}{'' if count == 1 else 's'}"
+
+
+def rough_duration(length: timedelta) -> str:
+    seconds = length.total_seconds()
+    if seconds < 60:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
 def link(url: str | None, label: str) -> str:

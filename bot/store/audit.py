@@ -1,16 +1,35 @@
-"""The audit log. Rows hold ids, amounts and decisions, and never anybody's words."""
+"""The audit log. Rows hold ids, amounts and decisions, and never anybody's words.
 
-from collections.abc import Iterator
+Each row's hash covers the row and the hash before it, so the latest hash stands for the whole log.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from decimal import Decimal
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import insert, select
+from sqlalchemy import Text, cast, column, func, insert, or_, select, table
 
 from bot import money
+from bot.errors import SignoffError
+from bot.store.columns import Amount, Instant
 from bot.store.database import Tx
-from bot.store.tables import audit, words
+from bot.store.tables import audit, audit_head, requests, words
 
-_ADD = insert(audit)
+HASHED = ("id", "at", "event", "actor", "request_id", "order_id", "amount", "currency", "detail")
+FIELDS = (*HASHED, "hash")
+
+# With no column types, so that what is hashed is exactly what is stored.
+_STORED = table("audit", *map(column, FIELDS))
+_ADD = insert(_STORED)
+_HEAD = select(audit_head)
+
+
+class Head(NamedTuple):
+    id: int
+    hash: bytes
 
 
 class Money(Protocol):
@@ -33,25 +52,74 @@ def record(
     tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, order_id: str | None = None, **detail: Any
 ) -> None:
     """The actor is a Slack user, or None for Signoff itself. `order_id` is for an event that has no request."""
-    refund = request.refund if request else None
-    tx.run(
-        _ADD,
-        at=tx.now,
-        event=event,
-        actor=actor,
-        request_id=request and request.id,
-        order_id=refund.order_id if refund else order_id,
-        amount=refund and refund.amount,
-        currency=refund and refund.currency,
-        detail=detail,
+    refund, last = request.refund if request else None, head(tx)
+    row = (
+        last.id + 1,
+        Instant().process_bind_param(tx.now, tx.connection.dialect),
+        event,
+        actor,
+        request and request.id,
+        refund.order_id if refund else order_id,
+        Amount().process_bind_param(refund.amount if refund else None, tx.connection.dialect),
+        refund and refund.currency,
+        json.dumps(detail, separators=(",", ":")),
     )
+    tx.run(_ADD, **dict(zip(HASHED, row, strict=True)), hash=_chain(last.hash, row))
 
 
-def export(tx: Tx, with_words: bool = False) -> Iterator[dict[str, Any]]:
-    """Every row, oldest first. A row points to words by naming their subject in `words`; their kind is its event."""
+def head(tx: Tx) -> Head:
+    return tx.all(Head, _HEAD)[0]
+
+
+def _chain(previous: bytes, row: Sequence[object]) -> bytes:
+    return hashlib.sha256(previous + json.dumps(row, separators=(",", ":"), default=repr).encode()).digest()
+
+
+def verify(tx: Tx, known: bytes | None = None) -> Head:
+    """Raises if the log has been changed. `known` is a hash that it had once, as a digest shows it."""
+    last, has_known = Head(0, b""), known is None
+    for *row, stored in tx.connection.execute(select(_STORED).order_by(_STORED.c.id)):
+        if row[0] != last.id + 1:
+            raise SignoffError(f"The audit log has been changed: row {last.id + 1} is missing.")
+        last = Head(row[0], _chain(last.hash, row))
+        if stored != last.hash:
+            raise SignoffError(f"The audit log has been changed: row {last.id} doesn't match its hash.")
+        has_known = has_known or last.hash == known
+    if tx.all(Head, _HEAD) != [last]:
+        raise SignoffError(f"The audit log has been changed: it didn't end at row {last.id}.")
+    if not has_known:
+        raise SignoffError("No row has that hash. If you copied it whole from a digest, the log has been rewritten.")
+    return last
+
+
+class Filter(NamedTuple):
+    since: datetime | None = None
+    before: datetime | None = None
+    person: str | None = None
+    order_id: str | None = None
+    request_id: str | None = None
+
+
+EVERYTHING = Filter()
+
+
+def export(tx: Tx, with_words: bool = False, only: Filter = EVERYTHING) -> Iterator[dict[str, Any]]:
+    """Oldest first. A row points to words by naming their subject in `words`; their kind is its event."""
     rows = select(audit).order_by(audit.c.id)
+    if only.since:
+        rows = rows.where(audit.c.at >= only.since)
+    if only.before:
+        rows = rows.where(audit.c.at < only.before)
+    if only.person:  # what they did, what names them, and what came of their requests
+        theirs = audit.c.request_id.in_(select(requests.c.id).where(requests.c.requester == only.person))
+        named = cast(audit.c.detail, Text).regexp_match(rf"\b{only.person}\b")
+        rows = rows.where(or_(audit.c.actor == only.person, theirs, named))
+    if only.order_id:
+        rows = rows.where(func.lower(func.ltrim(audit.c.order_id, "# ")) == func.lower(only.order_id.lstrip("# ")))
+    if only.request_id:
+        rows = rows.where(audit.c.request_id == only.request_id)
     if with_words:
         pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == audit.c.event)
         rows = rows.add_columns(words.c.text).outerjoin(words, pointed_to)
     for row in tx.run(rows).mappings():
-        yield {**row, "amount": row.amount and money.plain(row.amount, row.currency)}
+        yield {**row, "amount": row.amount and money.plain(row.amount, row.currency), "hash": row.hash.hex()}

@@ -48,8 +48,13 @@ class Send:
     lane: str
 
 
-Work = Drain | Advance | Send
-"""What a transaction leaves to be done. Each is also in the tables, where the sweep finds it after a crash."""
+@dataclass(frozen=True)
+class Review:
+    """The config has changed, so the waiting requests may have lost approvers."""
+
+
+Work = Drain | Advance | Send | Review
+"""What a transaction leaves to be done. After a crash the sweep finds it in the tables, and every start reviews."""
 
 
 @dataclass

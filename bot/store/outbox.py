@@ -17,7 +17,9 @@ from bot.store.tables import outbox
 Content = dict[str, Any]
 """A message's `text` and `blocks`."""
 
-Kind = Literal["post", "edit", "whisper", "order_talk", "outcome", "card", "escalation", "call_card", "call_reply"]
+Kind = Literal[
+    "post", "edit", "whisper", "order_talk", "outcome", "card", "nudge", "card_reply", "call_card", "call_reply"
+]
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,11 @@ def draw_card(tx: Tx, request_id: str, stage: int) -> None:
     _add(tx, card, "card", {"request_id": request_id, "stage": stage}, delivery_id=card)
 
 
-def escalate(tx: Tx, request_id: str, stage: int, content: Content) -> None:
-    """Write in the thread under a stage's card."""
-    _add(
-        tx,
-        _card_lane(request_id, stage),
-        "escalation",
-        {"request_id": request_id, "stage": stage, "content": content},
-    )
+def reply_to_card(
+    tx: Tx, request_id: str, stage: int, content: Content, kind: Literal["card_reply", "nudge"] = "card_reply"
+) -> None:
+    """Write in the thread under a stage's card. A nudge is dropped if the stage has ended by then."""
+    _add(tx, _card_lane(request_id, stage), kind, {"request_id": request_id, "stage": stage, "content": content})
 
 
 def draw_call(tx: Tx, call_id: int) -> None:
@@ -88,7 +87,7 @@ def reply_to_call(tx: Tx, call_id: int, content: Content) -> None:
 
 
 def _card_lane(request_id: str, stage: int) -> str:
-    """A card and its escalations share a lane, so that they go out in order."""
+    """A card and its replies share a lane, so that they go out in order."""
     return f"{request_id}/{stage}"
 
 

@@ -6,9 +6,9 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     ForeignKey,
-    ForeignKeyConstraint,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-from bot.store.columns import Amount, Instant, ThreadKey
+from bot.store.columns import Amount, Instant, Length, Names, ThreadKey
 
 metadata = MetaData()
 
@@ -204,7 +204,8 @@ requests = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("tool", Text, nullable=False),
-    Column("thread", ThreadKey, nullable=False),
+    # None for a change of config, which is asked for by command.
+    Column("thread", ThreadKey),
     Column("requester", Text, nullable=False),
     Column("order_id", ForeignKey("orders.order_id")),
     Column("email", Text),
@@ -217,6 +218,12 @@ requests = Table(
     Column("result", Text),
     Column("created_at", Instant, nullable=False),
     Column("ended_at", Instant),
+    # From first being asked for to its last vote, in business hours.
+    Column("decided_in", Length),
+    # The stages that went to the admins for want of eligible people.
+    Column("admins_at", JSON, nullable=False),
+    # After an approver's question, how many more of the customer's messages are copied under the card.
+    Column("answers_due", Integer, nullable=False),
     # Set while its action graph has something to do, so that the sweep finds it after a crash.
     Column("ready_since", Instant),
     CheckConstraint("amount > 0", name="requests_positive"),
@@ -224,6 +231,8 @@ requests = Table(
     Index("requests_by_email", "email"),
     Index("requests_by_requester", "requester"),
     Index("requests_by_age", "automatic", "created_at"),
+    Index("requests_by_ending", "ended_at"),
+    partial_index("requests_asked", "requester", "answers_due > 0"),
     partial_index("requests_one_waiting_per_order", "order_id", "state = 'waiting'", unique=True),
     partial_index("requests_ready", "ready_since", "ready_since IS NOT NULL"),
 )
@@ -236,23 +245,59 @@ approvals = Table(
     Column("state", Text, nullable=False),
     Column("card_channel", Text),
     Column("card_ts", Text),
+    # What the figures call this stage.
+    Column("label", Text, nullable=False),
+    # The users and groups that it is before, for the card and the queue. A vote is checked afresh.
+    Column("voters", Names, nullable=False),
     Column("rungs_climbed", Integer, nullable=False),
-    Column("clock_running", Boolean, nullable=False),
+    Column("reminded", Boolean, nullable=False),
+    # The clock runs once Slack has shown the card or the latest escalation, unless the customer has been asked.
+    Column("shown", Boolean, nullable=False),
+    Column("asked_at", Instant),
+    Column("running_since", Instant),
+    Column("time_used", Length, nullable=False),
+    Column("time_stopped", Length, nullable=False),
     Column("due_at", Instant),
+    Column("expires_at", Instant, nullable=False),
+    Column("ended_at", Instant),
     CheckConstraint("(state = 'open') = (due_at IS NOT NULL)", name="approvals_open_ones_fall_due"),
+    Index("approvals_by_ending", "ended_at"),
     partial_index("approvals_due", "due_at", "due_at IS NOT NULL"),
+    partial_index("approvals_expiring", "expires_at", "due_at IS NOT NULL"),
 )
 
 votes = Table(
     "votes",
     metadata,
-    # The key leaves out the stage: one person counts once in a request.
-    Column("request_id", Text, primary_key=True),
+    # The keys leave out the stage: one person counts once in a request.
+    Column("request_id", ForeignKey("requests.id"), primary_key=True),
     Column("voter", Text, primary_key=True),
+    # The voter, or their deputy.
+    Column("cast_by", Text, nullable=False),
     Column("stage", Integer, nullable=False),
     Column("approved", Boolean, nullable=False),
     Column("cast_at", Instant, nullable=False),
-    ForeignKeyConstraint(["request_id", "stage"], ["approvals.request_id", "approvals.stage"]),
+    UniqueConstraint("request_id", "cast_by", name="votes_one_per_hand"),
+)
+
+absences = Table(
+    "absences",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("deputy", Text, nullable=False),
+    Column("until", Instant, nullable=False),
+    CheckConstraint("person <> deputy", name="absences_not_to_oneself"),
+)
+
+config_keys = Table(
+    "config_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("in_file", Text),
+    Column("set_by", Text),
+    Column("approved_by", JSON, nullable=False),
+    Column("set_at", Instant, nullable=False),
 )
 
 # The record
@@ -269,6 +314,25 @@ audit = Table(
     Column("amount", Amount),
     Column("currency", Text),
     Column("detail", JSON, nullable=False),
+    Column("hash", LargeBinary, nullable=False),
+    partial_index("audit_escalations", "at", "event = 'escalated'"),
+)
+
+# The last row's id and hash, or the chain wouldn't show that its end is gone.
+# Triggers keep this, and refuse any UPDATE or DELETE of the log.
+audit_head = Table(
+    "audit_head",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("hash", LargeBinary, nullable=False),
+)
+
+# One row: when the last digest was due, and how long the audit log was then.
+last_digest = Table(
+    "last_digest",
+    metadata,
+    Column("at", Instant, primary_key=True),
+    Column("audit_rows", Integer, nullable=False),
 )
 
 # What people and models wrote is kept apart from the record, so that it can be erased.

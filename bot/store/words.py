@@ -1,10 +1,25 @@
 """What people and models wrote about a request, a ticket or a link."""
 
+from typing import NamedTuple
+
 from sqlalchemy import bindparam, insert, select
 
 from bot.store.database import Tx
 from bot.store.tables import words
 
+
+class Words(NamedTuple):
+    subject: str
+    kind: str
+    person: str
+    text: str
+
+
+_BETWEEN = (
+    select(words)
+    .where(words.c.subject > bindparam("first"), words.c.subject < bindparam("last"))
+    .order_by(words.c.subject)
+)
 _ADD = insert(words)
 _ABOUT = select(words.c.kind, words.c.text).where(words.c.subject == bindparam("subject"))
 
@@ -16,3 +31,8 @@ def keep(tx: Tx, subject: str, kind: str, person: str, text: str) -> None:
 
 def about(tx: Tx, subject: str) -> dict[str, str]:
     return {row.kind: row.text for row in tx.run(_ABOUT, subject=subject)}
+
+
+def under(tx: Tx, prefix: str) -> list[Words]:
+    """Those whose subject is `prefix/…`, in order. "0" is the character after "/"."""
+    return tx.all(Words, _BETWEEN, first=f"{prefix}/", last=f"{prefix}0")

@@ -6,9 +6,12 @@ The guide takes the turn instead when there is no model, when the model fails, a
 import asyncio
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Literal
 
+from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, ToolCall
+from langchain_core.runnables import Runnable
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -18,10 +21,11 @@ from pydantic import ValidationError
 
 from graphs.desk.agents import Agent, system_prompt
 from graphs.desk.guide import guide
+from graphs.desk.keywords import asks_about_refund, only_withdraws
 from graphs.desk.state import DeskState, from_desk, new_call, written_by_customer
-from graphs.desk.tools import Step, tool_schemas
+from graphs.desk.tools import Step, Tool, tool_schemas, while_waiting
 from graphs.desk.triage import GENERAL, HUMAN, Router, Situation, Triage, decide
-from graphs.desk.turn import Turn
+from graphs.desk.turn import Choice, Turn
 
 MAX_HANDOFFS = 3
 MAX_MODEL_CALLS = 8
@@ -40,7 +44,14 @@ def build_desk(
     agents: Mapping[str, Agent], router: Router, checkpointer: BaseCheckpointSaver[str], patience: float
 ) -> DeskGraph:
     """`patience` is how many seconds one call to the model may take, with the client's retries."""
-    models = {name: agent.model.bind_tools(tool_schemas(agent.tools)) for name, agent in agents.items() if agent.model}
+    models = {name: agent.model for name, agent in agents.items() if agent.model}
+
+    def tools_of(name: str, has_waiting: bool) -> Mapping[str, type[Tool]]:
+        return while_waiting(agents[name].tools) if has_waiting else agents[name].tools
+
+    @cache
+    def with_tools(name: str, has_waiting: bool) -> Runnable[LanguageModelInput, AIMessage]:
+        return models[name].bind_tools(tool_schemas(tools_of(name, has_waiting)))
 
     def move(state: DeskState, turn: Turn, route: str, by: str, reason: str, summary: str = "") -> DeskState:
         assert turn.triage
@@ -58,6 +69,8 @@ def build_desk(
         briefing = await turn.records.briefing("\n".join([*turn.overheard, turn.said]), state["orders"])
         turn.named, turn.facts = [str(order["id"]) for order in briefing.named], turn.facts + briefing.facts
         update: DeskState = {"orders": turn.named}
+        turn.waiting = briefing.waiting
+        turn.choice = turn.choice or _plain_withdrawal(turn)
         if turn.choice:
             return Command(update=update, goto="guide")
 
@@ -89,7 +102,7 @@ def build_desk(
         prompt = {"role": "system", "content": system_prompt(active, state, turn)}
         try:
             async with asyncio.timeout(patience):
-                answer = await models[active.name].ainvoke([prompt, *state["messages"]])
+                answer = await with_tools(active.name, bool(turn.waiting)).ainvoke([prompt, *state["messages"]])
         except ValidationError:  # the client can't even hold a call whose arguments are a list or a string
             turn.facts.append("Your last tool call did nothing, because its arguments weren't a JSON object.")
             return Command(goto="agent")
@@ -106,7 +119,7 @@ def build_desk(
 
     async def tools(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent"]]:
         turn = runtime.context
-        step = Step(state, turn, agents[state["agent"]].tools)
+        step = Step(state, turn, tools_of(state["agent"], bool(turn.waiting)))
         messages = [await step.answer(call) for call in state["messages"][-1]["tool_calls"]]
         update: DeskState = {"messages": messages, "orders": step.orders}
         if asked := step.handoff:
@@ -123,6 +136,14 @@ def build_desk(
     graph.add_node(triage).add_node(agent).add_node(tools).add_node(guide)
     graph.add_edge(START, "triage")
     return graph.compile(checkpointer)
+
+
+def _plain_withdrawal(turn: Turn) -> Choice | None:
+    """A bare “cancel my request” needs no model, if only one can be meant."""
+    if not (turn.waiting and only_withdraws(turn.said)):
+        return None
+    meant = [request for request in turn.waiting if request.order_id or not asks_about_refund(turn.said)]
+    return Choice(tool="withdraw_request", args={"request_id": meant[0].id}) if len(meant) == 1 else None
 
 
 async def _find_articles(state: DeskState, turn: Turn) -> None:

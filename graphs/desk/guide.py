@@ -6,7 +6,7 @@ makes themselves, so it passes the same checks as an agent's. No amount is ever 
 
 from langgraph.runtime import Runtime
 
-from graphs.desk.keywords import asks_about_refund, topics_in
+from graphs.desk.keywords import asks_about_refund, asks_for_status, asks_to_change, topics_in
 from graphs.desk.state import DeskState, from_desk, new_call
 from graphs.desk.tools import TOOLS, Step
 from graphs.desk.turn import Choice, Guidance, Turn
@@ -23,13 +23,15 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
     orders = turn.named or state["orders"][-1:]
     if turn.complaint:
         turn.guidance = Guidance("complaint", turn.named)
+    elif turn.waiting and (turn.is_answer or asks_for_status(turn.said) or asks_to_change(turn.said)):
+        turn.guidance = Guidance("request", turn.named)
     elif asks_about_refund(turn.said):
         turn.guidance = Guidance("refund", orders)
     elif turn.named or "order" in topics:
         turn.guidance, turn.lists_orders = Guidance("order", orders), not orders
     else:
         turn.guidance = Guidance("other", [])
-    if not (turn.complaint or turn.guidance.orders):
+    if turn.guidance.topic not in ("complaint", "request") and not turn.guidance.orders:
         turn.articles = await turn.records.articles(turn.said)
     quoted = [article.text for article in (turn.articles or [])[:1]]
     return {"messages": [from_desk("\n".join([*quoted, "Please choose one of the buttons."]))]}

@@ -142,6 +142,26 @@ TECH = _phrases(
     [r"崩溃|安装|报错|闪退|死机|固件|错误代码|忘记密码|密码忘|重置密码|无法登[录陆]|登[录陆]不[上了]"],
 )
 REFUND = _phrases([r"(?:refund|reimburs)\w{0,9}|money back"], [r"退款|退钱"])
+CHANGE = _phrases(
+    [r"(?<!n't )(?<!not )(?:change|amend|correct|update|lower|reduce|raise|increase|make (?:it|that))|instead|i meant"],
+    [r"改[成为到]|修改|更改|调[低高整]"],
+)
+STATUS = _phrases(
+    [
+        r"status|any (?:news|updates?|progress)|how (?:much )?long(?:er)?|still waiting",
+        r"approved|decided|hear back|my request",
+    ],
+    [r"进度|进展|状态|有消息|多久|批准|审批|通过了"],
+)
+# The whole message, so that nothing else in it can change what is meant.
+_REQUEST = r"(?:my|the|that|this) (?:refund request|refund|request)"
+WITHDRAWAL = re.compile(
+    r"(?:(?:ok|okay|hi|hello|sorry|actually|never ?mind|please|can you|could you|i want to|i'd like to)[,.!]? ){0,3}"
+    rf"(?:(?:cancel|withdraw) {_REQUEST}|i withdraw {_REQUEST}"
+    rf"|i (?:no longer|don't) (?:want|need) {_REQUEST}(?: any ?more)?)"
+    r"(?:[,.]? (?:please|thanks|thank you))?[.!?]{0,3}"
+    r"|(?:算了[，,]?)?(?:请|我要|我想|帮我|请帮我)?(?:撤回|撤销|取消)(?:我的|这个|这笔)?(?:退款申请|退款|申请)吧?[。！]?"
+)
 
 
 def topics_in(text: str) -> list[str]:
@@ -161,6 +181,18 @@ def topics_in(text: str) -> list[str]:
 def asks_about_refund(text: str) -> bool:
     text = _plain(text)
     return bool(REFUND.search(text)) and not POLICY.search(text)
+
+
+def asks_to_change(text: str) -> bool:
+    return bool(CHANGE.search(_plain(text)))
+
+
+def asks_for_status(text: str) -> bool:
+    return bool(STATUS.search(_plain(text)))
+
+
+def only_withdraws(text: str) -> bool:
+    return bool(WITHDRAWAL.fullmatch(_plain(text)))
 
 
 def _plain(text: str) -> str:

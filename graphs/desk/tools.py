@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import takewhile
 from typing import Annotated, Any
@@ -12,8 +12,9 @@ from langchain_core.messages import ToolCall
 from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, create_model
 
+from graphs.desk.keywords import asks_to_change
 from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
-from graphs.desk.turn import CallProposal, Priority, RefundProposal, TicketProposal, Turn
+from graphs.desk.turn import CallProposal, Priority, RefundProposal, Refusal, TicketProposal, Turn, Waiting
 
 NOTE_CHARACTERS = 1000
 ORDER_ID_CHARACTERS = 100
@@ -24,6 +25,7 @@ TRANSFER = "transfer_to_"
 
 Note = Annotated[str, AfterValidator(lambda text: text[:NOTE_CHARACTERS])]
 OrderId = Annotated[str, Field(min_length=1, max_length=ORDER_ID_CHARACTERS, description="As the customer wrote it")]
+RequestId = Annotated[str, Field(min_length=1, max_length=ORDER_ID_CHARACTERS, description="Such as R-7K3M9QAB")]
 Amount = Annotated[
     Decimal,
     Field(gt=-(10**12), lt=10**12),
@@ -58,6 +60,8 @@ class Step:
             return None
         if turn.asks_for_refund or turn.calls:
             return "You will hear the outcome here."
+        if turn.withdrawals:
+            return "The records show what came of it."
         if turn.ticket:
             return "A person will follow up on the ticket."
         return "Which order do you mean?" if turn.lists_orders else None
@@ -80,10 +84,43 @@ class Step:
         """The whole channel reads a thread, so the desk speaks only of orders that the customer brought up."""
         if self.turn.choice:
             return
-        number = max(re.findall(r"\d+", reference), key=len, default=reference)
+        number = _number_in(reference)
         said = "\n".join(written_by_customer(self.state))
         if reference not in self.state["orders"] and not re.search(rf"(?<!\d){re.escape(number)}(?!\d)", said, re.I):
             raise ToolError("the customer has not named this order. Ask them for the order number.")
+
+    def waiting(self, reference: str) -> Waiting | None:
+        """By its id, its order's id or the number in that, if only one fits."""
+        typed = reference.strip("# ").lower()
+        found = [
+            request
+            for request in self.turn.waiting
+            if typed in (request.id.lower(), (order := (request.order_id or "").lower()).strip("# "), _number_in(order))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def require_waiting(self, reference: str) -> Waiting:
+        if (waiting := self.waiting(reference)) is None:
+            self.turn.refusals.append(Refusal("not_waiting", ""))
+            ids = ", ".join(request.id for request in self.turn.waiting) or "none"
+            raise ToolError(f"no such request is waiting. These are: {ids}.")
+        return waiting
+
+    async def propose(self, refund: RefundProposal) -> str:
+        verdict = await self.turn.records.check_refund(refund.order_id, refund.amount, refund.replaces)
+        if not isinstance(verdict, str):
+            self.turn.refusals.append(verdict)
+            self.orders += [verdict.order_id] if verdict.order_id else []
+            raise ToolError(f"nothing was requested. {verdict.explanation}")
+        if any(earlier.order_id == verdict for earlier in self.turn.refunds):
+            raise ToolError("one refund per order at a time. Only the first was requested.")
+        self.turn.refunds.append(replace(refund, order_id=verdict))
+        self.orders.append(verdict)
+        return "Submitted, not paid. The records will show what comes of it."
+
+
+def _number_in(reference: str) -> str:
+    return str(max(re.findall(r"\d+", reference), key=len, default=reference))
 
 
 class Tool(BaseModel):
@@ -124,16 +161,35 @@ class ApplyRefund(Tool):
 
     async def run(self, step: Step, name: str) -> str:
         step.require_named(self.order_id)
-        verdict = await step.turn.records.check_refund(self.order_id, self.amount)
-        if not isinstance(verdict, str):
-            step.turn.refusals.append(verdict)
-            step.orders += [verdict.order_id] if verdict.order_id else []
-            raise ToolError(f"nothing was requested. {verdict.explanation}")
-        if any(earlier.order_id == verdict for earlier in step.turn.refunds):
-            raise ToolError("one refund per order at a time. Only the first was requested.")
-        step.turn.refunds.append(RefundProposal(verdict, self.amount, self.reason))
-        step.orders.append(verdict)
-        return "Submitted, not paid. The records will show what comes of it."
+        # Asking again gets the status. But a small model may well use this tool for a change.
+        waiting = step.waiting(self.order_id)
+        is_change = waiting and (waiting.id in step.turn.withdrawals or asks_to_change(step.turn.said))
+        replaces = waiting.id if waiting and is_change and not step.turn.choice else None
+        return await step.propose(RefundProposal(self.order_id, self.amount, self.reason, replaces))
+
+
+class ChangeRefund(Tool):
+    """Change the amount of a refund that is waiting for approval, because the customer asks for that."""
+
+    request_id: RequestId
+    amount: Amount
+    reason: Note = Field(description="Why, in the customer's own terms")
+
+    async def run(self, step: Step, name: str) -> str:
+        waiting = step.require_waiting(self.request_id)
+        if waiting.order_id is None:
+            raise ToolError("that request isn't a refund. Withdraw it, and make a new one.")
+        return await step.propose(RefundProposal(waiting.order_id, self.amount, self.reason, waiting.id))
+
+
+class WithdrawRequest(Tool):
+    """Withdraw a request that is waiting for approval, because the customer no longer wants it."""
+
+    request_id: RequestId
+
+    async def run(self, step: Step, name: str) -> str:
+        step.turn.withdrawals.append(step.require_waiting(self.request_id).id)
+        return "Submitted. The records will show what comes of it."
 
 
 class CreateTicket(Tool):
@@ -193,7 +249,15 @@ TOOLS: dict[str, type[Tool]] = {
     "apply_refund": ApplyRefund,
     "create_ticket": CreateTicket,
     "call_person": CallPerson,
+    "withdraw_request": WithdrawRequest,
+    "change_refund": ChangeRefund,
 }
+
+
+def while_waiting(tools: Mapping[str, type[Tool]]) -> dict[str, type[Tool]]:
+    """An agent's tools while the customer has a request waiting. At other times they would only cost tokens."""
+    added = ("withdraw_request", "change_refund") if "apply_refund" in tools else ("withdraw_request",)
+    return {**tools, **{name: TOOLS[name] for name in added}}
 
 
 def transfer_to(handles: str) -> type[Tool]:

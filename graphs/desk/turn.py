@@ -4,6 +4,7 @@ The graph changes nothing outside itself. Whoever runs it commits the proposals 
 together, so a turn that is cut short and run again leaves no trace of the first try.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypedDict
@@ -14,12 +15,19 @@ if TYPE_CHECKING:
     from graphs.desk.triage import Triage
 
 Priority = Literal["low", "normal", "high", "urgent"]
-Topic = Literal["order", "refund", "complaint", "other"]
+Topic = Literal["order", "refund", "request", "complaint", "other"]
 
 
 class OrderFacts(NamedTuple):
     order_id: str
     description: str
+
+
+class Waiting(NamedTuple):
+    """A request of the customer's that they can still change or withdraw."""
+
+    id: str
+    order_id: str | None
 
 
 class Briefing(NamedTuple):
@@ -28,6 +36,7 @@ class Briefing(NamedTuple):
     facts: list[str]
     tier: str = ""
     earlier_complaints: int = 0
+    waiting: Sequence[Waiting] = ()
 
 
 class Article(NamedTuple):
@@ -54,7 +63,7 @@ class Records(Protocol):
     async def order(self, reference: str) -> OrderFacts | None:
         """The customer's order with this number."""
 
-    async def check_refund(self, reference: str, amount: Decimal) -> str | Refusal:
+    async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         """The id of the order if such a refund can be asked for, or else why not."""
 
     async def articles(self, question: str) -> list[Article] | None:
@@ -66,6 +75,8 @@ class RefundProposal:
     order_id: str
     amount: Decimal
     reason: str
+    replaces: str | None = None
+    """The waiting request that is withdrawn for it."""
 
 
 @dataclass(frozen=True)
@@ -121,10 +132,13 @@ class Turn:
     """Whether nobody wrote, but a tool of the team's own has given its result."""
     overheard: list[str] = field(default_factory=list)
     """What the customer wrote while a person had the thread."""
+    is_answer: bool = False
+    """Whether this is the first that they write since an approver asked them something."""
 
     # What the graph finds out
     facts: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
+    waiting: Sequence[Waiting] = ()
     articles: list[Article] | None = None
     earlier_articles: list[Article] = field(default_factory=list)
     triage: "Triage | None" = None
@@ -139,6 +153,7 @@ class Turn:
     guidance: Guidance | None = None
     refunds: list[RefundProposal] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
+    withdrawals: list[str] = field(default_factory=list)
     calls: list[CallProposal] = field(default_factory=list)
     ticket: TicketProposal | None = None
     lists_orders: bool = False

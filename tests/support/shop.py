@@ -27,6 +27,8 @@ from tests.support.slack import APPROVALS, SUPPORT, Faults, button, buttons, sho
 ANN, BOB, EVE = "UANN", "UBOB", "UEVE"
 STAFF = ADMIN, MAY, MAX, DIRECTOR = "UADMIN", "UMAY", "UMAX", "UDIRECTOR"
 
+CHANGED, DIGEST = "*The settings have changed*", "*Daily digest*"
+
 HEADER = "order_id,email,total,currency,status,tracking_number,created_at,refunded"
 ORDERS = [
     "A-1,ann@example.com,3000.00,USD,shipped,ZX-111",
@@ -104,6 +106,16 @@ class Shop:
         bot = running(self.settings, self.configure(**changes), self.clock, payer)
         self.bot = await self._running.enter_async_context(bot)
         await until(lambda: self.slack.socket.is_connected)
+        await self.settle()
+
+    async def edit(self, **changes):
+        """Save another signoff.toml, valid or not, under the running bot."""
+        (self.folder / "signoff.toml").write_text(CONFIG.format(**DEFAULTS | changes), "utf-8")
+        await self.reload()
+
+    async def reload(self):
+        for _ in range(2):
+            await self.bot.reloader.look()
         await self.settle()
 
     async def stop(self):
@@ -201,6 +213,13 @@ class Shop:
             await self.slack.submit(user, modal, {"reason": reason})
         await self.settle()
 
+    async def fill_in(self, user, label, card=None, **entered):
+        """Press one of a card's buttons, and send its form. Returns what the form objects to."""
+        modal = await self.press(user, card or self.card, label)
+        errors = await self.slack.submit(user, modal, entered) if modal else {}
+        await self.settle()
+        return errors
+
     async def command(self, user, text):
         answer = await self.slack.slash(user, SUPPORT, text)
         await self.settle()
@@ -210,8 +229,12 @@ class Shop:
 
     # What people see
 
-    def posts(self, channel):
+    def _top_level(self, channel):
         return [m for m in self.workspace.messages if (m.channel, m.user, m.thread_ts) == (channel, BOT, None)]
+
+    def posts(self, channel):
+        """Without the news that a test brings about just by starting with another config, or by waiting a day."""
+        return [post for post in self._top_level(channel) if not shown(post).startswith((CHANGED, DIGEST))]
 
     def replies(self, thread):
         return [m for m in self.workspace.messages if (m.user, m.thread_ts) == (BOT, thread.ts)]
@@ -230,6 +253,19 @@ class Shop:
     def whispers(self, user):
         return [shown(whisper) for whisper in self.workspace.whispers if whisper.only_for == user]
 
+    def direct_messages(self, user):
+        return [
+            shown(message)
+            for message in self.workspace.messages
+            if (message.channel, message.user) == (f"D{user}", BOT)
+        ]
+
+    def escalations(self, card):
+        return [shown(reply) for reply in self.replies(card) if "nobody has decided" in shown(reply)]
+
+    def announced(self, heading):
+        return [shown(post) for post in self._top_level(APPROVALS) if heading in shown(post)]
+
     @property
     def open_cards(self):
         return [message for message in self.posts(APPROVALS) if buttons(message)]
@@ -247,6 +283,13 @@ class Shop:
 
     def current(self, card):
         return next(message for message in self.workspace.messages if message.ts == card.ts)
+
+
+def policy(*stages, when="true", tool="apply_refund", more=""):
+    """Each stage is its approvers, or its approvers and its quorum."""
+    given = (stage if isinstance(stage, tuple) else (stage, 1) for stage in stages)
+    tables = ", ".join(f"{{ approvers = {approvers}, quorum = {quorum} }}" for approvers, quorum in given)
+    return f"[[policies]]\ntool = '{tool}'\nwhen = '{when}'\nstages = [{tables}]\n{more}\n"
 
 
 def request_id(message):

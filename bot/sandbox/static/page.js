@@ -159,7 +159,9 @@ function showTime() {
   redraw($("#now"), timeOf(now()), minutes && el("small", {}, ` +${ahead.filter(Boolean).join(" ")}`));
 }
 
-$("#skip").addEventListener("click", () => act({ do: "skip" }));
+for (const button of $$("[data-skip]")) {
+  button.addEventListener("click", () => act({ do: "skip", minutes: Number(button.dataset.skip) }));
+}
 
 // What the server says
 

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.approvals.team import Teams
+from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.slack.directory import Directory
 from bot.store.database import Database
@@ -12,6 +14,10 @@ from bot.store.outbox import Content
 USER = r"(?:<@|@)?([UW][A-Z0-9]+)(?:\|[^>]*)?>?"
 
 Role = Literal["admins", "approvers and admins", "staff"]
+
+
+class Mistyped(Exception):
+    """Its text is the answer."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +33,13 @@ class Command:
 @dataclass(frozen=True)
 class CommandGroup:
     db: Database
-    config: Config
+    live: LiveConfig
     directory: Directory
+    teams: Teams
+
+    @property
+    def config(self) -> Config:
+        return self.live.current
 
     def commands(self) -> list[Command]:
         raise NotImplementedError

@@ -1,17 +1,23 @@
 """Tickets, and how the desk is doing."""
 
+from datetime import timedelta
+
+from bot.approvals import figures
+from bot.approvals.team import Team
 from bot.desk import gaps, stats
 from bot.people import actions, tickets
+from bot.slack import reports
 from bot.slack.blocks import marked, message, note, plain
-from bot.slack.commands import USER, Command, CommandGroup
+from bot.slack.commands import USER, Command, CommandGroup, Mistyped, typed
 from bot.slack.directory import Person
-from bot.slack.text import mention, thread_link
+from bot.slack.text import duration, mention, thread_link
 from bot.store import outbox
 from bot.store.database import Tx
 from bot.store.outbox import Content
 
 TICKET = r"[`*#]?(?:[Tt]-?)?(\d{1,9})[`*]?"
 LISTED, SUMMARY_CHARACTERS = 20, 200
+USUAL_PERIOD, LONGEST_PERIOD = timedelta(days=30), timedelta(days=92)
 
 
 class DeskCommands(CommandGroup):
@@ -21,7 +27,7 @@ class DeskCommands(CommandGroup):
             Command("assign TICKET [@user]", "give one an owner", rf"{TICKET}(?:\s+{USER})?", self._assign, "staff"),
             Command("resolve TICKET", "close one, and ask for a rating", TICKET, self._resolve, "staff"),
             Command("gaps", "questions that no article answers", "", self._gaps, "staff"),
-            Command("stats", "the last 30 days in figures", "", self._stats, "staff"),
+            Command("stats [7d]", "the figures, by default for 30 days", "(.{0,20})", self._stats, "staff"),
         ]
 
     async def _tickets(self, person: Person) -> Content:
@@ -71,21 +77,18 @@ class DeskCommands(CommandGroup):
         heading = marked(f"*Questions that no article answers*, most asked first, in {gaps.KEPT_FOR.days} days")
         return message(heading, *(plain(f"{gap.times} × {gap.question}") for gap in found))
 
-    async def _stats(self, person: Person) -> Content:
-        figures = await self.db.read(stats.recent)
-        if not figures.conversations:
-            return note(f"There has been no conversation in the last {stats.PERIOD.days} days.")
-        share, waited = figures.without_person / figures.conversations, figures.median_first_answer_ms
-        rating = f"{figures.mean_rating:.1f} of 5, from {figures.ratings:,}" if figures.ratings else "none yet"
-        lines = [
-            f"*The last {stats.PERIOD.days} days*",
-            f"Conversations: {figures.conversations:,}",
-            f"Solved without a person (no ticket, takeover or gap): {share:.0%}",
-            f"First answer, median: {'none yet' if waited is None else f'{waited / 1000:.2f} s'}",
-            f"Ratings: {rating}",
-            f"Tokens used: {figures.tokens:,}",
-        ]
-        return note("\n".join(lines))
+    async def _stats(self, person: Person, typed_period: str) -> Content:
+        period = typed.length(typed_period) if typed_period else USUAL_PERIOD
+        if not period or period > LONGEST_PERIOD:
+            raise Mistyped(f"Give a period such as 24h or 7d, of at most {LONGEST_PERIOD.days} days.")
+
+        def read(tx: Tx, team: Team) -> Content:
+            blocks = [marked(f"*The last {duration(period)}*"), reports.desk(stats.since(tx, tx.now - period))]
+            if team.sees_requests(person.id):
+                blocks += [marked("*Sign-off*"), *reports.sign_off(figures.between(tx, tx.now - period, tx.now))]
+            return message(*blocks)
+
+        return await self.teams.read(read)
 
 
 def _not_unresolved(ticket: tickets.Ticket | None) -> Content:

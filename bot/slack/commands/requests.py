@@ -1,16 +1,21 @@
 """Seeing and deciding requests."""
 
-from bot.approvals import deadlines, decisions, records
+from bot import money
+from bot.approvals import decisions, questions, queue, records
+from bot.approvals.decisions import Ballot, Refused
+from bot.approvals.records import Request
+from bot.approvals.remarks import REMARK_CHARACTERS
+from bot.approvals.team import Team
 from bot.slack import cards
-from bot.slack.blocks import marked, message, note
-from bot.slack.commands import Command, CommandGroup, Role
+from bot.slack.blocks import message, note, sections
+from bot.slack.commands import Command, CommandGroup, Mistyped, Role, typed
 from bot.slack.directory import Person
-from bot.slack.text import as_typed, escape, mention, moment
+from bot.slack.text import as_typed, escape
 from bot.store.database import Tx
 from bot.store.outbox import Content
 
 PENDING_SHOWN = 20
-ID = r"[`*]?(?:R-)?([A-Z0-9]{1,20})[`*]?"
+ID = r"(?is)[`*]?(?:R-)?([A-Z0-9]{1,20})[`*]?"
 
 
 class RequestCommands(CommandGroup):
@@ -18,45 +23,72 @@ class RequestCommands(CommandGroup):
         role: Role = "approvers and admins"
         return [
             Command("pending", "what is waiting for a decision", "", self._pending, role),
-            Command("show ID", "one request, and what came of it", f"(?i){ID}", self._show, role),
-            Command("approve ID", "approve a request", f"(?i){ID}", self._decide, role),
-            Command("reject ID REASON", "reject one; the customer reads why", rf"(?is){ID}\s+(.+)", self._decide, role),
+            Command("show ID", "one request, and what came of it", ID, self._show, role),
+            Command("approve ID [COMMENT]", "approve a request", rf"{ID}(?:\s+(.+))?", self._approve, role),
+            Command("reject ID REASON", "reject one; the customer reads why", rf"{ID}\s+(.+)", self._reject, role),
+            Command("lower ID AMOUNT", "approve a refund for less", rf"{ID}\s+(.{{1,40}})", self._lower, role),
+            Command("ask ID QUESTION", "ask the customer; the clock stops", rf"{ID}\s+(.+)", self._ask, role),
+            Command("comment ID TEXT", "add a comment for the team", rf"{ID}\s+(.+)", self._comment, role),
         ]
 
     async def _pending(self, person: Person) -> Content:
-        def read(tx: Tx) -> Content:
-            count, lines = records.count_open(tx), []
-            for approval in records.open_approvals(tx, PENDING_SHOWN):
-                request = records.get(tx, approval.request_id)
-                what = f"{escape(request.subject)} for {mention(request.requester)}"
-                lines.append(
-                    marked(f"`{request.id}` {what}, until {moment(deadlines.expires_at(request, approval, tx.now))}")
-                )
-            more = f" These {len(lines)} escalate or expire soonest." if count > len(lines) else ""
-            return message(marked(f"*{count} waiting.*{more}" if count else "Nothing is waiting."), *lines)
-
-        return await self.db.read(read)
+        total, first = await self.db.read(queue.everything, PENDING_SHOWN)
+        more = f" These {len(first)} have the nearest deadlines." if total > len(first) else ""
+        heading = f"*{total:,} waiting.*{more}" if total else "Nothing is waiting."
+        return message(*sections([heading, *(cards.in_brief(*item) for item in first)]))
 
     async def _show(self, person: Person, typed_id: str) -> Content:
-        def read(tx: Tx) -> Content:
-            request = records.find(tx, _request_id(typed_id))
-            if request is None:
+        def read(tx: Tx, team: Team) -> Content:
+            if (request := records.find(tx, _id(typed_id))) is None:
                 return note("No request has that id.")
             # No buttons: this copy of the card can't be kept up to date.
-            return cards.draw(cards.load(tx, request), self.directory.workspace_url, buttons=False)
+            return cards.draw(cards.load(tx, team, request), self.directory.workspace_url, buttons=False)
 
-        return await self.db.read(read)
+        return await self.teams.read(read)
 
-    async def _decide(self, person: Person, typed_id: str, typed_reason: str | None = None) -> Content:
-        reason = typed_reason and as_typed(typed_reason)
-        if reason is not None and not 0 < len(reason) <= decisions.REASON_CHARACTERS:
-            return note(f"Give a reason of at most {decisions.REASON_CHARACTERS:,} characters.")
-        result = await self.db.run(decisions.decide, self.config, person, _request_id(typed_id), None, reason)
-        if isinstance(result, decisions.Refused):
-            return note(result.explanation)
-        request, verb = result.request, "rejected" if reason else "approved"
-        return note(f"You {verb} `{request.id}`: {escape(request.subject)}.")
+    async def _approve(self, person: Person, typed_id: str, comment: str | None) -> Content:
+        if comment and not any(map(str.isalpha, comment)):
+            raise Mistyped("To approve another amount, write `/signoff lower ID AMOUNT`.")
+        result = await self.teams.run(
+            decisions.approve, person.id, _id(typed_id), None, _words(comment) if comment else ""
+        )
+        return _answer("approved", result)
+
+    async def _reject(self, person: Person, typed_id: str, reason: str) -> Content:
+        return _answer(
+            "rejected", await self.teams.run(decisions.reject, person.id, _id(typed_id), None, _words(reason))
+        )
+
+    async def _lower(self, person: Person, typed_id: str, typed_amount: str) -> Content:
+        request = await self.db.read(records.find, _id(typed_id))
+        if request is None or request.refund is None:
+            return note("No refund has that id.")
+        amount = typed.amount(typed_amount, request.refund.currency)
+        result = await self.teams.run(decisions.lower, person.id, request.id, None, amount)
+        return _answer(f"approved {money.show(amount, request.refund.currency)} in place of", result)
+
+    async def _ask(self, person: Person, typed_id: str, question: str) -> Content:
+        result = await self.teams.run(questions.ask, person.id, _id(typed_id), None, _words(question))
+        return _answer("asked the customer about", result)
+
+    async def _comment(self, person: Person, typed_id: str, comment: str) -> Content:
+        return _answer(
+            "commented on", await self.teams.run(questions.comment, person.id, _id(typed_id), _words(comment))
+        )
 
 
-def _request_id(typed: str) -> str:
-    return f"R-{typed.upper()}"
+def _id(typed_id: str) -> str:
+    return f"R-{typed_id.upper()}"
+
+
+def _words(text: str) -> str:
+    if not 0 < len(words := as_typed(text)) <= REMARK_CHARACTERS:
+        raise Mistyped(f"Write at most {REMARK_CHARACTERS:,} characters.")
+    return words
+
+
+def _answer(did: str, result: Ballot | Request | Refused) -> Content:
+    if isinstance(result, Refused):
+        return note(result.explanation)
+    request = result.request if isinstance(result, Ballot) else result
+    return note(f"You {did} `{request.id}`: {escape(request.subject)}.")

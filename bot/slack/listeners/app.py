@@ -8,7 +8,9 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.config.schema import Config
+from bot.approvals.team import Teams
+from bot.config.live import LiveConfig
+from bot.slack.commands.dispatch import Commands
 from bot.slack.directory import Directory
 from bot.slack.listeners import customers, events, people, staff
 from bot.slack.private_channels import PrivateChannels
@@ -19,9 +21,10 @@ log = structlog.get_logger()
 
 def build_bolt_app(
     db: Database,
-    config: Config,
+    live: LiveConfig,
     client: AsyncWebClient,
     directory: Directory,
+    teams: Teams,
     private_channels: PrivateChannels,
     identity: AuthorizeResult,
 ) -> AsyncApp:
@@ -39,10 +42,10 @@ def build_bolt_app(
         process_before_response=True,
         request_verification_enabled=False,  # a socket's messages aren't signed
     )
-    events.listen(app, db, config, directory, private_channels)
-    customers.listen(app, db, config, client, directory)
-    people.listen(app, db, config, directory)
-    staff.listen(app, db, config, client, directory)
+    events.listen(app, db, live, directory, private_channels)
+    customers.listen(app, db, live, client, directory)
+    people.listen(app, db, live, directory)
+    staff.listen(app, db, teams, client, Commands(db, live, directory, teams), directory.workspace_url)
 
     @app.event(re.compile(".*"))
     async def on_other_event() -> None:

@@ -3,7 +3,7 @@
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.config.schema import Config
+from bot.config.live import LiveConfig
 from bot.desk import choices, conversations
 from bot.slack import customer_messages, guided
 from bot.slack.blocks import entered
@@ -15,47 +15,58 @@ from bot.store.columns import Thread
 from bot.store.database import Database
 from graphs.desk.turn import Choice
 
-TOOL_OF_BUTTON = {guided.ORDERS: "list_orders", guided.PERSON: "call_person"}
+TOOL_OF_BUTTON = {guided.ORDERS: "list_orders", guided.PERSON: "call_person", guided.WITHDRAW: "withdraw_request"}
 
 
-def listen(app: AsyncApp, db: Database, config: Config, client: AsyncWebClient, directory: Directory) -> None:
+def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
     @app.action(guided.ORDERS)
     @app.action(guided.PERSON)
+    @app.action(guided.WITHDRAW)
     async def on_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        thread, name = Offer.parse(action["value"]).thread, action["action_id"]
-        await db.run(choices.press, config, thread, body["user"]["id"], TOOL_OF_BUTTON[name], name, body["trigger_id"])
+        (thread, about), name = Offer.parse(action["value"]), action["action_id"]
+        choice = Choice(tool=TOOL_OF_BUTTON[name], args={"request_id": about} if name == guided.WITHDRAW else {})
+        await db.run(choices.press, live.current, thread, body["user"]["id"], choice, name, body["trigger_id"])
         await ack()
 
     @app.action(guided.REFUND)
     async def on_refund_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         offer, user = Offer.parse(action["value"]), body["user"]["id"]
-        if say := await db.run(choices.admit, config, offer.thread, user):
+        if say := await db.run(choices.admit, live.current, offer.thread, user):
             customer = await directory.customer(user)
-            if balances := await db.read(choices.orders_to_refund, customer, offer.order_id, guided.MOST_OPTIONS):
+            if balances := await db.read(choices.orders_to_refund, customer, offer.about, guided.MOST_OPTIONS):
                 await client.views_open(trigger_id=body["trigger_id"], view=guided.refund_form(say, offer, balances))
             else:
                 await db.run(outbox.whisper, offer.thread, user, customer_messages.notice(say, "no_orders"))
         await ack()
 
     @app.action(guided.COMPLAINT)
-    async def on_complaint_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
+    @app.action(guided.CHANGE)
+    async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         offer = Offer.parse(action["value"])
-        if say := await db.run(choices.admit, config, offer.thread, body["user"]["id"]):
-            await client.views_open(trigger_id=body["trigger_id"], view=guided.complaint_form(say, offer))
+        if say := await db.run(choices.admit, live.current, offer.thread, body["user"]["id"]):
+            form = guided.change_form if action["action_id"] == guided.CHANGE else guided.complaint_form
+            await client.views_open(trigger_id=body["trigger_id"], view=form(say, offer))
         await ack()
 
     @app.view(guided.REFUND)
+    @app.view(guided.CHANGE)
     async def on_refund_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
         fields, customer = entered(view), await directory.customer(body["user"]["id"])
-        say = await db.read(conversations.wording, config, _thread(view))
-        errors = await db.read(choices.objections, say, customer, fields)
+        say = await db.read(conversations.wording, live.current, _thread(view))
+        if view["callback_id"] == guided.CHANGE:
+            request_id = Offer.parse(view["private_metadata"]).about
+            choice = Choice(tool="change_refund", args=fields | {"request_id": request_id})
+            errors = await db.read(choices.objections_to_change, say, customer, request_id, fields)
+        else:
+            choice = Choice(tool="apply_refund", args=fields)
+            errors = await db.read(choices.objections, say, customer, fields)
         if not fields["reason"]:
             errors["reason"] = say("form_reason_missing")
-        await submit(ack, body, Choice(tool="apply_refund", args=fields), fields["reason"], errors)
+        await submit(ack, body, choice, fields["reason"], errors)
 
     @app.view(guided.COMPLAINT)
     async def on_complaint_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
-        summary, say = entered(view)["summary"], await db.read(conversations.wording, config, _thread(view))
+        summary, say = entered(view)["summary"], await db.read(conversations.wording, live.current, _thread(view))
         # No agent has judged how pressing it is, so the staff are called.
         choice = Choice(tool="create_ticket", args={"summary": summary, "priority": "high"})
         await submit(ack, body, choice, summary, {} if summary else {"summary": say("form_complaint_missing")})
@@ -65,7 +76,7 @@ def listen(app: AsyncApp, db: Database, config: Config, client: AsyncWebClient, 
             await ack(response_action="errors", errors=errors)
             return
         view = body["view"]
-        await db.run(choices.submit, config, _thread(view), body["user"]["id"], choice, typed, view["id"])
+        await db.run(choices.submit, live.current, _thread(view), body["user"]["id"], choice, typed, view["id"])
         await ack()
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from slack_bolt.async_app import AsyncApp
 
+from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.people import calls
 from bot.slack.directory import Directory
@@ -19,15 +20,15 @@ SLACKBOT = "USLACKBOT"
 
 
 def listen(
-    app: AsyncApp, db: Database, config: Config, directory: Directory, private_channels: PrivateChannels
+    app: AsyncApp, db: Database, live: LiveConfig, directory: Directory, private_channels: PrivateChannels
 ) -> None:
     @app.event("message")
     async def on_message(event: Payload) -> None:
         from_a_person = event.get("user") not in (None, SLACKBOT) and not event.get("bot_id")
-        for_the_desk = event["channel"] in config.channels or event.get("channel_type") == "im"
+        for_the_desk = event["channel"] in live.current.channels or event.get("channel_type") == "im"
         if from_a_person and for_the_desk and event.get("subtype") in WRITTEN_BY_PEOPLE:
             if event.get("channel_type") == "im":
-                await db.run(_add_direct, config, _incoming(event))
+                await db.run(_add_direct, live.current, _incoming(event))
             else:
                 await db.run(inbox.add, _incoming(event))
         elif event.get("subtype") in CONVERSIONS:
@@ -39,7 +40,7 @@ def listen(
 
     async def readers_changed(channel: str) -> None:
         directory.is_crowded.cache_invalidate(channel)
-        if channel in config.private_channels:
+        if channel in live.current.private_channels:
             await private_channels.watch()
 
 

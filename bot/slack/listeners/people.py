@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.config.schema import Config
+from bot.config.live import LiveConfig
 from bot.people import actions, link_requests
 from bot.people.link_requests import LinkRequest
 from bot.slack import call_cards, customer_messages, staff_messages
@@ -16,10 +16,10 @@ from bot.store import outbox
 from bot.store.database import Database
 
 
-def listen(app: AsyncApp, db: Database, config: Config, directory: Directory) -> None:
+def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) -> None:
     async def as_staff(body: Payload, act: Callable[..., str | None], *args: object) -> None:
-        person = await directory.person(body["user"]["id"], config.all_staff)
-        if why_not := await db.run(act, config, person, *args):
+        person = await directory.person(body["user"]["id"], live.current.all_staff)
+        if why_not := await db.run(act, live.current, person, *args):
             await db.run(outbox.whisper, body["channel"]["id"], person.id, note(why_not))
 
     @app.action(call_cards.TAKE_OVER)
@@ -44,5 +44,5 @@ def listen(app: AsyncApp, db: Database, config: Config, directory: Directory) ->
     @app.action(re.compile(f"^{customer_messages.RATE}[1-5]$"))
     async def on_rating(ack: AsyncAck, body: Payload, action: Payload) -> None:
         rating, message_ts = int(action["action_id"][-1]), body["container"]["message_ts"]
-        await db.run(actions.rate, config, body["user"]["id"], action["value"], rating, message_ts)
+        await db.run(actions.rate, live.current, body["user"]["id"], action["value"], rating, message_ts)
         await ack()

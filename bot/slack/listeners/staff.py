@@ -1,69 +1,99 @@
-"""Approve and Reject, App Home and `/signoff`."""
+"""A card's buttons and forms, App Home and `/signoff`."""
 
-from collections.abc import Callable
+from decimal import Decimal
 
+from pydantic import TypeAdapter, ValidationError
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import decisions
+from bot.approvals import decisions, questions, records
 from bot.approvals.decisions import Ballot, Refused
-from bot.config.schema import Config
-from bot.slack import cards, home
+from bot.approvals.records import Request
+from bot.approvals.team import Teams
+from bot.slack import card_forms, home
 from bot.slack.blocks import entered, note
+from bot.slack.card_forms import APPROVE, ASK, COMMENT, HOME, LOWER, REJECT, Target
 from bot.slack.commands.dispatch import Commands
-from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
+from bot.slack.text import as_typed
 from bot.store import outbox
 from bot.store.database import Database
+from graphs.desk.tools import Amount
 
-HOME = "home"
-
-Voting = Callable[..., Ballot | Refused]
+AMOUNT: TypeAdapter[Decimal] = TypeAdapter(Amount)
 
 
-def listen(app: AsyncApp, db: Database, config: Config, client: AsyncWebClient, directory: Directory) -> None:
-    commands = Commands(db, config, directory)
-
+def listen(
+    app: AsyncApp, db: Database, teams: Teams, client: AsyncWebClient, commands: Commands, workspace_url: str
+) -> None:
     async def show_home(user: str, notice: str = "") -> None:
-        person = await directory.person(user, config.deciders)
-        view = await db.read(home.draw, config, person, directory.workspace_url, notice)
-        await client.views_publish(user_id=user, view=view)
+        await client.views_publish(user_id=user, view=await teams.read(home.draw, user, workspace_url, notice))
 
-    async def vote(user: str, place: str, stage: str, how: Voting, *args: str) -> Ballot | None:
-        """`place` is where the button was, a channel or App Home. A refusal is explained there."""
-        person = await directory.person(user, config.deciders)
-        result = await db.run(lambda tx: how(tx, config, person, *cards.stage_named(stage), *args))
-        if isinstance(result, Ballot):
-            return result
-        if place == HOME:
-            await show_home(user, result.explanation)
-        else:
-            await db.run(outbox.whisper, place, user, note(result.explanation))
-        return None
+    async def report(user: str, target: Target, result: Ballot | Request | Refused) -> None:
+        """A refusal is explained where the button was. A card redraws itself, but App Home doesn't."""
+        explanation = result.explanation if isinstance(result, Refused) else ""
+        if target.place == HOME:
+            await show_home(user, explanation)
+        elif explanation:
+            await db.run(outbox.whisper, target.place, user, note(explanation))
 
-    async def decide(user: str, place: str, stage: str, *rejection: str) -> None:
-        if await vote(user, place, stage, decisions.decide, *rejection) and place == HOME:
-            await show_home(user)
-
-    @app.action(cards.APPROVE)
-    async def on_approve(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        await decide(body["user"]["id"], _place(body), action["value"])
+    @app.action(APPROVE)
+    async def on_approve(ack: AsyncAck, body: Payload) -> None:
+        user, target = _clicked(body)
+        await report(user, target, await teams.run(decisions.approve, user, target.request_id, target.stage))
         await ack()
 
-    @app.action(cards.REJECT)
-    async def on_reject(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        if ballot := await vote(body["user"]["id"], _place(body), action["value"], decisions.ballot_for):
-            view = cards.rejection_form(ballot.request, f"{_place(body)} {action['value']}")
+    @app.action(REJECT)
+    @app.action(LOWER)
+    @app.action(ASK)
+    @app.action(COMMENT)
+    async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        (user, target), name = _clicked(body), action["action_id"]
+        result: Ballot | Request | Refused
+        if name == COMMENT:
+            result = await teams.run(questions.may_comment, user, target.request_id)
+        else:
+            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, name == LOWER)
+        if isinstance(result, Refused):
+            await report(user, target, result)
+        else:
+            view = card_forms.form_for(name, result.request if isinstance(result, Ballot) else result, target)
             await client.views_open(trigger_id=body["trigger_id"], view=view)
         await ack()
 
-    @app.view(cards.REJECT)
-    async def on_reason(ack: AsyncAck, body: Payload, view: Payload) -> None:
-        if not (reason := entered(view)[cards.REASON]):
-            await ack(response_action="errors", errors={cards.REASON: "Give the customer a reason."})
+    @app.view(REJECT)
+    @app.view(ASK)
+    @app.view(COMMENT)
+    async def on_words(ack: AsyncAck, body: Payload, view: Payload) -> None:
+        user, target = body["user"]["id"], Target.parse(view["private_metadata"])
+        [(name, text)] = entered(view).items()
+        if not text:
+            await ack(response_action="errors", errors={name: f"Write a {name}."})
             return
-        place, stage = view["private_metadata"].split()
-        await decide(body["user"]["id"], place, stage, reason)
+        if view["callback_id"] == COMMENT:
+            await report(user, target, await teams.run(questions.comment, user, target.request_id, text))
+        else:
+            act = decisions.reject if view["callback_id"] == REJECT else questions.ask
+            await report(user, target, await teams.run(act, user, target.request_id, target.stage, text))
+        await ack()
+
+    @app.view(LOWER)
+    async def on_amount(ack: AsyncAck, body: Payload, view: Payload) -> None:
+        user, target, fields = body["user"]["id"], Target.parse(view["private_metadata"]), entered(view)
+        try:
+            amount = AMOUNT.validate_python(fields["amount"])
+        except ValidationError:
+            await ack(response_action="errors", errors={"amount": "Write the amount as a number, such as 19.99."})
+            return
+        # So that it can be put right while the form is open. `lower` checks it again.
+        objection = await db.read(
+            lambda tx: decisions.objection_to_amount(tx, records.get(tx, target.request_id), amount)
+        )
+        if objection:
+            await ack(response_action="errors", errors={"amount": as_typed(objection.explanation)})
+            return
+        result = await teams.run(decisions.lower, user, target.request_id, target.stage, amount, fields["comment"])
+        await report(user, target, result)
         await ack()
 
     @app.event("app_home_opened")
@@ -81,5 +111,6 @@ def listen(app: AsyncApp, db: Database, config: Config, client: AsyncWebClient, 
         await ack(response_type="ephemeral", **await commands.run(command["user_id"], command.get("text", "")))
 
 
-def _place(click: Payload) -> str:
-    return str((click.get("channel") or {}).get("id", HOME))
+def _clicked(click: Payload) -> tuple[str, Target]:
+    place = (click.get("channel") or {}).get("id", HOME)
+    return click["user"]["id"], Target.parse(f"{click['actions'][0]['value']}/{place}")

@@ -1,7 +1,9 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+
+import pytest
 
 from bot.sandbox.slack.workspace import BOT
-from tests.support.shop import ADMIN, DIRECTOR, EVE, MAY
+from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, EVE, MAX, MAY, policy
 from tests.support.slack import APPROVALS, markup, shown
 
 LADDER = 'escalate = [{ after = "2h", to = ["UEVE"] }, { after = "30m", to = ["UDIRECTOR"] }]\nexpire_after = "3h"'
@@ -14,7 +16,7 @@ async def test_silence_climbs_the_ladder_once_a_rung_and_then_expires(shop):
 
     async def mentioned_after(minutes):
         await shop.wait(minutes=minutes)
-        return [shown(reply).split()[0] for reply in shop.replies(card)]
+        return [escalation.split()[0] for escalation in shop.escalations(card)]
 
     assert await mentioned_after(29) == []
     assert await mentioned_after(1) == [f"<@{DIRECTOR}>"]
@@ -32,7 +34,7 @@ async def test_silence_climbs_the_ladder_once_a_rung_and_then_expires(shop):
     assert "expired" in shop.whispers(MAY)[0]
     assert (shop.paid(), shop.open_cards) == ({}, [])
     assert [row["event"] for row in shop.audit() if row["request_id"]] == [
-        *("requested", "escalated", "escalated", "expired", "decision_refused")
+        *("requested", "reminded", "escalated", "escalated", "expired", "decision_refused")
     ]
 
 
@@ -98,9 +100,9 @@ async def test_the_clock_starts_when_the_card_is_delivered(shop):
     shop.workspace.members[APPROVALS].add(BOT)
     await shop.wait(minutes=15)
     await shop.wait(minutes=29)
-    assert not shop.replies(shop.card)
+    assert not shop.escalations(shop.card)
     await shop.wait(minutes=1)
-    assert shop.replies(shop.card)
+    assert shop.escalations(shop.card)
 
 
 async def test_a_request_whose_card_can_never_be_delivered_still_ends(shop):
@@ -108,3 +110,53 @@ async def test_a_request_whose_card_can_never_be_delivered_still_ends(shop):
     thread = await shop.ask_refund(800)
     await shop.wait(days=4)
     assert "expired" in shop.answers(thread)[-1]
+
+
+@pytest.mark.parametrize(("setting", "minutes"), [("", 15), ('remind_after = "5m"', 5)])
+async def test_the_approvers_are_reminded_once_before_the_first_escalation(shop, setting, minutes):
+    await shop.start(approvals=setting)
+    await shop.ask_refund(800)
+    await shop.wait(minutes=minutes - 1)
+    assert shop.answers(shop.card) == []
+    await shop.wait(minutes=1)
+    await shop.wait(minutes=29 - minutes)
+    [reminder] = shop.answers(shop.card)
+    assert reminder.startswith(f"<@{MAY}>, <@{MAX}> a reminder")
+    assert "2030-03-01 09:30 UTC" in reminder
+    await shop.wait(minutes=1)
+    assert shop.escalations(shop.card)
+
+
+async def test_the_customer_is_told_when_to_expect_an_answer_allowing_for_every_stage(shop):
+    await shop.start(tables=policy([MAY], [DIRECTOR], when="amount > 2000"))
+    assert "2030-03-02 09:00 UTC" in shop.answers(await shop.ask_refund(800, "A-2"))[0]
+    assert "2030-03-03 09:00 UTC" in shop.answers(await shop.ask_refund(2500))[0]
+
+
+async def test_the_clock_counts_business_hours_over_a_weekend_with_a_change_of_time_and_a_holiday(shop):
+    shop.clock.now = datetime(2030, 3, 29, 15, 50, tzinfo=UTC)  # a Friday, 16:50 in Berlin
+    hours = '[business_hours]\ntimezone = "Europe/Berlin"\nclosed = [2030-04-01]'
+    await shop.start(tables=hours, approvals='expire_after = "8h"')
+    thread = await shop.ask_refund(800)
+    assert "2030-04-02 14:50 UTC" in shop.answers(thread)[0]
+    await shop.wait(hours=20)
+    assert "Our team is away until" in shop.answers(await shop.ask_refund(700, "B-7", BOB))[0]
+
+    card, shop.clock.now = shop.open_cards[0], datetime(2030, 4, 2, 6, 59, tzinfo=UTC)  # 08:59, in summer time
+    await shop.wait()
+    assert shop.replies(card) == []
+    await shop.wait(minutes=20)
+    assert (len(shop.replies(card)), shop.escalations(card)) == (1, [])
+    await shop.wait(minutes=2)
+    assert shop.escalations(card)
+    await shop.wait(hours=7, minutes=31)
+    assert "expired" in shop.answers(thread)[-1]
+
+
+async def test_nobody_is_paged_for_an_unclaimed_call_outside_business_hours(shop):
+    await shop.start(tables='[business_hours]\ntimezone = "America/New_York"')  # where it is 04:00
+    await shop.write(ANN, "I want to talk to a person")
+    await shop.wait(hours=5)
+    assert shop.replies(shop.card) == []
+    await shop.wait(minutes=31)
+    assert shop.replies(shop.card)

@@ -39,7 +39,7 @@ async def test_fixed_messages_follow_the_customer_also_hours_later_and_the_card_
     await shop.reject(MAY, "不符合规定")
     answers = shop.answers(thread)
     assert ["$800.00" in answer for answer in answers] == [True] * 3
-    assert not re.search("[a-z]{2}", "".join(answers))
+    assert not re.search("[a-z]{2}", re.sub("<!date.*?>", "", "".join(answers)))
 
     await shop.write(ANN, "Then please refund 5", thread)
     assert "is waiting for approval" in shop.answers(thread)[-1]

@@ -83,7 +83,7 @@ async def test_a_change_is_picked_up_and_a_bad_one_is_reported(guided, monkeypat
     monkeypatch.setattr(resources, "LOOK_SECONDS", 0.01)
     await shop.start(tables=KNOWLEDGE)
     (folder / "hours.md").write_text("# Opening hours\n\nWe never close.")
-    await until(lambda: "never close" in str(shop.bot.resources.library.search(HOURS)))
+    await until(lambda: "never close" in str(shop.bot.resources.parts.library.search(HOURS)))
     (folder / "bad.md").write_bytes(b"# Caf\xe9")
     [alert] = await until(lambda: shop.posts(f"D{ADMIN}"))
     assert "bad.md" in shown(alert)

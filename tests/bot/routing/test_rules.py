@@ -1,10 +1,9 @@
 import pytest
 
 from bot.errors import SignoffError
-from bot.runtime import resources
 from tests.support.embeddings import MODEL
 from tests.support.model import calls, hands_to, refunds, routes, says
-from tests.support.shop import ADMIN, ANN, BOB, MAY, until
+from tests.support.shop import ADMIN, ANN, BOB, MAY
 from tests.support.slack import APPROVALS, shown
 
 TIERED = "order_id,email,total,currency,status,created_at,Tier"
@@ -142,17 +141,16 @@ def test_what_could_never_work_is_refused_on_load(closed_shop, tables, problem):
         closed_shop.configure(tables=tables)
 
 
-async def test_rules_are_reloaded_and_a_bad_edit_keeps_the_old_ones_and_tells_the_admins(shop, monkeypatch):
-    monkeypatch.setattr(resources, "LOOK_SECONDS", 0.01)
-    await shop.start()
-    shop.configure(tables=rule("true"))
-    await shop.bot.resources.reload_rules()
+async def test_rules_and_agents_are_reloaded_and_a_bad_edit_keeps_the_old_ones(shop):
+    await shop.edit(tables=rule("true"))
     assert await agent_for(shop, "Where is A-1?") == "tech"
 
-    shop.configure(tables=BILLING + rule("true", "billing"))  # an agent needs a restart
-    [alert] = await until(lambda: shop.posts(f"D{ADMIN}"))
-    assert "'billing' isn't an agent" in shown(alert)
+    await shop.edit(tables=rule("true", "billing"))
+    assert "'billing' isn't an agent" in shop.direct_messages(ADMIN)[0]
     assert await agent_for(shop, "Where is A-1?") == "tech"
+
+    await shop.edit(tables=BILLING + rule("true", "billing"))
+    assert await agent_for(shop, "Where is A-1?") == "billing"
 
 
 async def test_an_agent_of_the_teams_own_has_its_prompt_model_and_tools_and_the_router_its_own_model(shop):

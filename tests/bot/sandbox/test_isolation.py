@@ -15,7 +15,7 @@ HELLO = {"do": "write", "user": "UCHLOE", "channel": "CSUPPORT", "text": "Where 
 
 @pytest.fixture
 async def address():
-    async with open_sandbox(Settings(), 0) as address:
+    async with open_sandbox(Settings(), 0) as (address, _):
         yield address
 
 

@@ -56,7 +56,7 @@ async def test_a_command_written_wrongly_does_nothing(shop):
     for text, hint in {
         f"reject {waiting}": "reject ID REASON",
         f"reject {waiting} {'x' * 1001}": "1,000 characters",
-        f"approve {waiting} 400": "approve ID",
+        f"approve {waiting} 400": "lower ID AMOUNT",
         "approve R-NOSUCHID": "No request",
         "show R-NOSUCHID": "No request",
     }.items():

@@ -1,6 +1,8 @@
-from bot.slack.home import REQUESTS_SHOWN
-from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, MAX, MAY
+from bot.slack.home import OWN_SHOWN
+from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, MAX, MAY, policy
 from tests.support.slack import button, buttons, shown
+
+MORE = ["Lower amount…", "Ask customer…", "Comment…"]
 
 
 def labels(view):
@@ -22,7 +24,7 @@ async def test_a_customer_sees_no_requests(shop):
 
 async def test_only_those_who_may_decide_now_get_the_buttons(shop):
     await shop.ask_refund(800)
-    assert labels(await shop.home(MAY)) == ["Refresh", "Approve $800.00", "Reject…"]
+    assert labels(await shop.home(MAY)) == ["Refresh", "Approve $800.00", "Reject…", *MORE]
     for user in (ADMIN, DIRECTOR):
         view = await shop.home(user)
         assert ("A-1" in shown(view), labels(view)) == (True, ["Refresh"])
@@ -53,5 +55,37 @@ async def test_a_long_queue_stays_within_slacks_limits_and_shows_what_falls_due_
     for n in range(22):
         await shop.ask_refund(600, f"C-{n}")
     text = shown(await shop.home(MAY))
-    assert ("22 waiting" in text, text.count("Approve $")) == (True, REQUESTS_SHOWN)
+    assert ("22 waiting" in text, text.count("Approve $")) == (True, OWN_SHOWN)
     assert ("order C-0" in text, "order C-21" in text) == (True, False)
+
+
+async def test_ones_own_queue_comes_first_however_much_waits_for_others(shop):
+    await shop.start(tables=policy([DIRECTOR], when='order_id == "A-1"'))
+    shop.import_orders(*(f"C-{n},ann@example.com,900.00,USD,shipped" for n in range(30)))
+    for n in range(30):
+        await shop.ask_refund(600, f"C-{n}")
+    await shop.ask_refund(800)
+    view = await shop.home(DIRECTOR)
+    assert labels(view) == ["Refresh", "Approve $800.00", "Reject…", *MORE]
+    assert ("1 waiting for you" in shown(view), "30 waiting for others" in shown(view)) == (True, True)
+
+
+async def test_the_queue_is_by_deadline_and_leaves_out_what_one_cant_decide(shop):
+    shop.workspace.add_group("SLEADS", "leads", MAY, MAX)
+    urgent = policy(["SLEADS"], when='order_id == "B-7"', more='expire_after = "1h"')
+    await shop.start(tables=urgent + policy((["SLEADS"], 2), when='order_id == "A-2"'))
+    await shop.ask_refund(800)
+    await shop.ask_refund(700, "B-7", BOB)
+    await shop.ask_refund(900, "M-9", MAY)
+    await shop.ask_refund(600, "A-2")
+    await shop.approve(MAY, shop.open_cards[-1])
+    approvals = [label for label in labels(await shop.home(MAY)) if label.startswith("Approve")]
+    assert approvals == ["Approve $700.00", "Approve $800.00"]
+
+
+async def test_admins_alone_get_the_weeks_figures(shop):
+    await shop.ask_refund(40)
+    await shop.wait(days=8)
+    await shop.ask_refund(25, "B-7", BOB)
+    assert "Money out: $25.00" in shown(await shop.home(ADMIN))
+    assert "Money out" not in shown(await shop.home(MAY))

@@ -36,7 +36,11 @@ async def test_a_job_that_fails_takes_no_other_in_its_commit_with_it(tmp_path):
         "UPDATE requests SET state = 'waiting'",
         "UPDATE requests SET amount = 0",
         "INSERT INTO payouts SELECT * FROM payouts",
-        "INSERT INTO votes SELECT request_id, voter, stage + 1, approved, cast_at FROM votes",
+        "INSERT INTO votes SELECT request_id, voter, 'UOTHER', stage + 1, approved, cast_at FROM votes",
+        "INSERT INTO votes SELECT request_id, 'UOTHER', cast_by, stage + 1, approved, cast_at FROM votes",
+        "UPDATE audit SET actor = 'UEVE'",
+        "DELETE FROM audit",
+        "INSERT OR REPLACE INTO audit SELECT * FROM audit",
         "UPDATE approvals SET due_at = NULL",
     ],
 )

@@ -9,6 +9,14 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "absences",
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("deputy", sa.Text(), nullable=False),
+        sa.Column("until", sa.BigInteger(), nullable=False),
+        sa.CheckConstraint("person <> deputy", name="absences_not_to_oneself"),
+        sa.PrimaryKeyConstraint("person"),
+    )
+    op.create_table(
         "audit",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("at", sa.BigInteger(), nullable=False),
@@ -19,6 +27,21 @@ def upgrade() -> None:
         sa.Column("amount", sa.BigInteger(), nullable=True),
         sa.Column("currency", sa.Text(), nullable=True),
         sa.Column("detail", sa.JSON(), nullable=False),
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "audit_escalations",
+        "audit",
+        ["at"],
+        unique=False,
+        sqlite_where=sa.text("event = 'escalated'"),
+        postgresql_where=sa.text("event = 'escalated'"),
+    )
+    op.create_table(
+        "audit_head",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -61,6 +84,16 @@ def upgrade() -> None:
         sa.Column("tickets_before", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("made_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("customer", "thread", "tickets_before"),
+    )
+    op.create_table(
+        "config_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("in_file", sa.Text(), nullable=True),
+        sa.Column("set_by", sa.Text(), nullable=True),
+        sa.Column("approved_by", sa.JSON(), nullable=False),
+        sa.Column("set_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
         "conversations",
@@ -109,6 +142,12 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("handled IS NULL"),
         postgresql_where=sa.text("handled IS NULL"),
+    )
+    op.create_table(
+        "last_digest",
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("audit_rows", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("at"),
     )
     op.create_table(
         "links",
@@ -203,7 +242,7 @@ def upgrade() -> None:
         "requests",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("tool", sa.Text(), nullable=False),
-        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=True),
         sa.Column("requester", sa.Text(), nullable=False),
         sa.Column("order_id", sa.Text(), nullable=True),
         sa.Column("email", sa.Text(), nullable=True),
@@ -215,6 +254,9 @@ def upgrade() -> None:
         sa.Column("result", sa.Text(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("ended_at", sa.BigInteger(), nullable=True),
+        sa.Column("decided_in", sa.BigInteger(), nullable=True),
+        sa.Column("admins_at", sa.JSON(), nullable=False),
+        sa.Column("answers_due", sa.Integer(), nullable=False),
         sa.Column("ready_since", sa.BigInteger(), nullable=True),
         sa.CheckConstraint("amount > 0", name="requests_positive"),
         sa.ForeignKeyConstraint(
@@ -223,8 +265,17 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index(
+        "requests_asked",
+        "requests",
+        ["requester"],
+        unique=False,
+        sqlite_where=sa.text("answers_due > 0"),
+        postgresql_where=sa.text("answers_due > 0"),
+    )
     op.create_index("requests_by_age", "requests", ["automatic", "created_at"], unique=False)
     op.create_index("requests_by_email", "requests", ["email"], unique=False)
+    op.create_index("requests_by_ending", "requests", ["ended_at"], unique=False)
     op.create_index("requests_by_order", "requests", ["order_id"], unique=False)
     op.create_index("requests_by_requester", "requests", ["requester"], unique=False)
     op.create_index(
@@ -250,9 +301,18 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("card_channel", sa.Text(), nullable=True),
         sa.Column("card_ts", sa.Text(), nullable=True),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("voters", sa.Text(), nullable=False),
         sa.Column("rungs_climbed", sa.Integer(), nullable=False),
-        sa.Column("clock_running", sa.Boolean(), nullable=False),
+        sa.Column("reminded", sa.Boolean(), nullable=False),
+        sa.Column("shown", sa.Boolean(), nullable=False),
+        sa.Column("asked_at", sa.BigInteger(), nullable=True),
+        sa.Column("running_since", sa.BigInteger(), nullable=True),
+        sa.Column("time_used", sa.BigInteger(), nullable=False),
+        sa.Column("time_stopped", sa.BigInteger(), nullable=False),
         sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.Column("ended_at", sa.BigInteger(), nullable=True),
         sa.CheckConstraint("(state = 'open') = (due_at IS NOT NULL)", name="approvals_open_ones_fall_due"),
         sa.ForeignKeyConstraint(
             ["request_id"],
@@ -260,10 +320,19 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("request_id", "stage"),
     )
+    op.create_index("approvals_by_ending", "approvals", ["ended_at"], unique=False)
     op.create_index(
         "approvals_due",
         "approvals",
         ["due_at"],
+        unique=False,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
+        "approvals_expiring",
+        "approvals",
+        ["expires_at"],
         unique=False,
         sqlite_where=sa.text("due_at IS NOT NULL"),
         postgresql_where=sa.text("due_at IS NOT NULL"),
@@ -282,12 +351,26 @@ def upgrade() -> None:
         "votes",
         sa.Column("request_id", sa.Text(), nullable=False),
         sa.Column("voter", sa.Text(), nullable=False),
+        sa.Column("cast_by", sa.Text(), nullable=False),
         sa.Column("stage", sa.Integer(), nullable=False),
         sa.Column("approved", sa.Boolean(), nullable=False),
         sa.Column("cast_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["request_id", "stage"],
-            ["approvals.request_id", "approvals.stage"],
+            ["request_id"],
+            ["requests.id"],
         ),
         sa.PrimaryKeyConstraint("request_id", "voter"),
+        sa.UniqueConstraint("request_id", "cast_by", name="votes_one_per_hand"),
+    )
+    op.execute("INSERT INTO audit_head VALUES (0, x'')")
+    op.execute(
+        "CREATE TRIGGER audit_moves_head AFTER INSERT ON audit "
+        "BEGIN UPDATE audit_head SET id = NEW.id, hash = NEW.hash; END"
+    )
+    refuse = "BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END"
+    op.execute(f"CREATE TRIGGER audit_no_update BEFORE UPDATE ON audit {refuse}")
+    op.execute(f"CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit {refuse}")
+    # INSERT OR REPLACE deletes without firing the trigger above.
+    op.execute(
+        f"CREATE TRIGGER audit_at_end BEFORE INSERT ON audit WHEN NEW.id <= (SELECT id FROM audit_head) {refuse}"
     )

@@ -1,0 +1,40 @@
+"""The daily digest. It also puts the audit log's latest hash where whoever holds the database can't change it."""
+
+from datetime import datetime
+from itertools import count
+
+from sqlalchemy import delete, insert, select
+
+from bot.approvals import figures
+from bot.config.schema import Config
+from bot.hours import DAY
+from bot.slack import reports
+from bot.store import audit, outbox
+from bot.store.database import Tx
+from bot.store.tables import last_digest
+
+_LAST = select(last_digest)
+
+
+def is_due(tx: Tx, config: Config) -> bool:
+    if (last := tx.run(_LAST).first()) is None:
+        return True
+    if (at := config.approvals.digest_at) == "off":
+        return False
+    hours = config.hours
+    days = (last.at.astimezone(hours.zone).date() + later * DAY for later in count())
+    times = (datetime.combine(day, at, hours.zone) for day in days if hours.works_on(day))
+    return next(time for time in times if time > last.at) <= tx.now
+
+
+def send_if_due(tx: Tx, config: Config) -> None:
+    """It covers all the time since the last one. If nothing has happened and nothing waits, it isn't posted."""
+    if not is_due(tx, config):
+        return
+    head = audit.head(tx)
+    if last := tx.run(_LAST).first():
+        period = figures.between(tx, last.at, tx.now)
+        if head.id != last.audit_rows or period.waiting_now:
+            outbox.post(tx, config.approvals.channel, reports.digest(last.at, period, head))
+    tx.run(delete(last_digest))
+    tx.run(insert(last_digest), at=tx.now, audit_rows=head.id)

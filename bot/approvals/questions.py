@@ -1,0 +1,76 @@
+"""Talking about a waiting request: a comment for the team, a question for the customer, and its answer."""
+
+from bot.approvals import clock, decisions, records, remarks
+from bot.approvals.decisions import Ballot, Refused
+from bot.approvals.records import Request
+from bot.approvals.team import Team
+from bot.desk import conversations
+from bot.orders.ledger import State
+from bot.slack import customer_messages
+from bot.store import audit, outbox
+from bot.store.columns import Thread
+from bot.store.database import Tx
+
+ANSWERS_COPIED = 5
+"""People answer in several messages."""
+
+FULL = Refused("too_many_remarks", f"This request has {remarks.MOST_REMARKS} remarks. Go on in its card's thread.")
+
+
+def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refused:
+    """Also someone who has voted, or whose stage is yet to come."""
+    request = records.find(tx, request_id)
+    if not team.sees_requests(user):
+        refused = Refused("not_an_approver", "Only approvers and admins can comment on a request.")
+    elif request is None or request.state != State.WAITING:
+        refused = Refused("not_waiting", "That request isn't waiting any more. `/signoff pending` lists what is.")
+    elif len(remarks.on(tx, request)) >= remarks.MOST_REMARKS:
+        refused = FULL
+    else:
+        return request
+    audit.record(tx, "decision_refused", user, request, cause=refused.code)
+    return refused
+
+
+def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Request | Refused:
+    request = may_comment(tx, team, user, request_id)
+    if isinstance(request, Request):
+        remarks.add(tx, request, "commented", user, text)
+    return request
+
+
+def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, question: str) -> Ballot | Refused:
+    """It stops the clock, so it is for those who may decide."""
+    ballot = decisions.ballot_for(tx, team, user, request_id, stage)
+    if isinstance(ballot, Refused):
+        return ballot
+    request = ballot.request
+    if request.thread is None:
+        return Refused("no_customer", "This request has no customer. Ask in its card's thread.")
+    if len(remarks.on(tx, request)) >= remarks.MOST_REMARKS:
+        return FULL
+    clock.stop(tx, request.terms, ballot.approval)
+    records.change_request(tx, request.id, answers_due=ANSWERS_COPIED)
+    remarks.add(tx, request, "asked", user, question)
+    say = conversations.wording(tx, team.config, request.thread)
+    news = customer_messages.question(say, request.status(say), question)
+    outbox.confide(tx, request.thread, request.requester, news, "outcome")
+    return ballot
+
+
+def open_to(tx: Tx, customer: str, thread: Thread) -> list[Request]:
+    """The requests whose question this customer may be answering here.
+
+    That can be by direct message: a question is sent there if other organisations read its thread.
+    """
+    return [request for request in records.asked_of(tx, customer) if thread.is_direct or thread == request.thread]
+
+
+def hear(tx: Tx, request_id: str, answer: str) -> None:
+    request, reached = records.get(tx, request_id), records.approvals_of(tx, request_id)
+    if not request.answers_due:  # it has ended since the message was read
+        return
+    if reached and reached[-1].state == "open":
+        clock.restart(tx, request.terms, reached[-1])
+    records.change_request(tx, request.id, answers_due=request.answers_due - 1)
+    remarks.add(tx, request, "answered", request.requester, answer[: remarks.REMARK_CHARACTERS])

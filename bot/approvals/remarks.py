@@ -1,0 +1,37 @@
+"""What is said about a waiting request: the team's comments, their questions and the customer's answers.
+
+Remarks are stored under a subject of their own. Whatever a customer or a model reads asks only for a question.
+"""
+
+from typing import Literal
+
+from bot.approvals import records
+from bot.approvals.records import Request
+from bot.slack import staff_messages
+from bot.store import audit, outbox, words
+from bot.store.database import Tx
+from bot.store.words import Words
+
+Kind = Literal["commented", "asked", "answered"]
+
+REMARK_CHARACTERS = 1000
+MOST_REMARKS = 100
+
+
+def on(tx: Tx, request: Request) -> list[Words]:
+    """Oldest first. They outlast a lowering of the amount."""
+    return words.under(tx, request.first_id)
+
+
+def last_question(tx: Tx, request: Request) -> str | None:
+    return next((remark.text for remark in reversed(on(tx, request)) if remark.kind == "asked"), None)
+
+
+def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> None:
+    subject = f"{request.first_id}/{len(on(tx, request)):04}"
+    words.keep(tx, subject, kind, person, text)
+    audit.record(tx, kind, person, request, words=subject)
+    if reached := records.approvals_of(tx, request.id):
+        stage = reached[-1].stage
+        outbox.reply_to_card(tx, request.id, stage, staff_messages.remark(Words(subject, kind, person, text)))
+        outbox.draw_card(tx, request.id, stage)

@@ -1,0 +1,47 @@
+"""Opening a stage, and seeing to it that enough people can decide the request."""
+
+from dataclasses import replace
+
+from bot.approvals import clock, records
+from bot.approvals.eligibility import Electorate
+from bot.approvals.records import Approval, Request
+from bot.approvals.team import Team
+from bot.slack import staff_messages
+from bot.store import audit, outbox
+from bot.store.database import Tx
+
+
+def open_stage(tx: Tx, team: Team, request: Request, stage: int) -> None:
+    electorate, terms = Electorate.load(tx, team, request, stage), request.terms
+    label = f"{terms.policy or request.tool}: {terms.stages[stage].name or f'stage {stage + 1}'}"
+    approval = clock.wound(terms, Approval(request.id, stage, label, electorate.voters, expires_at=tx.now), tx.now)
+    records.add_approval(tx, approval)
+    outbox.draw_card(tx, request.id, stage)
+    if electorate.votes_needed(stage):
+        _bring_up_to_date(tx, electorate, approval)
+    else:  # whoever lowered the amount has approved this stage already
+        records.pass_stage(tx, request, approval)
+
+
+def review(tx: Tx, team: Team, request_ids: list[str]) -> None:
+    """After a change of config."""
+    for request_id in request_ids:
+        if (approval := records.approvals_of(tx, request_id)[-1]).state == "open":
+            electorate = Electorate.load(tx, team, records.get(tx, request_id), approval.stage, approval.rungs_climbed)
+            if _bring_up_to_date(tx, electorate, approval):
+                outbox.draw_card(tx, request_id, approval.stage)
+
+
+def _bring_up_to_date(tx: Tx, electorate: Electorate, approval: Approval) -> bool:
+    """Whether the stage's voters have changed."""
+    request = electorate.request
+    if added := sorted(set(electorate.shortfall().stages).difference(request.admins_at)):
+        request = replace(request, admins_at=[*request.admins_at, *added])
+        electorate, admins = replace(electorate, request=request), electorate.team.config.admins
+        records.change_request(tx, request.id, admins_at=request.admins_at)
+        audit.record(tx, "escalated", None, request, stage=added[0] + 1, to=admins, cause="too few approvers")
+        news = staff_messages.too_few(admins, request, added, is_solved=not electorate.shortfall().people)
+        outbox.reply_to_card(tx, request.id, approval.stage, news, "nudge")
+    if has_changed := electorate.voters != approval.voters:
+        records.change_approval(tx, approval, voters=electorate.voters)
+    return has_changed

@@ -1,0 +1,59 @@
+"""The team, as the config, Slack's groups and the absences have it at one moment."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Concatenate, ParamSpec, TypeVar
+
+from bot.approvals import deputies
+from bot.approvals.deputies import Absence
+from bot.config.live import LiveConfig
+from bot.config.schema import Config
+from bot.slack.directory import Directory, Person, Roster
+from bot.store.database import Database, Tx
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Team:
+    config: Config
+    roster: Roster
+    absences: list[Absence]
+
+    def stands_in_for(self, user: str) -> list[str]:
+        if not Person(user, self.roster).is_among(self.config.all_staff) or user in self.config.approvals.barred:
+            return []
+        return [absence.person for absence in self.absences if absence.deputy == user]
+
+    def is_decider(self, user: str) -> bool:
+        return Person(user, self.roster).is_among(self.config.deciders) and user not in self.config.approvals.barred
+
+    def sees_requests(self, user: str) -> bool:
+        is_admin = Person(user, self.roster).is_among(self.config.admins)
+        return is_admin or any(map(self.is_decider, [user, *self.stands_in_for(user)]))
+
+    def still_among(self, names: Collection[str], allowed: Collection[str]) -> list[str]:
+        """A user who is no longer named, but is in a group that is, stays."""
+        return [name for name in names if Person(name, self.roster).is_among(allowed)]
+
+
+class Teams:
+    """Like the database's `run` and `read`, for jobs that take the team too. Slack is asked beforehand."""
+
+    def __init__(self, db: Database, live: LiveConfig, directory: Directory) -> None:
+        self._db, self._live, self._directory = db, live, directory
+
+    async def run(self, job: Callable[Concatenate[Tx, Team, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        roster = await self._roster()
+        return await self._db.run(lambda tx: job(tx, self._team(tx, roster), *args, **kwargs))
+
+    async def read(self, job: Callable[Concatenate[Tx, Team, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        roster = await self._roster()
+        return await self._db.read(lambda tx: job(tx, self._team(tx, roster), *args, **kwargs))
+
+    async def _roster(self) -> Roster:
+        return await self._directory.roster(self._live.current.all_staff)
+
+    def _team(self, tx: Tx, roster: Roster) -> Team:
+        return Team(self._live.read(tx), roster, deputies.current(tx))

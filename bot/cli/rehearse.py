@@ -1,0 +1,98 @@
+"""`signoff policy rehearse` in the terminal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from bot import money
+from bot.approvals.rehearsal import Difference, Replay, replay
+from bot.cli.data import Row, show, transaction
+from bot.config import keys, live
+from bot.config.file import load_config
+from bot.orders.ledger import State
+from bot.store.database import Tx
+from bot.terminal import printable
+
+LISTED = 20
+
+
+@dataclass
+class Group:
+    count: int = 0
+    turned_down: int = 0
+    amounts: dict[str, Decimal] = field(default_factory=dict)
+    largest: list[Replay] = field(default_factory=list)
+
+    def add(self, replayed: Replay) -> None:
+        self.count += 1
+        self.turned_down += replayed.request.state in (State.REJECTED, State.LOWERED)
+        if refund := replayed.request.refund:
+            self.amounts[refund.currency] = self.amounts.get(refund.currency, 0) + refund.amount
+        self.largest.append(replayed)
+        if len(self.largest) > 10 * LISTED:
+            self.trim()
+
+    def trim(self) -> list[Replay]:
+        self.largest.sort(key=lambda replayed: -(replayed.request.refund.amount if replayed.request.refund else 0))
+        del self.largest[LISTED:]
+        return self.largest
+
+
+def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
+    written = load_config(file)
+    with transaction(reading=True) as tx:
+        stored, kept = live.settings(tx), live.outlasting(tx, written)
+    draft = keys.with_values(written, keys.flatten(written) | kept)
+    for key, value in kept.items():
+        click.echo(
+            f"{key} stays {value}: {stored[key].set_by} set it in Slack, and the draft doesn't change it.", err=True
+        )
+
+    def differences(tx: Tx) -> Iterator[Row]:
+        return (_row(replayed) for replayed in replay(tx, draft, since) if replayed.difference != "the same")
+
+    if as_json:
+        show(differences, "json")
+        return
+    groups = {difference: Group() for difference in get_args(Difference)}
+    with transaction(reading=True) as tx:
+        for replayed in replay(tx, draft, since):
+            groups[replayed.difference].add(replayed)
+    total = sum(group.count for group in groups.values())
+    click.echo(f"Replayed {total:,} requests under {file}. {groups.pop('the same').count:,} would go the same way.")
+    for difference, group in groups.items():
+        click.echo("\n".join(["", *_summary(difference, group)]))
+
+
+def _summary(difference: Difference, group: Group) -> Iterator[str]:
+    amounts = " and ".join(money.show(amount, currency) for currency, amount in sorted(group.amounts.items()))
+    yield f"{difference.capitalize()}: {group.count:,}{amounts and f', for {amounts}'}"
+    if difference == "no longer needs a person" and group.turned_down:
+        yield f"  A person rejected or lowered {group.turned_down:,} of these."
+    for request, _, reasons in group.trim():
+        line = (
+            f"  {request.id}  {request.created_at:%Y-%m-%d}  {request.subject} ({request.state})  {' '.join(reasons)}"
+        )
+        yield printable(line).rstrip()
+    if group.count > LISTED:
+        yield f"  These are the {LISTED} largest. --json lists them all."
+
+
+def _row(replayed: Replay) -> Row:
+    request, refund = replayed.request, replayed.request.refund
+    return {
+        "request_id": request.id,
+        "created_at": request.created_at,
+        "tool": request.tool,
+        "order_id": refund and refund.order_id,
+        "amount": refund and money.plain(refund.amount, refund.currency),
+        "currency": refund and refund.currency,
+        "state": request.state,
+        "difference": replayed.difference,
+        "reasons": replayed.reasons,
+    }

@@ -1,0 +1,88 @@
+"""The parts of `signoff.toml` that say who signs off what, and by when."""
+
+from datetime import time, timedelta
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, StrictBool, WrapValidator, model_validator
+
+from bot import quorum
+from bot.config.section import Conditional, Section
+from bot.config.values import (
+    DESK_CURRENCY,
+    ChannelId,
+    Count,
+    Duration,
+    Limit,
+    People,
+    UserId,
+    is_group,
+    time_or_off,
+)
+
+REFUND, CHANGE_CONFIG = "apply_refund", "change_config"
+"""The tools of Signoff's own that can need sign-off."""
+
+Name = Annotated[str, Field(min_length=1, max_length=60)]
+
+
+class Rung(Section):
+    after: Duration
+    to: People
+
+
+Ladder = Annotated[tuple[Rung, ...], AfterValidator(lambda rungs: tuple(sorted(rungs, key=lambda rung: rung.after)))]
+
+
+class Stage(Section):
+    name: Name | None = None
+    approvers: People
+    quorum: Count = 1
+
+    @property
+    def has_group(self) -> bool:
+        return any(map(is_group, self.approvers))
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.quorum > len(self.approvers) and not self.has_group:
+            raise ValueError(f"a quorum of {self.quorum} needs as many approvers. Add some, or lower it")
+        return self
+
+
+class Policy(Conditional):
+    name: Name | None = None
+    tool: str
+    stages: tuple[Stage, ...]
+    escalate: Ladder = ()
+    expire_after: Duration | None = None
+    remind_after: Duration | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if len(self.stages) > quorum.MOST_STAGES:
+            raise ValueError(f"has {len(self.stages)} stages. A policy can have {quorum.MOST_STAGES}")
+        if self.tool == CHANGE_CONFIG and not self.stages:
+            raise ValueError(f"{CHANGE_CONFIG} always needs a person, so its stages can't be empty")
+        # A group's size isn't known until there is a request.
+        named = {number: stage for number, stage in enumerate(self.stages, 1) if not stage.has_group}
+        short = quorum.shortfall({n: quorum.Need(stage.quorum, set(stage.approvers)) for n, stage in named.items()})
+        if short.people:
+            raise ValueError(
+                f"can never be met. Each person counts once, so stages {' and '.join(map(str, short.stages))} "
+                f"need {short.people} more between them. Add approvers, or lower a quorum"
+            )
+        return self
+
+
+class Approvals(Section):
+    channel: ChannelId
+    approvers: People
+    barred: tuple[UserId, ...] = ()
+    paused: StrictBool = False
+    escalate: Ladder = ()
+    expire_after: Duration = timedelta(hours=24)
+    remind_after: Duration | None = None
+    refunds_over: Limit = {DESK_CURRENCY: Decimal(500)}
+    auto_refunds_per_day: Limit = {}
+    digest_at: Annotated[time | Literal["off"], WrapValidator(time_or_off)] = time(9)

@@ -1,0 +1,83 @@
+"""The config in force: the file, and over it whatever has been changed from Slack since."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import bindparam, delete, insert, or_, select
+
+from bot.config import keys
+from bot.config.keys import Change
+from bot.config.schema import Config
+from bot.store.database import Tx
+from bot.store.tables import config_keys
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    value: str
+    in_file: str | None
+    """What the file said when this was set. Once it says something else, that is the later change."""
+    set_by: str | None
+    """None if it is from the file, or a default."""
+    approved_by: list[str]
+    set_at: datetime
+
+
+_KEY = config_keys.c.key
+_ADJUSTABLE = select(_KEY, config_keys.c.value).where(
+    or_(
+        *(config_keys.c.key == key for key in (keys.APPROVERS, keys.BARRED, keys.PAUSED)),
+        _KEY.between(f"{keys.THRESHOLD}AAA", f"{keys.THRESHOLD}ZZZ"),
+    )
+)
+_FORGET = delete(config_keys).where(bindparam("name") == _KEY)
+
+
+class LiveConfig:
+    def __init__(self, file: Config) -> None:
+        self.file = self.current = file
+        """`current` follows a change within moments. To rule or to decide, use `read`."""
+        self._last_read: tuple[Config, dict[str, str], Config] | None = None
+
+    def read(self, tx: Tx) -> Config:
+        """As of this transaction, so that nothing slips in behind a pause or a removal."""
+        file, values, last = self.file, {row.key: row.value for row in tx.run(_ADJUSTABLE)}, self._last_read
+        if last is None or last[0] is not file or last[1] != values:
+            last = self._last_read = file, values, keys.with_values(file, values)
+        return last[2]
+
+    def refresh(self, tx: Tx) -> Config:
+        self.current = self.read(tx)
+        return self.current
+
+
+def settings(tx: Tx) -> dict[str, Setting]:
+    return {setting.key: setting for setting in tx.all(Setting, select(config_keys).order_by(_KEY))}
+
+
+def store(tx: Tx, setting: Setting) -> None:
+    tx.run(_FORGET, name=setting.key)
+    tx.run(insert(config_keys), **vars(setting))
+
+
+def outlasting(tx: Tx, file: Config) -> dict[str, str]:
+    """The values set from Slack that this file doesn't overrule, because it still says what it said then."""
+    written = keys.flatten(file, only_written=True)
+    return {key: s.value for key, s in settings(tx).items() if s.set_by and s.in_file == written.get(key)}
+
+
+def take_in_file(tx: Tx, file: Config) -> list[Change]:
+    """Store the keys that differ from when the file was last read. The first time, that is no change."""
+    stored, values, written = settings(tx), keys.flatten(file), keys.flatten(file, only_written=True)
+    kept, changes = outlasting(tx, file), []
+    for key in values | stored:
+        old, value, in_file = stored.get(key), values.get(key), written.get(key)
+        if key in kept or (old and (old.value, old.in_file) == (value, in_file)):
+            continue
+        if value is None:
+            tx.run(_FORGET, name=key)
+        else:
+            store(tx, Setting(key, value, in_file, None, [], tx.now))
+        changes.append(Change(key, old.value if old else None, value))
+    return changes if stored else []

@@ -1,0 +1,67 @@
+"""The figures, for `/signoff stats`, App Home and the digest."""
+
+from datetime import datetime, timedelta
+
+from bot import money
+from bot.approvals.figures import Figures
+from bot.desk.stats import Stats
+from bot.orders.ledger import State
+from bot.slack.blocks import Block, marked, message, sections
+from bot.slack.text import escape, moment, rough_duration
+from bot.store.audit import Head
+from bot.store.outbox import Content
+
+STAGES_SHOWN = 20
+
+
+def sign_off(figures: Figures) -> list[Block]:
+    asked = f"{figures.automatic + figures.needing_a_person:,} ({figures.needing_a_person:,} needed a person)"
+    endings = [
+        f"{figures.endings[state]:,} {'approved' if state == State.DONE else state}"
+        for state in State
+        if figures.endings[state]
+    ]
+    paid = [
+        f"{money.show(out.total, currency)} ({money.show(out.automatically, currency)} automatically)"
+        for currency, out in figures.money_out.items()
+    ]
+    rates = [
+        f"• {escape(label)}: {rate.passed / rate.ended:.0%} of {rate.ended:,}"
+        for label, rate in figures.pass_rates.items()
+    ]
+    return sections(
+        [
+            f"Requests: {asked}",
+            f"Outcomes: {', '.join(endings) or 'none'}; {figures.waiting_now:,} waiting now",
+            f"Time to decision: {_waits(figures.median_wait, figures.p90_wait)}",
+            f"Escalations: {figures.escalations:,}",
+            f"Money out: {', '.join(paid) or 'none'}",
+            *(["Pass rate by stage:", *rates[:STAGES_SHOWN]] if rates else []),
+        ]
+    )
+
+
+def _waits(median: timedelta | None, p90: timedelta | None) -> str:
+    if median is None or p90 is None:
+        return "none decided"
+    return f"median {rough_duration(median)}, 90th percentile {rough_duration(p90)}"
+
+
+def desk(figures: Stats) -> Block:
+    if not figures.conversations:
+        return marked("There has been no conversation.")
+    share, waited = figures.without_person / figures.conversations, figures.median_first_answer_ms
+    rating = f"{figures.mean_rating:.1f} of 5, from {figures.ratings:,}" if figures.ratings else "none yet"
+    lines = [
+        f"Conversations: {figures.conversations:,}",
+        f"Solved without a person (no ticket, takeover or gap): {share:.0%}",
+        f"First answer, median: {'none yet' if waited is None else f'{waited / 1000:.2f} s'}",
+        f"Ratings: {rating}",
+        f"Tokens used: {figures.tokens:,}",
+    ]
+    return marked("\n".join(lines))
+
+
+def digest(since: datetime, figures: Figures, head: Head) -> Content:
+    seal = f"The audit log has {head.id:,} rows. To check them later:\n`signoff audit verify --hash {head.hash.hex()}`"
+    return message(marked(f"*Daily digest*, since {moment(since)}"), *sign_off(figures), marked(seal))

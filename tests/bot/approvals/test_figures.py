@@ -1,0 +1,67 @@
+import re
+
+from tests.support.shop import ADMIN, ANN, BOB, DIGEST, DIRECTOR, EVE, MAY, policy
+
+TABLES = policy([MAY], [DIRECTOR], when="amount > 2000", more='name = "large"')
+
+
+async def test_stats_and_the_digest_add_up(shop):
+    await shop.start(top='staff = ["UEVE"]', tables=TABLES)
+    await shop.ask_refund(40, "B-7", BOB)
+    await shop.ask_refund(2500)
+    await shop.wait(minutes=2)
+    await shop.approve(MAY)
+    await shop.reject(DIRECTOR)
+    await shop.ask_refund(800)
+    await shop.wait(minutes=10)
+    await shop.fill_in(MAY, "Lower", amount="600")
+    await shop.ask_refund(900, "A-2")
+    await shop.wait(minutes=40)
+    await shop.approve(DIRECTOR)
+    await shop.command(ADMIN, "threshold 600")
+    await shop.approve(MAY)
+    await shop.write(ANN, "Cancel my request", await shop.ask_refund(100))
+    await shop.ask_refund(700, "B-7", BOB)
+
+    figures = [
+        "Requests: 6 (5 needed a person)",
+        "Outcomes: 2 approved, 1 rejected, 1 withdrawn, 1 lowered; 1 waiting now",
+        "Time to decision: median 10 min, 90th percentile 40 min",
+        "Escalations: 1",
+        "Money out: $1,540.00 ($40.00 automatically)",
+        "Pass rate by stage:",
+        "• apply_refund: stage 1: 100% of 2",
+        "• large: stage 1: 100% of 1",
+        "• large: stage 2: 0% of 1",
+    ]
+    assert (await shop.command(MAY, "stats")).endswith("\n".join(figures))
+    assert "Money out" not in await shop.command(EVE, "stats")
+    await shop.wait(hours=24)
+    assert "Money out: none" in await shop.command(MAY, "stats 1d")
+    assert figures[4] in shop.announced(DIGEST)[0]
+
+
+async def test_the_digest_comes_once_a_day_at_the_teams_time_and_covers_a_weekend_or_an_outage(shop):
+    config = {"approvals": 'digest_at = "8:30"', "tables": '[business_hours]\ntimezone = "Europe/Berlin"'}
+    await shop.start(**config)  # on a Friday, at 10:00 there
+    await shop.ask_refund(40)
+    await shop.wait(days=2, hours=22, minutes=29)
+    assert shop.announced(DIGEST) == []
+    await shop.wait(minutes=2)
+    await shop.start(**config)
+    [digest] = shop.announced(DIGEST)
+    assert re.search(r"--hash (\w+)", digest)[1] == shop.audit()[-1]["hash"]
+
+    await shop.wait(days=1)
+    assert len(shop.announced(DIGEST)) == 1, "nothing has happened"
+    await shop.ask_refund(25)
+    await shop.stop()
+    await shop.wait(days=3)
+    await shop.start(**config)
+    assert ["Money out: $25.00" in digest for digest in shop.announced(DIGEST)] == [False, True]
+
+
+async def test_the_digest_can_be_turned_off(shop):
+    await shop.start(approvals='digest_at = "off"')
+    await shop.wait(days=2)
+    assert shop.announced(DIGEST) == []
