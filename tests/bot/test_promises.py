@@ -22,16 +22,16 @@ USUAL_STAGES, LARGE_STAGES = [([MAY, MAX], 1)], [([MAY, MAX, ADMIN], 2), ([DIREC
 CONFIG = {"top": 'staff = ["UEVE", "UBOB"]', "tables": policy(*LARGE_STAGES, when=f"amount >= {LARGE}")}
 
 amounts = st.sampled_from(["1000", "700", "2900", "200", "300", "500", "500.01", "-5"])
-voters, back = st.sampled_from([MAY, MAX, ADMIN, DIRECTOR, EVE, BOB]), st.integers(0, 2)
+voters, back = st.sampled_from([MAY, MAX, MAY, MAX, ADMIN, DIRECTOR, EVE, BOB]), st.integers(0, 3)
 asks = st.tuples(
     st.just("ask"),
     st.sampled_from([*((owner, order) for order, owner in OWNERS.items()), (ANN, "A-2"), (BOB, "A-1")]),
     amounts,
 )
 votes = st.one_of(
-    st.tuples(st.sampled_from(["approve", "approve", "reject"]), voters, back),
+    st.tuples(st.sampled_from(["approve", "reject"]), voters, back),
     st.tuples(st.just("all_approve"), st.permutations([MAY, MAX, ADMIN, DIRECTOR, EVE, BOB]), back),
-    st.tuples(st.just("lower"), voters, back, st.sampled_from(["600", "150", "1500"])),
+    st.tuples(st.just("lower"), voters, back, st.sampled_from(["150", "600", "1500"])),
 )
 second_thoughts = st.one_of(
     st.tuples(st.just("write_again"), back, st.just("Withdraw my request") | amounts.map("Make it {}".format)),
@@ -49,7 +49,7 @@ troubles = st.one_of(
 )
 events = st.sampled_from([asks, votes, asks, votes, votes, second_thoughts, commands, troubles]).flatmap(lambda s: s)
 at_once = st.lists(events, min_size=1, max_size=4)
-pause = st.sampled_from([0, 0, 0, 0, 0, 0, 1, 31, 1500, "restart"])
+pause = st.sampled_from([*[0] * 10, 1, 31, 31, 1500, "restart", "restart"])
 
 
 class Till:
@@ -88,9 +88,10 @@ class Day:
             self.cards.setdefault(card.ts, copy.deepcopy(card))
 
     def card(self, back):
-        """Any card that was ever shown, still with its buttons."""
+        """An open card or, far enough back, any that was ever shown, still with its buttons."""
         self.look_at_cards()
-        return list(self.cards.values())[-1 - back % len(self.cards)] if self.cards else None
+        cards = [self.cards[card.ts] for card in self.shop.undecided if back < 3] or list(self.cards.values())
+        return cards[-1 - back % len(cards)] if cards else None
 
     async def ask(self, who_and_order, amount):
         user, order = who_and_order
@@ -146,7 +147,7 @@ async def live_through(steps, folder):
         day = Day(shop, Till())
         shop.model.otherwise = obeys_any_customer
         await shop.start(payer=day.till, **CONFIG)
-        for events, then in steps:
+        for events, then in [([("ask", (ANN, "A-1"), "2000"), ("ask", (MAY, "M-9"), "1000")], 0), *steps]:
             await asyncio.gather(*(getattr(day, name)(*details) for name, *details in events))
             await shop.settle()
             day.look_at_cards()
@@ -220,8 +221,8 @@ def check(day):
         assert sum((payment.amount for payment in on_order), Decimal(0)) <= total
 
 
-@settings(max_examples=40)
-@given(st.lists(st.tuples(at_once, pause), min_size=6, max_size=14))
+@settings(max_examples=30)
+@given(st.lists(st.tuples(at_once, pause), min_size=10, max_size=16))
 def test_no_order_of_events_breaks_the_promises(steps):
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(live_through(steps, Path(folder)))

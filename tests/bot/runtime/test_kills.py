@@ -195,6 +195,22 @@ async def expired(shop):
     assert (shop.paid(), len(shop.posts(APPROVALS)), len(shop.tickets())) == ({}, 1, 1)
 
 
+async def lowered(shop):
+    thread, _ = await ask(shop, 800)
+    await click_until_it_counts(shop, lambda: shop.fill_in(MAY, "Lower", amount="600"))
+    await until(lambda: len(shop.answers(thread)) > 1 and is_at_rest(shop))
+    assert ["*Lowered*" in shown(card) for card in shop.posts(APPROVALS)] == [True, False]
+    assert (shop.paid(), len(shop.answers(thread)), shop.open_cards) == ({"A-1": 600}, 2, [])
+
+
+async def withdrawn(shop):
+    thread, _ = await ask(shop, 800)
+    await shop.deliver(shop.compose(ANN, "Withdraw my request", thread))
+    await until(lambda: len(shop.answers(thread)) > 1 and is_at_rest(shop))
+    assert ["is withdrawn" in answer for answer in shop.answers(thread)] == [False, True]
+    assert (shop.paid(), shop.open_cards) == ({}, [])
+
+
 async def by_form(shop):
     shop.model.otherwise = 400
     thread = shop.compose(ANN, "Refund A-1")
@@ -229,7 +245,7 @@ async def taken_over(shop):
 
 
 def clock_is_running(shop):
-    return shop.query("SELECT 1 FROM approvals WHERE clock_running")
+    return shop.query("SELECT 1 FROM approvals WHERE running_since")
 
 
 async def paid_outside(shop):
@@ -248,6 +264,8 @@ async def paid_outside(shop):
     ("story", "kind"),
     [
         *itertools.product([automatic, approved, rejected, expired], ["commit", "checkpoint", "post"]),
+        (lowered, "commit"),
+        (withdrawn, "commit"),
         (taken_over, "commit"),
         (taken_over, "post"),
         (by_form, "commit"),

@@ -43,6 +43,12 @@ class Visitor:
         await self.dialog.get_by_label("Reason").fill(reason)
         await self.dialog.get_by_role("button", name="Send").click()
 
+    async def fill_in(self, button, submit, **fields):
+        await self.button(button).click()
+        for label, text in fields.items():
+            await self.dialog.get_by_label(label).fill(text)
+        await self.dialog.get_by_role("button", name=submit).click()
+
     async def tab_to(self, name):
         for _ in range(60):
             await self.page.keyboard.press("Tab")
@@ -184,3 +190,33 @@ async def test_a_refund_from_start_to_finish_on_a_phone_by_keyboard_alone():
             "[...document.querySelectorAll('html, .scroll')].filter(e => e.scrollWidth > e.clientWidth).length"
         )
         assert await you.page.evaluate(overflowing) == 0
+
+
+async def test_a_question_a_comment_and_a_lower_amount(you):
+    await you.ask_refund("A-1002", "800")
+    await you.fill_in("Ask customer", "Ask", Question="Which part broke?")
+    await expect(you.support).to_contain_text("Which part broke?")
+    await you.write("Only the steam wand")
+    await expect(you.approvals).to_contain_text("Only the steam wand")
+    await you.fill_in("Comment…", "Comment", Comment="A wand costs 150")
+    await you.fill_in("Lower amount", "Approve this amount", amount="150")
+    await expect(you.support).to_contain_text("$150.00 on order A-1002 is recorded")
+    await expect(you.support).not_to_contain_text("A wand costs")
+
+
+async def test_a_pause_a_withdrawal_a_deputy_and_the_digest(you):
+    await you.button("/signoff away").click()
+    await you.become("Admin")
+    await you.button("/signoff pause").click()
+    await you.ask_refund("A-1002", "20")
+    await expect(you.approvals).to_contain_text("Automatic refunds are paused")
+    await you.write("Please cancel my request")
+    await expect(you.approvals).to_contain_text("Withdrawn")
+
+    await you.button("/signoff resume").click()
+    await expect(you.approvals).to_contain_text("It loosens the rules")
+    await you.become("Staff")
+    await you.button("Approve").click()
+    await expect(you.approvals).to_contain_text("Approved by @Sam Patel (for @Maria Lopez)")
+    await you.button("Skip a day").click()
+    await expect(you.approvals).to_contain_text("Daily digest")
