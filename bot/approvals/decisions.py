@@ -14,7 +14,7 @@ from bot.desk import conversations
 from bot.orders import book, ledger
 from bot.orders.ledger import State
 from bot.slack import customer_messages
-from bot.slack.text import escape, mentions
+from bot.slack.text import escape, mention, mentions
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
@@ -151,7 +151,7 @@ def lower(
         "lowered_from": old.terms.lowered_from or Original(id=old.id, amount=refund.amount, created_at=old.created_at),
     }
     audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
-    result = f"It is now {money.show(amount, refund.currency)}, on a card of its own. Earlier approvals are void."
+    result = f"{mention(user)} made it {money.show(amount, refund.currency)}, on a new card. Earlier votes are void."
     endings.close(tx, old, State.LOWERED, result)
     same = {name: getattr(old, name) for name in ("tool", "thread", "requester", "email", "admins_at", "answers_due")}
     new = proposals.submit(

@@ -19,7 +19,7 @@ _LAST = select(last_digest)
 def is_due(tx: Tx, config: Config) -> bool:
     if (last := tx.run(_LAST).first()) is None:
         return True
-    if (at := config.approvals.digest_at) == "off":
+    if (at := config.approvals.digest_at) is None:
         return False
     hours = config.hours
     days = (last.at.astimezone(hours.zone).date() + later * DAY for later in count())

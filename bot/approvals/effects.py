@@ -15,6 +15,7 @@ from bot.orders.ledger import State
 from bot.orders.payouts import Payer
 from bot.people import calls
 from bot.slack.blocks import message, plain
+from bot.slack.text import escape
 from bot.store import audit, inbox, outbox, words
 from bot.store.database import Database, Tx
 from graphs.desk.turn import Priority
@@ -129,5 +130,5 @@ class Effects:
         if state != State.EXPIRED:  # which is audited when the deadline passes
             audit.record(tx, f"{'refund' if request.refund else 'tool'}_{state}", None, request, cause=why)
         endings.end(
-            tx, self._live.current, request, state, result=f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open."
+            tx, self._live.current, request, state, escape(f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open.")
         )

@@ -14,7 +14,7 @@ from graphs.desk.turn import Refusal
 
 
 def close(tx: Tx, request: Request, state: State, result: str | None = None) -> Request:
-    """End it, and its open stage with it. `result` is for the card."""
+    """End it, and its open stage with it. `result` is for the card, as mrkdwn."""
     records.change_request(tx, request.id, state=state, result=result, ended_at=tx.now, answers_due=0)
     if reached := records.approvals_of(tx, request.id):
         if reached[-1].state == "open":

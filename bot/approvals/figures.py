@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import exists, func, select, text
+from sqlalchemy import ColumnElement, exists, func, select, text
 
 from bot.approvals import queue
 from bot.config.approvals import CHANGE_CONFIG
@@ -65,6 +65,7 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
     wait = requests.c.decided_in
     waits = tx.connection.execute(select(wait).where(ended, wait.is_not(None)).order_by(wait)).scalars().all()
     escalated = select(func.count()).where(text("event = 'escalated'"), audit.c.at > start, audit.c.at <= end)
+    escalated = escalated.where(_is_no_change(audit.c.request_id))
     return Figures(
         automatic=asked(True),
         needing_a_person=asked(False),
@@ -83,8 +84,12 @@ def _pass_rates(tx: Tx, start: datetime, end: datetime) -> dict[str, PassRate]:
         select(approvals.c.label, func.count().filter(approvals.c.state == "approved"), func.count())
         .where(approvals.c.ended_at > start, approvals.c.ended_at <= end)
         .where(approvals.c.state.in_(["approved", "rejected", "expired"]))
-        .where(~exists().where(requests.c.id == approvals.c.request_id, requests.c.tool == CHANGE_CONFIG))
+        .where(_is_no_change(approvals.c.request_id))
         .group_by(approvals.c.label)
         .order_by(func.min(approvals.c.stage), approvals.c.label)
     )
     return {label: PassRate(passed, count) for label, passed, count in tx.connection.execute(rates)}
+
+
+def _is_no_change(request_id: ColumnElement[str]) -> ColumnElement[bool]:
+    return ~exists().where(requests.c.id == request_id, requests.c.tool == CHANGE_CONFIG)

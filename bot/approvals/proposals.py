@@ -44,6 +44,7 @@ def propose_refund(
         why = f"The customer asked for {balance.show(proposal.amount)} instead."
         if isinstance(old := endings.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
             return old
+        balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
     linked_by = (link.admin,) if link and not ledger.approved_since(tx, link.customer, link.linked_at) else ()
     facts = rules.facts_of(tx, config, account, balance, proposal.amount, new_link=bool(linked_by))

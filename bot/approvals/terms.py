@@ -46,6 +46,8 @@ class Original(BaseModel, frozen=True):
 
 
 class Terms(BaseModel, frozen=True):
+    """What equals its default isn't stored, so a default here or in `Hours` is part of the format."""
+
     policy: str | None = None
     """What the figures call the policy that gave the stages. None under the default rules."""
     stages: tuple[Stage, ...] = ()

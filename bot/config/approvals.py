@@ -2,9 +2,9 @@
 
 from datetime import time, timedelta
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, StrictBool, WrapValidator, model_validator
+from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from bot import quorum
 from bot.config.section import Conditional, Section
@@ -15,9 +15,9 @@ from bot.config.values import (
     Duration,
     Limit,
     People,
+    TimeOrOff,
     UserId,
     is_group,
-    time_or_off,
 )
 
 REFUND, CHANGE_CONFIG = "apply_refund", "change_config"
@@ -85,4 +85,4 @@ class Approvals(Section):
     remind_after: Duration | None = None
     refunds_over: Limit = {DESK_CURRENCY: Decimal(500)}
     auto_refunds_per_day: Limit = {}
-    digest_at: Annotated[time | Literal["off"], WrapValidator(time_or_off)] = time(9)
+    digest_at: TimeOrOff = time(9)

@@ -1,12 +1,11 @@
 """The kinds of value in `signoff.toml`. Each refuses a wrong one with the fix."""
 
 import re
-from collections.abc import Callable
-from datetime import timedelta
+from datetime import time, timedelta
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from bot import money
 
@@ -29,7 +28,7 @@ def _not_empty(people: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(people))
 
 
-def read_duration(value: object) -> timedelta:
+def _duration(value: object) -> timedelta:
     parts = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhd])", str(value).strip().lower())
     seconds = float(parts[1]) * SECONDS[parts[2]] if parts else 0
     if not 0 < seconds <= LONGEST_WAIT.total_seconds():
@@ -43,11 +42,12 @@ def _as_written(length: timedelta) -> str:
     return f"{seconds / SECONDS[unit]:.12g}{unit}"
 
 
-def time_or_off(value: object, parse: Callable[[object], object]) -> object:
-    try:
-        return parse(re.sub(r"^\d:", r"0\g<0>", str(value).strip().lower()))
-    except ValidationError:
-        raise ValueError(f'{str(value)!r} isn\'t a time of day. Write "09:00" or "17:30", or "off"') from None
+def _time_of_day(value: object) -> time | None:
+    if (text := str(value).strip().lower()) == "off":
+        return None
+    if not (parts := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", text)):
+        raise ValueError(f'{str(value)!r} isn\'t a time of day. Write "09:00" or "17:30", or "off"')
+    return time(int(parts[1]), int(parts[2]))
 
 
 def _currency(code: str) -> str:
@@ -70,7 +70,8 @@ UserOrGroupId = Annotated[
 ]
 UserId = Annotated[str, _slack_id("UW", "a user. In Slack, open the profile and choose Copy member ID")]
 People = Annotated[tuple[UserOrGroupId, ...], AfterValidator(_not_empty)]
-Duration = Annotated[timedelta, BeforeValidator(read_duration), PlainSerializer(_as_written)]
+Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(_as_written)]
+TimeOrOff = Annotated[time | None, BeforeValidator(_time_of_day), PlainSerializer(lambda at: at and f"{at:%H:%M}")]
 Currency = Annotated[str, AfterValidator(_currency)]
 Amount = Annotated[Decimal, BeforeValidator(_amount)]
 Workflow = Annotated[Literal["support"], BeforeValidator(lambda name: str(name).lower())]

@@ -8,7 +8,6 @@ import structlog
 from langchain_core.runnables import RunnableConfig
 
 from bot.approvals import questions, records, remarks
-from bot.approvals.records import Request
 from bot.catalogue.language import language_of
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
@@ -68,19 +67,20 @@ class Desk:
         batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
         language = language_of(batch.said) or waiting.conversation.language
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
-        asked = await self._db.read(questions.open_to, batch.owner, thread) if batch.owner and batch.by_owner else []
+        if batch.owner and batch.by_owner:
+            batch.asked = await self._db.read(questions.open_to, batch.owner, thread)
         if not batch.accepted:
-            await self._db.run(self._close_batch, thread, conversation, batch, asked)
+            await self._db.run(self._close_batch, thread, conversation, batch)
             return
 
         customer = await self._directory.customer(batch.accepted[0].writer)
         try:
-            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, waiting.overheard, asked)
+            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, waiting.overheard)
         except Exception as error:
             if failures + 1 < TRIES:
                 raise
             log.exception("turn_given_up")
-            await self._db.run(self._give_up, thread, conversation, batch, asked, type(error).__name__)
+            await self._db.run(self._give_up, thread, conversation, batch, type(error).__name__)
         else:
             if checkpoint_id:
                 await self._checkpoints.keep_only(str(thread), checkpoint_id)
@@ -92,7 +92,6 @@ class Desk:
         customer: Customer,
         batch: Screened,
         heard: list[overheard.Line],
-        asked: list[Request],
     ) -> str | None:
         """Returns the checkpoint that it committed. None if a person took the thread over meanwhile."""
         first, parts = batch.accepted[0], self._resources.parts
@@ -101,7 +100,7 @@ class Desk:
         turn.overheard = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):
             turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
-        for request in (request for request in asked if request.answers_due == questions.ANSWERS_COPIED):
+        for request in (request for request in batch.asked if request.answers_due == questions.ANSWERS_COPIED):
             turn.is_answer, question = True, await self._db.read(remarks.last_question, request)
             turn.facts.append(f"On {request.id} our team asked: “{question}” They will be shown the latest message.")
         messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
@@ -125,13 +124,13 @@ class Desk:
             request = records.get(tx, first.result_of) if first.result_of else None
             if request and request.automatic and not (turn.answer or turn.calls):
                 outbox.post(tx, thread, message(customer_messages.from_the_records(say, [request.status(say)])))
+            inbox.mark(tx, batch.accepted, "answered")
+            self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if turn.refunds or turn.calls else self._config
             TurnResults(tx, config, say, thread, Account(tx, customer), turn, state).commit()
             if heard:
                 overheard.forget(tx, thread)
-            inbox.mark(tx, batch.accepted, "answered")
             conversations.save(tx, thread, after, first.ts, turn.usage)
-            self._close_batch(tx, thread, after, batch, asked)
             return after.checkpoint_id
 
         committed = await self._db.run(commit)
@@ -151,9 +150,7 @@ class Desk:
             await self._checkpoints.adelete_thread(str(thread))
         return cast(DeskState, await graph.ainvoke({"messages": messages}, config, context=turn, durability="exit"))
 
-    def _give_up(
-        self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, asked: list[Request], cause: str
-    ) -> None:
+    def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
         why = f"the desk failed {TRIES} times ({cause})"
         call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
         outbox.post(
@@ -161,12 +158,16 @@ class Desk:
         )
         inbox.mark(tx, batch.accepted, "failed")
         conversations.save(tx, thread, conversation)
-        self._close_batch(tx, thread, conversation, batch, asked)
+        self._close_batch(tx, thread, conversation, batch)
 
     def _close_batch(
-        self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, asked: list[Request]
+        self,
+        tx: Tx,
+        thread: Thread,
+        conversation: Conversation,
+        batch: Screened,
     ) -> None:
-        for request in asked:
+        for request in batch.asked:
             questions.hear(tx, request.id, "\n".join(batch.by_owner))
         if batch.overheard:
             takeover.listen(tx, self._config, thread, conversation, batch)

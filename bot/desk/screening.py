@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import takewhile
 
+from bot.approvals.records import Request
 from bot.catalogue.language import language_of
 from bot.catalogue.wording import Language
 from bot.config.schema import Config
@@ -41,6 +42,8 @@ class Screened:
     explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
     by_owner: list[str] = field(default_factory=list)
     """All that the owner wrote, with what needs no answer from the desk: an emoji can answer an approver."""
+    asked: list[Request] = field(default_factory=list)
+    """The requests under whose cards that is copied."""
 
     def turn_away(self, message: Incoming, why: str, once_in: timedelta) -> None:
         """`why` is the catalogue's key."""

@@ -18,7 +18,8 @@ from bot.store.database import Tx
 from bot.store.outbox import Content
 from bot.store.words import Words
 
-REMARKS_SHOWN = 3
+REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2}
+"""Counted by kind, so that a customer can't push a warning off the card by writing on."""
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,10 @@ def _claims(written: dict[str, str], with_summary: bool) -> list[Block]:
 
 
 def _remarks(said: list[Words]) -> list[Block]:
-    earlier = [small(f"Earlier remarks: {len(said) - REMARKS_SHOWN}")] if len(said) > REMARKS_SHOWN else []
-    return [*earlier, *(block for one in said[-REMARKS_SHOWN:] for block in staff_messages.remark(one)["blocks"])]
+    latest = {kind: [one for one in said if one.kind == kind][-most:] for kind, most in REMARKS_SHOWN.items()}
+    shown = [one for one in said if one in latest[one.kind]]
+    more = [small(f"Remarks that are only in the threads: {len(said) - len(shown)}")] if shown != said else []
+    return [*(block for one in shown for block in staff_messages.remark(one)["blocks"]), *more]
 
 
 def _status(card: Card) -> str:
@@ -126,7 +129,7 @@ def _status(card: Card) -> str:
         case "approved":
             result = _result(request) if card.is_latest else "It went on to the next stage."
             return f":white_check_mark: *Approved* by {_who(votes, approved=True)}, {when}. {result}"
-    return f"*{approval.state.title()}* {when}. {escape(request.result or '')}".strip()
+    return f"*{approval.state.title()}* {when}. {request.result or ''}".strip()
 
 
 def _waiting(card: Card, approval: Approval, votes: list[Vote]) -> str:
@@ -154,5 +157,5 @@ def _result(request: Request) -> str:
             return "It is recorded for finance to pay."
         return "It is in force." if request.terms.changes else "It has run."
     if request.state == State.WITHDRAWN:
-        return f"Then it was withdrawn. {escape(request.result or '')}".strip()
-    return escape(request.result or "It is under way.")
+        return f"Then it was withdrawn. {request.result or ''}".strip()
+    return request.result or "It is under way."

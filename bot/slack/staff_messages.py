@@ -17,7 +17,7 @@ LINK, DONT_LINK = "link", "dont_link"
 REMARKS = {
     "commented": "commented, for the team alone:",
     "asked": "asked the customer:",
-    "answered": "(the customer) answered:",
+    "answered": "(the customer) wrote:",
 }
 FIXES = {
     "not_in_channel": "Invite Signoff to the channel.",
@@ -56,7 +56,7 @@ def remark(said: Words) -> Content:
 
 def change_ended(request: Request, rejection: str) -> Content:
     ending = {State.DONE: "was approved, and is in force", State.EXPIRED: "expired"}.get(request.state)
-    news = f"Your request `{request.id}` {ending or f'was {request.state}'}. {escape(request.result or '')}"
+    news = f"Your request `{request.id}` {ending or f'was {request.state}'}. {request.result or ''}"
     lines = [news.strip(), *map(change_line, request.terms.changes)]
     return message(*sections(lines), *([plain(f"Reason: {rejection}")] if rejection else []))
 

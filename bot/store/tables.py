@@ -214,7 +214,7 @@ requests = Table(
     Column("terms", JSON, nullable=False),
     Column("automatic", Boolean, nullable=False),
     Column("state", Text, nullable=False),
-    # For the card: why it was passed to staff, and the ticket's number.
+    # For the card, as mrkdwn: what came of it, if the state doesn't say.
     Column("result", Text),
     Column("created_at", Instant, nullable=False),
     Column("ended_at", Instant),

@@ -137,3 +137,18 @@ async def test_one_that_has_left_the_config_fails(shop, ran):
 async def test_one_that_cant_be_loaded_stops_the_start(shop, tool, cause):
     with pytest.raises(SignoffError, match=f"can't be loaded.*{cause}"):
         await shop.start(tables=f'[agents.tech]\ntools = ["{tool}"]')
+
+
+async def test_a_call_can_be_asked_about_and_withdrawn_like_a_refund_but_has_no_amount_to_lower(shop, ran):
+    shop.model.will(calls("extend_trial", days=30), says("Noted."), says("There is no refund."))
+    thread = await shop.write(ANN, "It crashes")
+    card = shop.card
+    assert "Lower" not in shown(card)
+    await shop.fill_in(MAY, "Ask", question="Why so long?")
+    await shop.write(ANN, "I am travelling", thread)
+    assert "I am travelling" in shop.answers(card)[-1]
+    await shop.write(ANN, "Cancel the refund", thread)
+    assert shop.open_cards
+    await shop.write(ANN, "Cancel the request", thread)
+    await shop.approve(MAY, card)
+    assert (ran, "extend trial is withdrawn" in shop.answers(thread)[-1]) == ([], True)

@@ -41,11 +41,12 @@ async def test_a_question_stops_the_clock_and_the_answer_appears_under_the_card_
     await shop.write(BOB, "I have one", thread)
     assert ("The clock is stopped" in shown(shop.card), len(shop.replies(shop.card))) == (True, 1)
 
-    shop.model.will(says("Thanks."))
+    shop.model.will(says("Thanks. I have added that to your refund request."))
     await shop.write(ANN, f"Yes, see the box {TRICK}", thread)
     assert "Do you have a photo?" in shop.model.system_prompt
     assert "Yes, see the box" in shop.answers(shop.card)[-1]
     assert "passed your answer on" in shop.answers(thread)[-1]
+    assert "2030-03-02 14:00 UTC" in shop.answers(thread)[-1], "five hours later than at first"
     assert not any(TRICK in markup(message) for message in [*shop.replies(shop.card), *shop.replies(thread)])
     await shop.wait(minutes=19)
     assert not shop.escalations(shop.card)
@@ -83,10 +84,12 @@ async def test_only_the_next_few_messages_are_copied_and_none_after_the_decision
     shop = guided_shop
     thread = await shop.ask_by_form(800)
     card = shop.card
+    await shop.fill_in(MAX, "Comment", comment="Looks like fraud")
     await shop.fill_in(MAY, "Ask", question="Why?")
     for number in range(ANSWERS_COPIED + 2):
         await shop.write(ANN, f"Because of {number}", thread)
+    assert "Looks like fraud" in shown(shop.card)
     await shop.fill_in(MAY, "Ask", question="Really?")
     await shop.approve(MAY)
     await shop.write(ANN, "Really", thread)
-    assert (len(shop.replies(card)), shop.paid()) == (ANSWERS_COPIED + 2, {"A-1": 800})
+    assert (len(shop.replies(card)), shop.paid()) == (ANSWERS_COPIED + 3, {"A-1": 800})

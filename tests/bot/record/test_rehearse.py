@@ -52,6 +52,7 @@ async def test_the_daily_limit_fills_as_it_would_have(rehearse):
 
 async def test_what_was_set_from_slack_stays_unless_the_draft_changes_it(shop, rehearse):
     await shop.command(ADMIN, "threshold 200")
+    await shop.command(ADMIN, "pause")  # which is the one exception
     result = await rehearse("--json")
     assert (differences(result), "stays 200" in result.stderr) == ([("300.00", "newly needs a person")], True)
     assert differences(await rehearse("--json", approvals="refunds_over = 400")) == []
