@@ -4,6 +4,7 @@ import asyncio
 from decimal import Decimal
 
 from bot.approvals import records
+from bot.approvals.records import Request
 from bot.catalogue.wording import ENGLISH
 from bot.desk import complaints
 from bot.knowledge.library import Library
@@ -39,14 +40,7 @@ class CustomerRecords:
                 for ticket, resolved in list(opened.items())[-TICKETS_TOLD:]
             ]
             ids = [order.order_id for order in discussed]
-            waiting = [
-                request
-                for request in records.waiting_for(tx, self._customer.id)
-                # A channel hears only of what the customer has brought up there.
-                if self._thread.is_direct
-                or request.thread == self._thread
-                or (request.refund and request.refund.order_id in ids)
-            ][-ORDERS_KEPT:]
+            waiting = self._waiting(tx, ids)
             facts += [r.status(ENGLISH) for r in waiting if r.refund and r.refund.order_id not in ids]
             if self._has_own_tools:
                 facts += [call.status(ENGLISH) for call in records.calls_in(tx, self._thread, self._customer.id)]
@@ -62,6 +56,12 @@ class CustomerRecords:
             )
 
         return await self._db.read(read)
+
+    def _waiting(self, tx: Tx, discussed: list[str]) -> list[Request]:
+        """A channel hears only of those that the customer has brought up in this thread."""
+        thread, everything = self._thread, records.waiting_for(tx, self._customer.id)
+        here = [r for r in everything if r.thread == thread or (r.refund and r.refund.order_id in discussed)]
+        return (everything if thread.is_direct else here)[-ORDERS_KEPT:]
 
     async def order(self, reference: str) -> OrderFacts | None:
         def read(tx: Tx) -> OrderFacts | None:

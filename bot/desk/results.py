@@ -3,15 +3,12 @@
 import secrets
 from dataclasses import dataclass
 
-from bot.approvals import clock, endings, records
-from bot.approvals.proposals import propose_call, propose_refund
 from bot.approvals.records import Request
 from bot.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.desk import claims, complaints, gaps
+from bot.desk import claims, complaints, gaps, requests
 from bot.orders import ledger
 from bot.orders.book import Account
-from bot.orders.ledger import State
 from bot.people import calls, link_requests, tickets
 from bot.slack import customer_messages as messages
 from bot.slack import guided
@@ -21,7 +18,7 @@ from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.desk.keywords import asks_for_status, topics_in
 from graphs.desk.state import DeskState, written_by_customer
-from graphs.desk.turn import Guidance, Refusal, Turn
+from graphs.desk.turn import Guidance, Turn
 
 ORDERS_LISTED = 20
 MESSAGES_QUOTED, CHARACTERS_QUOTED = 5, 1000
@@ -49,7 +46,7 @@ class TurnResults:
     def commit(self) -> None:
         tx, turn, customer = self.tx, self.turn, self.account.customer.id
         self._record_routing()
-        blocks = [*self._requests(), *self._people()]
+        blocks = [*requests.commit(tx, self.config, self.say, self.thread, self.account, turn), *self._people()]
         if turn.is_answer and not (turn.withdrawals or turn.refunds):
             blocks.append(self._line("answer_passed_on"))
         if turn.lists_orders and not turn.choice:
@@ -80,44 +77,6 @@ class TurnResults:
                 words.keep(tx, why["words"], "routed", customer, reason)
             audit.record(tx, "routed", customer, None, None, thread=str(self.thread), route=route, by=by, **why)
 
-    def _requests(self) -> list[Block]:
-        tx, turn, say = self.tx, self.turn, self.say
-        customer, replaced = self.account.customer.id, {proposal.replaces for proposal in turn.refunds}
-        withdrawals = [request_id for request_id in dict.fromkeys(turn.withdrawals) if request_id not in replaced]
-        asked = [endings.withdraw(tx, customer, request_id) for request_id in withdrawals]
-        asked += [propose_refund(tx, self.config, self.account, self.thread, p, turn.said) for p in turn.refunds]
-        asked += [propose_call(tx, self.config, self.account, self.thread, p, turn.said) for p in turn.calls]
-        made = [request for request in asked if not isinstance(request, Refusal)]
-        changed = [records.get(tx, request_id) for request_id in replaced if request_id]
-        # One that needs nobody is answered by its outcome, a moment later.
-        told = [*(old for old in changed if old.state == State.WITHDRAWN), *(r for r in made if not r.automatic)]
-        lines, waiting = [request.status(say) for request in told], [r for r in made if r.state == State.WAITING]
-        lines += [say("outcome_follows")] if waiting else []
-
-        refused_now = [refusal for refusal in asked if isinstance(refusal, Refusal)]
-        for refusal in [*turn.refusals, *refused_now]:
-            audit.record(tx, "refund_refused", customer, order_id=refusal.order_id, cause=refusal.code)
-        if turn.asks_for_refund or turn.withdrawals:
-            corrected = {proposal.order_id for proposal in turn.refunds} | ({None} if withdrawals else set())
-            standing = dict.fromkeys([*(r for r in turn.refusals if r.order_id not in corrected), *refused_now])
-            lines += [f"{messages.refusal(say, refusal)} {say('no_new_request')}" for refusal in standing]
-            if any(refusal.code == "already_waiting" for refusal in standing):
-                waiting = waiting or self._waiting()
-        return [messages.from_the_records(say, lines), *self._expectation(waiting)] if lines else []
-
-    def _waiting(self) -> list[Request]:
-        """The customer's waiting requests: those on the orders that they have just named, if any are."""
-        named = [waiting for waiting in self.turn.waiting if waiting.order_id in self.turn.named]
-        requests = [records.get(self.tx, waiting.id) for waiting in named or self.turn.waiting]
-        return [request for request in requests if request.state == State.WAITING]
-
-    def _expectation(self, waiting: list[Request]) -> list[Block]:
-        if not waiting:
-            return []
-        opens = waiting[-1].terms.hours.next_open(self.tx.now)
-        answer_by = max(clock.answer_by(self.tx, request) for request in waiting)
-        return [messages.expectation(self.say, answer_by, opens if opens > self.tx.now else None)]
-
     def _people(self) -> list[Block]:
         tx, turn, customer, blocks = self.tx, self.turn, self.account.customer.id, []
         trail = [
@@ -147,22 +106,22 @@ class TurnResults:
             blocks += [messages.sources(self.say, turn.articles)] if turn.articles else self._gap([guided.PERSON])
         models_words = f"{turn.answer}\n{turn.ticket.summary if turn.ticket else ''}"
         if turn.refusals or claims.concerns_money(turn.said, models_words):
-            blocks += self._ledger([], self._balances(self.state["orders"]), self._waiting())
-        elif asks_for_status(turn.said) and (waiting := self._waiting()):
+            blocks += self._ledger([], self._balances(self.state["orders"]), requests.waiting_in(self.tx, turn))
+        elif asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
             blocks += self._ledger([], [], waiting)
         return blocks
 
     def _ledger(self, before: list[str], balances: list[ledger.Balance], waiting: list[Request]) -> list[Block]:
         lines = messages.ledger_lines(self.say, balances) if balances or not waiting else []
         lines = list(dict.fromkeys([*before, *lines, *(request.status(self.say) for request in waiting)]))
-        return [messages.from_the_records(self.say, lines), *self._expectation(waiting)]
+        return [messages.from_the_records(self.say, lines), *requests.expectation(self.tx, self.say, waiting)]
 
     def _guide(self, guidance: Guidance) -> list[Block]:
         say, turn, balances = self.say, self.turn, self._balances(guidance.orders)
         blocks = [plain(turn.articles[0].text), messages.sources(say, turn.articles[:1])] if turn.articles else []
         lines = [messages.order_status(say, balance.order) for balance in balances]
         if guidance.topic in ("refund", "request") or claims.concerns_money(turn.said, ""):
-            waiting = self._waiting()
+            waiting = requests.waiting_in(self.tx, turn)
             blocks += self._ledger(lines, balances or self._balances(self.state["orders"]), waiting)
             if len(waiting) == 1:
                 blocks += [self._line("next_request"), guided.request_buttons(say, self.thread, waiting[0])]
@@ -180,13 +139,8 @@ class TurnResults:
         turn = self.turn
         if turn.articles != [] or not gaps.is_question(turn.said, is_follow_up=bool(turn.earlier_articles)):
             return []
-        if (
-            turn.named
-            or turn.complaint
-            or turn.is_answer
-            or (turn.waiting and asks_for_status(turn.said))
-            or "order" in topics_in(turn.said)
-        ):  # which isn't for an article to answer
+        is_about_request = turn.is_answer or (turn.waiting and asks_for_status(turn.said))
+        if turn.named or turn.complaint or is_about_request or "order" in topics_in(turn.said):  # no article's job
             return []
         gaps.record(self.tx, self.thread, self.account.customer.id, self.turn.said)
         return [self._line("no_article"), guided.buttons(self.say, self._offer, buttons)]

@@ -47,9 +47,9 @@ class Reloader:
             elif found != self._live.file.source and not (self._retry_at and self._retry_at > self._db.clock()):
                 try:
                     await self._apply(found)
-                except SignoffError as error:
+                except Exception as error:
                     if self._retry_at is None:
-                        log.warning("config_kept", error=str(error))
+                        log.warning("config_kept", error=str(error), exc_info=not isinstance(error, SignoffError))
                         await self._tell_admins(f"I can't use the edited config, so the old one stays. {error}")
                     self._retry_at = self._db.clock() + RETRY_AFTER
 

@@ -23,7 +23,7 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
     orders = turn.named or state["orders"][-1:]
     if turn.complaint:
         turn.guidance = Guidance("complaint", turn.named)
-    elif turn.waiting and (turn.is_answer or asks_for_status(turn.said) or asks_to_change(turn.said)):
+    elif turn.waiting and (turn.is_answer or _is_about_request(turn.said)):
         turn.guidance = Guidance("request", turn.named)
     elif asks_about_refund(turn.said):
         turn.guidance = Guidance("refund", orders)
@@ -35,6 +35,11 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
         turn.articles = await turn.records.articles(turn.said)
     quoted = [article.text for article in (turn.articles or [])[:1]]
     return {"messages": [from_desk("\n".join([*quoted, "Please choose one of the buttons."]))]}
+
+
+def _is_about_request(said: str) -> bool:
+    is_about_other_things = topics_in(said) and not asks_about_refund(said)
+    return (asks_for_status(said) or asks_to_change(said)) and not is_about_other_things
 
 
 async def _run_choice(state: DeskState, turn: Turn, choice: Choice) -> DeskState:

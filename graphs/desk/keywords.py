@@ -143,15 +143,20 @@ TECH = _phrases(
 )
 REFUND = _phrases([r"(?:refund|reimburs)\w{0,9}|money back"], [r"退款|退钱"])
 CHANGE = _phrases(
-    [r"(?<!n't )(?<!not )(?:change|amend|correct|update|lower|reduce|raise|increase|make (?:it|that))|instead|i meant"],
-    [r"改[成为到]|修改|更改|调[低高整]"],
+    [
+        r"(?<!n't )(?<!not )(?:change|amend|correct|update|lower|reduce|raise|increase) "
+        r"(?:it|that|this|to|(?:the|my) (?:refund|request|amount))",
+        r"make (?:it|that)|instead|i meant",
+    ],
+    [r"改[成为到]|[修更]改(?:退款|申请|金额)|调[低高整]"],
 )
+# With words for withdrawing, so that the records stand beside a model's claim to have done it.
 STATUS = _phrases(
     [
-        r"status|any (?:news|updates?|progress)|how (?:much )?long(?:er)?|still waiting",
-        r"approved|decided|hear back|my request",
+        r"status|any (?:news|updates?|progress)|still waiting|approved|decided|hear back|(?:my|the) request",
+        r"how (?:much )?longer|how long (?:will|does) (?:it|this|that)|cancel|withdraw|never ?mind|forget it",
     ],
-    [r"进度|进展|状态|有消息|多久|批准|审批|通过了"],
+    [r"进度|进展|状态|有消息|还要多久|批准|审批|通过了|撤[回销]|取消"],
 )
 # The whole message, so that nothing else in it can change what is meant.
 _REQUEST = r"(?:my|the|that|this) (?:refund request|refund|request)"

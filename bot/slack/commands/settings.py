@@ -19,7 +19,7 @@ from bot.slack.text import mention, mentions
 from bot.store.database import Tx
 from bot.store.outbox import Content
 
-NAME = r"(?:<@|<!subteam\^|@)?\b([UWS][A-Z0-9]{2,})\b(?:\|[^>]*)?>?"
+NAME = re.compile(r"(?:<@|<!subteam\^|@)?\b([UWS][A-Z0-9]{2,20})\b(?:(?:\|[^<>]{0,100})?>)?")
 MOST_NAMES = 20
 
 
@@ -37,7 +37,7 @@ class SettingsCommands(CommandGroup):
             Command(
                 "approvers add|remove @user",
                 "change who approves; users or groups",
-                rf"(?:((?i:add|remove))((?:[\s,]+{NAME}){{1,{MOST_NAMES}}}))?",
+                r"(?i)(?:(add|remove)\s+(\S.*))?",
                 self._approvers,
                 "admins",
             ),
@@ -54,11 +54,13 @@ class SettingsCommands(CommandGroup):
             raise Mistyped(f"{currency} isn't a currency code.")
         return await self.teams.run(_set_threshold, admin.id, typed.amount(typed_amount, currency), currency)
 
-    async def _approvers(self, admin: Person, verb: str | None, named: str, last: str) -> Content:
+    async def _approvers(self, admin: Person, verb: str | None, named: str) -> Content:
         if verb is None:
             how = "To change that: `/signoff approvers add @user` or `/signoff approvers remove @user`."
             return note(f"The approvers are {mentions(self.config.approvals.approvers)}. {how}")
-        names = list(dict.fromkeys(re.findall(NAME, named)))
+        names = list(dict.fromkeys(NAME.findall(named)))
+        if NAME.sub("", named).strip(", ") or not 0 < len(names) <= MOST_NAMES:
+            raise Mistyped(f"Name up to {MOST_NAMES} people or groups, from the list that opens when you type @.")
         if verb.lower() == "remove":
             return await self.teams.run(_remove, admin.id, names)
         usable = await asyncio.wait_for(asyncio.gather(*map(self._can_approve, names)), LOOKUP_SECONDS)

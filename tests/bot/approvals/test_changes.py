@@ -63,6 +63,7 @@ async def test_only_admins_change_things_and_a_typo_changes_nothing(shop):
         assert "is for admins" in await shop.command(MAY, command)
     for command in ("threshold -5", "threshold 1,000", "threshold 5 XYZ", "threshold €5", "approvers add <@UNOBODY>"):
         await shop.command(ADMIN, command)
+    assert "when you type @" in await shop.command(ADMIN, f"approvers remove <@{MAY}> @max")
     assert "is for approvers" in await shop.command(ANN, "config")
     assert (shop.audit("config_changed"), shop.open_cards) == ([], [])
 

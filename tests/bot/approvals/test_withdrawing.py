@@ -118,3 +118,23 @@ async def test_guided_mode_has_buttons_for_both_and_an_old_one_touches_no_newer_
     await shop.write(ANN, "What is the status?", thread)
     await shop.choose(ANN, thread, "Withdraw")
     assert (shop.paid(), shop.open_cards) == ({}, [])
+
+
+async def test_asking_again_for_another_amount_is_no_change_unless_the_customer_says_so(shop):
+    thread, card = await shop.ask_refund(800), shop.card
+    shop.model.will(refunds("A-1", 80))
+    await shop.write(ANN, "Any update on my refund? Is 80 days correct?", thread)
+    assert (shop.paid(), shop.card.ts, "already waiting" in shop.answers(thread)[-1]) == ({}, card.ts, True)
+
+
+async def test_a_model_that_only_says_that_it_withdrew_a_request_is_shown_up_by_the_records(shop):
+    thread = await shop.ask_refund(800)
+    shop.model.will(says("Done, that is off."))
+    await shop.write(ANN, "It works now, so never mind", thread)
+    assert "is waiting for approval" in shop.answers(thread)[-1]
+
+
+async def test_a_waiting_request_doesnt_take_over_questions_on_other_things(guided_shop):
+    thread = await guided_shop.ask_by_form(800)
+    await guided_shop.write(ANN, "What is the status of my order?", thread)
+    assert "ZX-111" in guided_shop.answers(thread)[-1]

@@ -2,6 +2,7 @@ import pytest
 
 from bot.errors import SignoffError
 from bot.runtime import resources
+from tests.support.embeddings import MODEL
 from tests.support.model import hands_to, routes, says
 from tests.support.shop import ADMIN, ANN, BOB, MAY, until
 from tests.support.slack import buttons, markup, shown
@@ -90,3 +91,14 @@ async def test_a_change_is_picked_up_and_a_bad_one_is_reported(guided, monkeypat
     assert "We never close" in shop.answers(await shop.write(ANN, HOURS))[0]
     with pytest.raises(SignoffError, match=r"bad\.md"):
         await shop.start(tables=KNOWLEDGE)
+
+
+async def test_articles_and_the_embedding_model_can_be_turned_on_without_a_restart(guided, embedder):
+    shop, question = guided, "When do you shut in the evening?"
+    await shop.start()
+    await shop.edit(tables=KNOWLEDGE)
+    assert "nine to five" in shop.answers(await shop.write(ANN, HOURS))[0]
+    assert "nine to five" not in shop.answers(await shop.write(ANN, question))[0]
+    await shop.edit(tables=f'{KNOWLEDGE}\n[embeddings]\nmodel = "{MODEL}"')
+    await until(lambda: shop.bot.resources.parts.library.search(question))
+    assert "nine to five" in shop.answers(await shop.write(ANN, question))[0]
