@@ -18,7 +18,6 @@ from bot.slack.text import escape, mention, mentions
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
-REASON_CHARACTERS = 1000
 ENDED = {
     "expired": "expired before anyone decided",
     "withdrawn": "was withdrawn",
@@ -103,7 +102,7 @@ def _why_not(electorate: Electorate, user: str) -> Refused:
     return Refused("not_an_approver", f"Only an approver can decide this: {voters}.")
 
 
-def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, comment: str = "") -> Ballot | Refused:
+def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, comment: str = "") -> Request | Refused:
     ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refused):
         return ballot
@@ -117,23 +116,27 @@ def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, c
         left = tuple(name for name in approval.voters if name not in (user, ballot.voter))
         records.change_approval(tx, approval, voters=left)
         outbox.draw_card(tx, request.id, approval.stage)
-    return ballot
+    return request
 
 
-def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, reason: str) -> Ballot | Refused:
+def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, reason: str) -> Request | Refused:
     ballot = ballot_for(tx, team, user, request_id, stage)
-    if isinstance(ballot, Ballot):
-        words.keep(tx, request_id, "rejected", user, reason)
-        _cast(tx, ballot, ballot.request, approved=False, words=request_id)
-        records.end_approval(tx, ballot.approval, "rejected")
-        records.mark_decided(tx, ballot.request)
-    return ballot
+    if isinstance(ballot, Refused):
+        return ballot
+    words.keep(tx, request_id, "rejected", user, reason)
+    _cast(tx, ballot, ballot.request, approved=False, words=request_id)
+    records.end_approval(tx, ballot.approval, "rejected")
+    records.mark_decided(tx, ballot.request)
+    return ballot.request
 
 
 def lower(
     tx: Tx, team: Team, user: str, request_id: str, stage: int | None, amount: Decimal, comment: str = ""
-) -> Ballot | Refused:
-    """A request's terms never change. So it ends, and a new one starts from the first stage, with this vote alone."""
+) -> Request | Refused:
+    """A request's terms never change. So it ends, and a new one starts from the first stage, with this vote alone.
+
+    Returns the one that ended.
+    """
     ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refused):
         return ballot
@@ -171,7 +174,7 @@ def lower(
         lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
         news = customer_messages.still_waiting(say, lines, clock.answer_by(tx, new))
         outbox.confide(tx, old.thread, old.requester, news, "outcome")
-    return ballot
+    return old
 
 
 def objection_to_amount(tx: Tx, request: Request, amount: Decimal) -> Refused | None:

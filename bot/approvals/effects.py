@@ -108,13 +108,8 @@ class Effects:
         if request.state != State.WAITING:
             return
         if records.approvals_of(tx, request_id)[-1].state == "rejected":
-            endings.end(
-                tx,
-                self._live.current,
-                request,
-                State.REJECTED,
-                rejection=words.about(tx, request_id).get("rejected", ""),
-            )
+            reason = words.about(tx, request_id).get("rejected", "")
+            endings.end(tx, self._live.current, request, State.REJECTED, rejection=reason)
         elif request.terms.changes:
             endings.end(tx, self._live.current, request, State.EXPIRED, "Nothing has changed.")
         else:
@@ -129,6 +124,4 @@ class Effects:
             outbox.post(tx, config.approvals.channel, message(plain(f"{summary} Ticket {ticket} is open.")))
         if state != State.EXPIRED:  # which is audited when the deadline passes
             audit.record(tx, f"{'refund' if request.refund else 'tool'}_{state}", None, request, cause=why)
-        endings.end(
-            tx, self._live.current, request, state, escape(f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open.")
-        )
+        endings.end(tx, config, request, state, escape(f"{why[0].upper()}{why[1:]}. Ticket {ticket} is open."))

@@ -70,7 +70,7 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
         automatic=asked(True),
         needing_a_person=asked(False),
         endings=+endings,
-        waiting_now=queue.everything(tx, 0).total,
+        waiting_now=queue.count(tx),
         median_wait=waits[math.ceil(len(waits) * 0.5) - 1] if waits else None,
         p90_wait=waits[math.ceil(len(waits) * 0.9) - 1] if waits else None,
         pass_rates=_pass_rates(tx, start, end),

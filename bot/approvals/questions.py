@@ -1,7 +1,7 @@
 """Talking about a waiting request: a comment for the team, a question for the customer, and its answer."""
 
 from bot.approvals import clock, decisions, records, remarks
-from bot.approvals.decisions import Ballot, Refused
+from bot.approvals.decisions import Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Team
 from bot.desk import conversations
@@ -39,7 +39,7 @@ def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Reques
     return request
 
 
-def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, question: str) -> Ballot | Refused:
+def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, question: str) -> Request | Refused:
     """It stops the clock, so it is for those who may decide."""
     ballot = decisions.ballot_for(tx, team, user, request_id, stage)
     if isinstance(ballot, Refused):
@@ -55,7 +55,7 @@ def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, quest
     say = conversations.wording(tx, team.config, request.thread)
     news = customer_messages.question(say, request.status(say), question)
     outbox.confide(tx, request.thread, request.requester, news, "outcome")
-    return ballot
+    return request
 
 
 def open_to(tx: Tx, customer: str, thread: Thread) -> list[Request]:

@@ -28,9 +28,13 @@ class Queue(NamedTuple):
     first: list[Item]
 
 
+def count(tx: Tx) -> int:
+    return int(tx.run(select(func.count()).where(_IS_OPEN)).scalar_one())
+
+
 def everything(tx: Tx, most: int) -> Queue:
     first = [Item(records.get(tx, a.request_id), a) for a in tx.all(Approval, _BY_DEADLINE.limit(most))]
-    return Queue(tx.run(select(func.count()).where(_IS_OPEN)).scalar_one(), first)
+    return Queue(count(tx), first)
 
 
 def to_decide(tx: Tx, team: Team, user: str, most: int) -> Queue:

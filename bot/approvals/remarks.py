@@ -15,6 +15,7 @@ from bot.store.words import Words
 Kind = Literal["commented", "asked", "answered"]
 
 REMARK_CHARACTERS = 1000
+"""Also of the reason for a rejection."""
 MOST_REMARKS = 100
 
 

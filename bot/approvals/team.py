@@ -21,8 +21,14 @@ class Team:
     roster: Roster
     absences: list[Absence]
 
+    def is_admin(self, user: str) -> bool:
+        return Person(user, self.roster).is_among(self.config.admins)
+
+    def is_staff(self, user: str) -> bool:
+        return Person(user, self.roster).is_among(self.config.all_staff)
+
     def stands_in_for(self, user: str) -> list[str]:
-        if not Person(user, self.roster).is_among(self.config.all_staff) or user in self.config.approvals.barred:
+        if not self.is_staff(user) or user in self.config.approvals.barred:
             return []
         return [absence.person for absence in self.absences if absence.deputy == user]
 
@@ -30,8 +36,7 @@ class Team:
         return Person(user, self.roster).is_among(self.config.deciders) and user not in self.config.approvals.barred
 
     def sees_requests(self, user: str) -> bool:
-        is_admin = Person(user, self.roster).is_among(self.config.admins)
-        return is_admin or any(map(self.is_decider, [user, *self.stands_in_for(user)]))
+        return self.is_admin(user) or any(map(self.is_decider, [user, *self.stands_in_for(user)]))
 
     def still_among(self, names: Collection[str], allowed: Collection[str]) -> list[str]:
         """A user who is no longer named, but is in a group that is, stays."""

@@ -46,7 +46,8 @@ class Group:
 def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
     written = load_config(file)
     with transaction(reading=True) as tx:
-        stored, kept = live.settings(tx), live.outlasting(tx, written)
+        stored = live.settings(tx)
+    kept = live.outlasting(stored, keys.flatten(written, only_written=True))
     kept.pop(keys.PAUSED, None)  # today's pause would hide every difference
     draft = keys.with_values(written, keys.flatten(written) | kept)
     for key, value in kept.items():

@@ -47,9 +47,8 @@ class LiveConfig:
             last = self._last_read = file, values, keys.with_values(file, values)
         return last[2]
 
-    def refresh(self, tx: Tx) -> Config:
+    def refresh(self, tx: Tx) -> None:
         self.current = self.read(tx)
-        return self.current
 
 
 def settings(tx: Tx) -> dict[str, Setting]:
@@ -61,16 +60,15 @@ def store(tx: Tx, setting: Setting) -> None:
     tx.run(insert(config_keys), **vars(setting))
 
 
-def outlasting(tx: Tx, file: Config) -> dict[str, str]:
-    """The values set from Slack that this file doesn't overrule, because it still says what it said then."""
-    written = keys.flatten(file, only_written=True)
-    return {key: s.value for key, s in settings(tx).items() if s.set_by and s.in_file == written.get(key)}
+def outlasting(stored: dict[str, Setting], written: dict[str, str]) -> dict[str, str]:
+    """The values set from Slack that a file doesn't overrule, because what is written there is what it was then."""
+    return {key: s.value for key, s in stored.items() if s.set_by and s.in_file == written.get(key)}
 
 
 def take_in_file(tx: Tx, file: Config) -> list[Change]:
     """Store the keys that differ from when the file was last read. The first time, that is no change."""
     stored, values, written = settings(tx), keys.flatten(file), keys.flatten(file, only_written=True)
-    kept, changes = outlasting(tx, file), []
+    kept, changes = outlasting(stored, written), []
     for key in values | stored:
         old, value, in_file = stored.get(key), values.get(key), written.get(key)
         if key in kept or (old and (old.value, old.in_file) == (value, in_file)):

@@ -160,13 +160,7 @@ class Desk:
         conversations.save(tx, thread, conversation)
         self._close_batch(tx, thread, conversation, batch)
 
-    def _close_batch(
-        self,
-        tx: Tx,
-        thread: Thread,
-        conversation: Conversation,
-        batch: Screened,
-    ) -> None:
+    def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:
         for request in batch.asked:
             questions.hear(tx, request.id, "\n".join(batch.by_owner))
         if batch.overheard:

@@ -107,7 +107,7 @@ class TurnResults:
         models_words = f"{turn.answer}\n{turn.ticket.summary if turn.ticket else ''}"
         if turn.refusals or claims.concerns_money(turn.said, models_words):
             blocks += self._ledger([], self._balances(self.state["orders"]), requests.waiting_in(self.tx, turn))
-        elif asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
+        elif turn.waiting and asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
             blocks += self._ledger([], [], waiting)
         return blocks
 

@@ -91,14 +91,15 @@ class Screen:
                 result.turn_away(message, "start_your_own", FOR_EVER)
             elif place > limits.messages_per_user_per_minute and not message.result_of:
                 result.turn_away(message, "too_fast", MINUTE)
+                continue
             elif len(message.text) > limits.message_characters:
                 result.turn_away(message, "too_long", timedelta(0))
+                continue
             elif self._fit_one_turn([*result.accepted, message]):
                 result.accepted.append(message)
             else:
                 break
-            is_turned_away = any(message is refused for refused, *_ in result.explanations[-1:])
-            if message.writer == result.owner and message.is_message and not is_turned_away:
+            if message.writer == result.owner and message.is_message:
                 result.by_owner.append(self._text(message))
         result.said = "\n\n".join(map(self._text, result.accepted))
         return result

@@ -20,12 +20,12 @@ DEADLINES_PER_SWEEP = 200
 
 
 async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> None:
-    requests, due_calls, unfinished = await db.read(_look)
+    requests, due_calls, digest_is_due, unfinished = await db.read(_look, config)
     for work in unfinished:
         lanes.offer(work)
     steps = {request_id: teams.run(deadlines.enforce, request_id) for request_id in requests}
     steps |= {f"call {call_id}": db.run(calls.enforce, config, call_id) for call_id in due_calls}
-    if await db.read(digest.is_due, config):
+    if digest_is_due:
         steps["digest"] = db.run(digest.send_if_due, config)
     results = await asyncio.gather(*steps.values(), return_exceptions=True)
     for subject, result in zip(steps, results, strict=True):
@@ -33,10 +33,11 @@ async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> Non
             log.error("deadline_failed", of=subject, exc_info=result)
 
 
-def _look(tx: Tx) -> tuple[list[str], list[int], list[Work]]:
+def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], bool, list[Work]]:
     return (
         records.due(tx, DEADLINES_PER_SWEEP),
         calls.due(tx, DEADLINES_PER_SWEEP),
+        digest.is_due(tx, config),
         [*outbox.unfinished(tx), *records.unfinished(tx), *inbox.unfinished(tx)],
     )
 

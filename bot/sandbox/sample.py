@@ -15,6 +15,7 @@ from bot.orders.importer import read_orders, save_orders
 from bot.sandbox.slack.workspace import Workspace
 from bot.store.database import Clock, Database
 
+CONFIG_FILE = Path(__file__).with_name("signoff.toml")
 SUPPORT, APPROVALS = "CSUPPORT", "CAPPROVALS"
 COMMANDS = ("/signoff pending", "/signoff tickets", "/signoff stats", "/signoff config", "/signoff help")
 
@@ -90,14 +91,13 @@ STAFF = (
 
 
 def config() -> Config:
-    return load_config(Path(__file__).with_name("signoff.toml"))
+    return load_config(CONFIG_FILE)
 
 
 def copy_config(folder: Path) -> Config:
     """So that the visitor can edit it."""
-    ours = config().file
-    shutil.copytree(ours.with_name("articles"), folder / "articles")
-    return load_config(Path(shutil.copyfile(ours, folder / ours.name)))
+    shutil.copytree(CONFIG_FILE.with_name("articles"), folder / "articles")
+    return load_config(Path(shutil.copyfile(CONFIG_FILE, folder / CONFIG_FILE.name)))
 
 
 def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:

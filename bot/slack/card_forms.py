@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from bot.approvals.decisions import REASON_CHARACTERS
 from bot.approvals.records import Approval, Request
 from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.slack.blocks import Block, View, amount_box, button, field, form, marked, text_box
@@ -46,7 +45,7 @@ def form_for(action: str, request: Request, target: Target) -> View:
     reader = "The customer will read this." if request.thread else "The admin who asked will read this."
     for_the_team = text_box(REMARK_CHARACTERS), "For the team alone. The customer and the agents never see it."
     forms = {
-        REJECT: ("Reject request", "Reject", [field("reason", "Reason", text_box(REASON_CHARACTERS), reader)]),
+        REJECT: ("Reject request", "Reject", [field("reason", "Reason", text_box(REMARK_CHARACTERS), reader)]),
         LOWER: (
             "Lower and approve",
             "Approve this amount",

@@ -36,7 +36,8 @@ class Card:
 def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
     reached = records.approvals_of(tx, request.id)
     approval = reached[stage] if reached else None
-    electorate = Electorate.load(tx, team, request, *((approval.stage, approval.rungs_climbed) if approval else (0,)))
+    stage, rungs_climbed = (approval.stage, approval.rungs_climbed) if approval else (0, 0)
+    electorate = Electorate.load(tx, team, request, stage, rungs_climbed)
     is_latest = approval is None or approval is reached[-1]
     return Card(request, approval, is_latest, electorate, words.about(tx, request.id), remarks.on(tx, request))
 

@@ -7,7 +7,6 @@ from bot.approvals.queue import Item
 from bot.approvals.team import Team
 from bot.slack import card_forms, cards, config_messages, reports
 from bot.slack.blocks import Block, View, button, marked, plain, plain_text, sections, small
-from bot.slack.directory import Person
 from bot.slack.text import escape, mention, moment
 from bot.store import words
 from bot.store.database import Tx
@@ -37,7 +36,7 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
         until = own.first[-1].approval.expires_at if own.total > OWN_SHOWN else None
         others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
         blocks += sections(cards.in_brief(*item) for item in others[:OTHERS_SHOWN])
-    if Person(user, team.roster).is_among(team.config.admins):
+    if team.is_admin(user):
         blocks += [_header("The last 7 days"), *reports.sign_off(figures.between(tx, tx.now - WEEK, tx.now))]
     return {"type": "home", "blocks": blocks}
 

@@ -247,7 +247,7 @@ approvals = Table(
     Column("card_ts", Text),
     # What the figures call this stage.
     Column("label", Text, nullable=False),
-    # The users and groups that it is before, for the card and the queue. A vote is checked afresh.
+    # The users and groups that it is before, for the queue. A vote is checked afresh.
     Column("voters", Names, nullable=False),
     Column("rungs_climbed", Integer, nullable=False),
     Column("reminded", Boolean, nullable=False),

@@ -194,10 +194,7 @@ class Shop:
 
     async def choose(self, user, thread, label, **entered):
         """Press one of guided mode's buttons, and fill in its form. Returns what the form objects to."""
-        modal = await self.press(user, self.menu(thread), label)
-        errors = await self.slack.submit(user, modal, entered) if modal else {}
-        await self.settle()
-        return errors
+        return await self.fill_in(user, label, self.menu(thread), **entered)
 
     async def ask_by_form(self, amount, order="A-1", user=ANN, thread=None):
         thread = thread or await self.write(user, "Hello")
@@ -209,9 +206,7 @@ class Shop:
         await self.settle()
 
     async def reject(self, user, reason="Too late", card=None):
-        if modal := await self.press(user, card or self.card, "Reject"):
-            await self.slack.submit(user, modal, {"reason": reason})
-        await self.settle()
+        await self.fill_in(user, "Reject", card, reason=reason)
 
     async def fill_in(self, user, label, card=None, **entered):
         """Press one of a card's buttons, and send its form. Returns what the form objects to."""
@@ -254,11 +249,7 @@ class Shop:
         return [shown(whisper) for whisper in self.workspace.whispers if whisper.only_for == user]
 
     def direct_messages(self, user):
-        return [
-            shown(message)
-            for message in self.workspace.messages
-            if (message.channel, message.user) == (f"D{user}", BOT)
-        ]
+        return [shown(post) for post in self.posts(f"D{user}")]
 
     def escalations(self, card):
         return [shown(reply) for reply in self.replies(card) if "nobody has decided" in shown(reply)]

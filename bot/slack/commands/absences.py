@@ -61,7 +61,7 @@ def _objection(team: Team, absence: Absence, now: datetime) -> str | None:
         return "You have no approvals of your own to hand over, and a deputy can't delegate further."
     if deputy == absence.person:
         return "You can't be your own deputy."
-    if not Person(deputy, team.roster).is_among(team.config.all_staff):
+    if not team.is_staff(deputy):
         return f"{mention(deputy)} isn't on the staff. An admin can add them to `staff` in signoff.toml."
     if deputy in team.config.approvals.barred:
         return f"{mention(deputy)} has been removed as an approver, so they can't be a deputy."

@@ -52,10 +52,9 @@ class Commands:
 
 
 def _roles_of(tx: Tx, team: Team, user: str) -> tuple[Team, set[Role]]:
-    person = Person(user, team.roster)
     held: dict[Role, bool] = {
-        "admins": person.is_among(team.config.admins),
+        "admins": team.is_admin(user),
         "approvers and admins": team.sees_requests(user),
-        "staff": person.is_among(team.config.all_staff),
+        "staff": team.is_staff(user),
     }
     return team, {role for role, has_it in held.items() if has_it}

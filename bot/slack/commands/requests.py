@@ -2,7 +2,7 @@
 
 from bot import money
 from bot.approvals import decisions, questions, queue, records
-from bot.approvals.decisions import Ballot, Refused
+from bot.approvals.decisions import Refused
 from bot.approvals.records import Request
 from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.approvals.team import Team
@@ -87,8 +87,7 @@ def _words(text: str) -> str:
     return words
 
 
-def _answer(did: str, result: Ballot | Request | Refused) -> Content:
+def _answer(did: str, result: Request | Refused) -> Content:
     if isinstance(result, Refused):
         return note(result.explanation)
-    request = result.request if isinstance(result, Ballot) else result
-    return note(f"You {did} `{request.id}`: {escape(request.subject)}.")
+    return note(f"You {did} `{result.id}`: {escape(result.subject)}.")

@@ -29,7 +29,7 @@ def listen(
     async def show_home(user: str, notice: str = "") -> None:
         await client.views_publish(user_id=user, view=await teams.read(home.draw, user, workspace_url, notice))
 
-    async def report(user: str, target: Target, result: Ballot | Request | Refused) -> None:
+    async def report(user: str, target: Target, result: Request | Refused) -> None:
         """A refusal is explained where the button was. A card redraws itself, but App Home doesn't."""
         explanation = result.explanation if isinstance(result, Refused) else ""
         if target.place == HOME:
