@@ -1,5 +1,8 @@
 import os
+import sys
+import textwrap
 
+import mcp.client.stdio  # noqa: F401 (it keeps the sys.stderr of its first import, which must be a real file)
 import pytest
 import structlog
 from hypothesis import settings
@@ -23,6 +26,21 @@ def no_real_services(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith(("SLACK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "DATABASE_")) or "PROXY" in name.upper():
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def module(monkeypatch, tmp_path):
+    """Saves a team's own Python beside signoff.toml."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    names = set()
+
+    def save(name, source):
+        names.update([name] if name not in sys.modules else [])
+        (tmp_path / f"{name}.py").write_text(textwrap.dedent(source))
+
+    yield save
+    for name in names:
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture

@@ -1,20 +1,13 @@
 """Deciding, by button or by command. Transactions are serial, so the first decision wins."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import NamedTuple
 
-from bot import money
-from bot.approvals import clock, deadlines, endings, proposals, records, remarks
+from bot.approvals import deadlines, records, remarks
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
 from bot.approvals.team import Team
-from bot.approvals.terms import Original
-from bot.desk import conversations
-from bot.orders import book, ledger
-from bot.orders.ledger import State
-from bot.slack import customer_messages
-from bot.slack.text import escape, mention, mentions
+from bot.slack.text import mentions
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
@@ -22,6 +15,7 @@ ENDED = {
     "expired": "expired before anyone decided",
     "withdrawn": "was withdrawn",
     "lowered": "was lowered. The new amount has a card of its own",
+    "edited": "was edited. The new arguments have a card of their own",
 }
 
 
@@ -107,9 +101,7 @@ def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, c
     if isinstance(ballot, Refused):
         return ballot
     request, approval = ballot.request, ballot.approval
-    if comment:
-        remarks.add(tx, request, "commented", user, comment)
-    _cast(tx, ballot, request, approved=True)
+    cast(tx, ballot, request, True, remarks.add(tx, request, "commented", user, comment) if comment else None)
     if ballot.electorate.votes_needed(approval.stage) == 1:
         records.pass_stage(tx, request, approval)
     else:
@@ -124,71 +116,17 @@ def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, re
     if isinstance(ballot, Refused):
         return ballot
     words.keep(tx, request_id, "rejected", user, reason)
-    _cast(tx, ballot, ballot.request, approved=False, words=request_id)
+    cast(tx, ballot, ballot.request, approved=False, words=request_id)
     records.end_approval(tx, ballot.approval, "rejected")
     records.mark_decided(tx, ballot.request)
     return ballot.request
 
 
-def lower(
-    tx: Tx, team: Team, user: str, request_id: str, stage: int | None, amount: Decimal, comment: str = ""
-) -> Request | Refused:
-    """A request's terms never change. So it ends, and a new one starts from the first stage, with this vote alone.
-
-    Returns the one that ended.
-    """
-    ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
-    if isinstance(ballot, Refused):
-        return ballot
-    old = ballot.request
-    if objection := objection_to_amount(tx, old, amount):
-        audit.record(tx, "decision_refused", user, old, cause=objection.code)
-        return objection
-    assert old.refund and old.thread and old.terms.facts
-    if comment:
-        remarks.add(tx, old, "commented", user, comment)
-
-    facts, refund = old.terms.facts, old.refund
-    lowered = {
-        "facts": facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + amount}),
-        "lowered_from": old.terms.lowered_from or Original(id=old.id, amount=refund.amount, created_at=old.created_at),
-    }
-    audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
-    result = f"{mention(user)} made it {money.show(amount, refund.currency)}, on a new card. Earlier votes are void."
-    endings.close(tx, old, State.LOWERED, result)
-    same = {name: getattr(old, name) for name in ("tool", "thread", "requester", "email", "admins_at", "answers_due")}
-    new = proposals.submit(
-        tx,
-        old.terms.model_copy(update=lowered),
-        words.about(tx, old.id),
-        by=user,
-        order_id=refund.order_id,
-        amount=amount,
-        currency=refund.currency,
-        **same,
-    )
-    _cast(tx, ballot, new, approved=True)
-
-    if sum(each.quorum for each in new.terms.stages) > 1:  # or else the outcome follows at once
-        say = conversations.wording(tx, team.config, old.thread)
-        lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
-        news = customer_messages.still_waiting(say, lines, clock.answer_by(tx, new))
-        outbox.confide(tx, old.thread, old.requester, news, "outcome")
-    return old
-
-
-def objection_to_amount(tx: Tx, request: Request, amount: Decimal) -> Refused | None:
-    if (refund := request.refund) is None:
-        return Refused("no_amount", "Only a refund has an amount to lower.")
-    if amount >= refund.amount:
-        return Refused("not_lower", f"The amount must be less than {refund.shown_amount}.")
-    balance = ledger.balance(tx, book.get(tx, refund.order_id)).without(request.id)
-    refusal = ledger.check_amount(balance, amount)
-    return refusal and Refused(refusal.code, escape(refusal.explanation))
-
-
-def _cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, **detail: str) -> None:
+def cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, words: str | None = None) -> None:
+    """`words` is the subject under which the reason or the comment is kept."""
     stage = ballot.approval.stage
     records.add_vote(tx, request, Vote(ballot.voter, ballot.user, stage, approved, tx.now))
-    detail |= {"for": ballot.voter} if ballot.voter != ballot.user else {}
-    audit.record(tx, "approved" if approved else "rejected", ballot.user, request, None, stage=stage + 1, **detail)
+    whose = ballot.voter if ballot.voter != ballot.user else None
+    optional = {"stage_name": request.terms.stages[stage].name, "for": whose, "words": words}
+    detail = {**request.terms.audited, "stage": stage + 1, **{key: value for key, value in optional.items() if value}}
+    audit.record(tx, "approved" if approved else "rejected", ballot.user, request, None, **detail)

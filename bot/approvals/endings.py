@@ -2,39 +2,60 @@
 
 from bot import money
 from bot.approvals import records
-from bot.approvals.records import Request
+from bot.approvals.records import Ending, Request
 from bot.catalogue.wording import ENGLISH
 from bot.config.schema import Config
 from bot.desk import conversations
 from bot.orders.ledger import State
 from bot.slack import customer_messages, staff_messages
-from bot.store import audit, outbox
+from bot.store import audit, outbox, runs, words
 from bot.store.database import Tx
 from graphs.desk.turn import Refusal
+
+STAGE_ENDINGS: dict[State, Ending] = {State.LOWERED: "lowered", State.EDITED: "edited"}
 
 
 def close(tx: Tx, request: Request, state: State, result: str | None = None) -> Request:
     """End it, and its open stage with it. `result` is for the card, as mrkdwn."""
-    records.change_request(tx, request.id, state=state, result=result, ended_at=tx.now, answers_due=0)
+    remind_at = request.remind_at if state == State.UNKNOWN else None
+    records.change_request(
+        tx, request.id, state=state, result=result, ended_at=tx.now, answers_due=0, remind_at=remind_at
+    )
     if reached := records.approvals_of(tx, request.id):
         if reached[-1].state == "open":
-            records.end_approval(tx, reached[-1], "lowered" if state == State.LOWERED else "withdrawn")
+            records.end_approval(tx, reached[-1], STAGE_ENDINGS.get(state, "withdrawn"))
         outbox.draw_card(tx, request.id, reached[-1].stage)
+    if request.thread and request.terms.pause:
+        runs.wake(tx, request.thread)
     return records.get(tx, request.id)
 
 
 def end(tx: Tx, config: Config, request: Request, state: State, result: str | None = None, rejection: str = "") -> None:
     """Close it, and tell the requester."""
-    ended = close(tx, request, state, result)
+    ended, pause = close(tx, request, state, result), request.terms.pause
     if request.thread is None:
         outbox.post(tx, request.requester, staff_messages.change_ended(ended, rejection))
-    elif request.refund or not request.automatic or state != State.DONE:  # or else the result is the answer
+    elif _is_news(ended):
         say = conversations.wording(tx, config, request.thread)
         lines = [ended.status(say)]
-        if request.refund and (original := request.terms.lowered_from):
+        if request.refund and (original := request.terms.original):
             lines.append(say("lowered_from", amount=money.show(original.amount, request.refund.currency)))
-        news = customer_messages.outcome(say, lines, state, rejection)
+        if state == State.UNKNOWN:
+            lines.append(say("will_be_settled"))
+        elif state in (State.FAILED, State.EXPIRED) and not pause:  # which have a ticket
+            lines.append(say("person_follows_up"))
+        shown = words.about(tx, request.id).get("result", "") if pause and pause.shows_result else ""
+        news = customer_messages.outcome(say, lines, say("reason_given", reason=rejection) if rejection else shown)
         outbox.confide(tx, request.thread, request.requester, news, "outcome")
+
+
+def _is_news(ended: Request) -> bool:
+    """Some go well in silence, because an agent or a graph is about to say what came of them."""
+    if ended.forwards_ticket:
+        return False
+    if pause := ended.terms.pause:
+        return ended.state != State.DONE or pause.shows_result
+    return ended.state != State.DONE or bool(ended.refund) or not ended.automatic
 
 
 def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) -> Request | Refusal:

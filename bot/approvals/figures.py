@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, exists, func, select, text
 
 from bot.approvals import queue
 from bot.config.approvals import CHANGE_CONFIG
-from bot.orders.ledger import State
+from bot.orders.ledger import AMENDED, State
 from bot.store.database import Tx
 from bot.store.tables import approvals, audit, requests
 
@@ -47,8 +47,8 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
     ended = (requests.c.ended_at > start) & (requests.c.ended_at <= end) & is_ours
 
     def asked(automatic: bool) -> int:
-        # A lowered request is replaced by another, which is the one that counts.
-        made = (requests.c.created_at > start) & (requests.c.created_at <= end) & (requests.c.state != State.LOWERED)
+        # An amended request is replaced by another, which is the one that counts.
+        made = (requests.c.created_at > start) & (requests.c.created_at <= end) & requests.c.state.not_in(AMENDED)
         return tx.connection.execute(
             select(func.count()).where(requests.c.automatic == automatic, made, is_ours)
         ).scalar_one()

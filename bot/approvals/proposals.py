@@ -12,6 +12,7 @@ from bot.approvals import endings, records, rules, terms
 from bot.approvals.records import Request
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
+from bot.config.workflows import TICKET
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.orders.ledger import Balance, State
@@ -20,7 +21,7 @@ from bot.store import audit, notices, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
 from bot.store.tables import requests
-from graphs.desk.turn import CallProposal, RefundProposal, Refusal
+from graphs.desk.turn import CallProposal, RefundProposal, Refusal, TicketProposal
 
 # Ids are typed, so they avoid look-alikes. They are random, so that a typo is never another request.
 ID_ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
@@ -81,12 +82,18 @@ def propose_call(tx: Tx, config: Config, account: Account, thread: Thread, call:
         tool=call.tool,
         thread=thread,
         requester=customer.id,
-        email=account.link.email if account.link else customer.profile_email,
+        email=account.email,
     )
 
 
+def forward_ticket(tx: Tx, account: Account, thread: Thread, ticket: str, proposal: TicketProposal) -> None:
+    """To the team's own `create_ticket`. Like the built-in one, it needs nobody."""
+    written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
+    submit(tx, terms.Terms(), written, tool=TICKET, thread=thread, requester=account.customer.id, email=account.email)
+
+
 def submit(tx: Tx, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any) -> Request:
-    """`by` is the approver who made it by lowering another, if the requester didn't."""
+    """`by` is the approver who made it by amending another, if the requester didn't."""
     request_id = "R-" + "".join(secrets.choice(ID_ALPHABET) for _ in range(8))
     tx.run(
         _ADD,
@@ -96,6 +103,8 @@ def submit(tx: Tx, frozen: terms.Terms, written: Mapping[str, str], by: str | No
         state=State.WAITING if frozen.stages else State.CLEARED,
         created_at=tx.now,
         ready_since=tx.now,
+        paid_by_tool=False,
+        tries=0,
         **{"admins_at": [], "answers_due": 0} | columns,
     )
     tx.work.append(Advance(request_id))
@@ -105,7 +114,8 @@ def submit(tx: Tx, frozen: terms.Terms, written: Mapping[str, str], by: str | No
         words.keep(tx, request_id, kind, request.requester, text)
     detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
     detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
-    detail |= {"lowered_from": frozen.lowered_from.id} if frozen.lowered_from else {}
+    detail |= {"in_place_of": frozen.original.id} if frozen.original else {}
+    detail |= frozen.audited
     audit.record(tx, "requested", by or request.requester, request, None, **detail)
     return request
 

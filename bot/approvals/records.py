@@ -9,13 +9,14 @@ from sqlalchemy import bindparam, insert, select, text, update
 
 from bot.approvals.terms import Terms
 from bot.catalogue.wording import Wording
+from bot.config.workflows import TICKET
 from bot.orders.ledger import Refund, State
 from bot.slack.customer_messages import refund_status
 from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
 from bot.store.tables import approvals, requests, votes
 
-Ending = Literal["approved", "rejected", "expired", "lowered", "withdrawn"]
+Ending = Literal["approved", "rejected", "expired", "lowered", "edited", "withdrawn"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Request:
     id: str
     tool: str
     refund: Refund | None
-    """None for a change of config, or one of the team's own tools, whose arguments are kept with people's words."""
+    """None for a change of config, or anything else whose arguments are kept with people's words."""
     thread: Thread | None
     """None for a change of config."""
     requester: str
@@ -37,28 +38,59 @@ class Request:
     decided_in: timedelta | None
     admins_at: list[int]
     answers_due: int
+    interrupt: str | None
+    tries: int
+    remind_at: datetime | None
     ready_since: datetime | None
 
     @property
     def first_id(self) -> str:
-        return self.terms.lowered_from.id if self.terms.lowered_from else self.id
+        return self.terms.original.id if self.terms.original else self.id
 
     @property
     def subject(self) -> str:
         if self.refund:
             return f"{self.refund.shown_amount} on order {self.refund.order_id}"
-        return " and ".join(change.key for change in self.terms.changes) or self.tool
+        return " and ".join(change.key for change in self.terms.changes) or f"{self.tool}{self._version}"
 
     @property
     def title(self) -> str:
-        return f"{'Refund' if self.refund else 'Change' if self.terms.changes else 'Run'} {self.subject}"
+        if self.terms.publish_to:
+            return self.subject.capitalize()
+        verb = "Refund" if self.refund else "Change" if self.terms.changes else "Go on with" if self.is_plain else "Run"
+        return f"{verb} {self.subject}"
+
+    @property
+    def role(self) -> str:
+        """What the approvers call its requester."""
+        return "requester" if self.terms.pause or self.thread is None else "customer"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is for a plain interrupt, which has no tool. Its workflow's name stands in for one."""
+        return self.terms.pause is not None and self.terms.pause.kind == "value"
+
+    @property
+    def has_effect(self) -> bool:
+        """If not, a graph is only told of the decision, and acts on it itself."""
+        return self.terms.pause is None or self.terms.pause.kind == "tool"
+
+    @property
+    def forwards_ticket(self) -> bool:
+        """Signoff has opened the ticket already, and the customer hears nothing of its copy."""
+        return self.tool == TICKET and self.terms.pause is None
+
+    @property
+    def _version(self) -> str:
+        return "" if self.terms.version is None else f" version {self.terms.version}"
 
     def status(self, say: Wording) -> str:
         """For the customer."""
         if self.refund:
             return refund_status(say, self.refund)
         state = State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
-        return say(f"call_{state}", action=self.tool.replace("_", " "), id=self.id)
+        action = say("go_on") if self.is_plain else f"{self.tool.replace('_', ' ')}{self._version}"
+        return say(f"call_{state}", action=action, id=self.id)
 
 
 @dataclass(frozen=True)
@@ -106,6 +138,12 @@ _WAITING = select(requests).where(text("state = 'waiting'")).order_by(requests.c
 _WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
 _WAITING_CHANGES = _WAITING.where(requests.c.order_id.is_(None), requests.c.thread.is_(None))
 _ASKED = select(requests).where(requests.c.requester == bindparam("requester"), text("answers_due > 0"))
+_ANSWERING = select(requests).where(requests.c.interrupt == bindparam("interrupt"))
+_UNKNOWN = (
+    select(requests).where(requests.c.remind_at.is_not(None)).order_by(requests.c.remind_at).limit(bindparam("most"))
+)
+_UNKNOWN_IN = select(requests).where(requests.c.remind_at.is_not(None), requests.c.thread == bindparam("thread"))
+_UNKNOWN_DUE = _UNKNOWN.with_only_columns(requests.c.id).where(requests.c.remind_at <= bindparam("now"))
 _CHANGE_REQUEST = update(requests).where(requests.c.id == bindparam("request"))
 _READY = select(requests.c.id.label("request_id")).where(requests.c.ready_since.is_not(None))
 _APPROVALS = select(approvals).where(approvals.c.request_id == bindparam("id")).order_by(approvals.c.stage)
@@ -123,10 +161,14 @@ _VOTES = (
 
 
 def request_from(
-    terms: dict[str, Any], order_id: str | None, amount: Decimal, currency: str, **columns: Any
+    terms: dict[str, Any], order_id: str | None, amount: Decimal, currency: str, paid_by_tool: bool, **columns: Any
 ) -> Request:
     shared = {name: columns[name] for name in ("id", "state", "created_at", "ended_at")}
-    refund = Refund(order_id=order_id, amount=amount, currency=currency, **shared) if order_id else None
+    refund = (
+        Refund(order_id=order_id, amount=amount, currency=currency, paid_by_tool=paid_by_tool, **shared)
+        if order_id
+        else None
+    )
     return Request(refund=refund, terms=Terms.model_validate(terms), **columns)
 
 
@@ -147,6 +189,28 @@ def waiting_for(tx: Tx, customer: str) -> list[Request]:
     return tx.all(request_from, _WAITING_FOR, requester=customer)
 
 
+def paused_on(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+    """Those of a workflow's thread that can still be withdrawn."""
+    return [request for request in waiting_for(tx, requester) if request.thread == thread and is_undecided(tx, request)]
+
+
+def holding_up(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+    """Those of a workflow's thread that wait for a person, to decide or to settle."""
+    return paused_on(tx, thread, requester) + tx.all(request_from, _UNKNOWN_IN, thread=thread)
+
+
+def answering(tx: Tx, interrupt: str) -> Request | None:
+    return tx.first(request_from, _ANSWERING, interrupt=interrupt)
+
+
+def unknown(tx: Tx, most: int) -> list[Request]:
+    return tx.all(request_from, _UNKNOWN, most=most)
+
+
+def unknown_and_due(tx: Tx, most: int) -> list[str]:
+    return list(tx.run(_UNKNOWN_DUE, most=most, now=tx.now).scalars())
+
+
 def waiting_changes(tx: Tx) -> list[Request]:
     return tx.all(request_from, _WAITING_CHANGES)
 
@@ -164,12 +228,18 @@ def is_undecided(tx: Tx, request: Request) -> bool:
 
 
 def mark_decided(tx: Tx, request: Request) -> None:
-    since = (request.terms.lowered_from or request).created_at
+    since = (request.terms.original or request).created_at
     change_request(tx, request.id, decided_in=request.terms.hours.between(since, tx.now))
 
 
 def change_request(tx: Tx, /, request_id: str, **columns: Any) -> None:
     tx.run(_CHANGE_REQUEST, request=request_id, **columns)
+
+
+def make_ready(tx: Tx, request_id: str, **columns: Any) -> None:
+    """Its action graph has something to do."""
+    change_request(tx, request_id, ready_since=tx.now, **columns)
+    tx.work.append(Advance(request_id))
 
 
 def unfinished(tx: Tx) -> list[Advance]:
@@ -192,8 +262,7 @@ def change_approval(tx: Tx, approval: Approval, **columns: Any) -> None:
 def end_approval(tx: Tx, approval: Approval, ending: Ending) -> None:
     """Store a stage's decision, for the action graph to resume with."""
     change_approval(tx, approval, state=ending, due_at=None, ended_at=tx.now)
-    change_request(tx, approval.request_id, ready_since=tx.now)
-    tx.work.append(Advance(approval.request_id))
+    make_ready(tx, approval.request_id)
 
 
 def pass_stage(tx: Tx, request: Request, approval: Approval) -> None:

@@ -52,7 +52,7 @@ def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
     # From a day earlier, for the daily limit.
     for row in tx.run(past.where(requests.c.tool != CHANGE_CONFIG, requests.c.created_at >= since - DAY)).mappings():
         request = records.request_from(**{name: row[name] for name in requests.c.keys()})  # noqa: SIM118
-        if request.terms.lowered_from:  # the customer asked only once
+        if request.terms.original or request.forwards_ticket:  # asked only once, or never ruled on
             continue
         if (refund := request.refund) and request.terms.facts:
             asking = rules.Asked(refund.order_id, refund.amount, refund.currency, row["text"] or "")
@@ -61,7 +61,7 @@ def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
             if not ruling.stages:
                 today.add(request.created_at, refund.amount)
         else:
-            ruling = rules.rule_on_call(draft, request.tool, json.loads(row["text"] or "{}"))
+            ruling = rules.rule_on_call(draft, request.tool, json.loads(row["text"] or "{}"), pause=request.terms.pause)
         if request.created_at >= since:
             yield Replay(request, _difference(_signers(request.terms.stages), _signers(ruling.stages)), ruling.reasons)
 

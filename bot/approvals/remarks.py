@@ -20,7 +20,7 @@ MOST_REMARKS = 100
 
 
 def on(tx: Tx, request: Request) -> list[Words]:
-    """Oldest first. They outlast a lowering of the amount."""
+    """Oldest first. They outlast an amendment."""
     return words.under(tx, request.first_id)
 
 
@@ -28,7 +28,8 @@ def last_question(tx: Tx, request: Request) -> str | None:
     return next((remark.text for remark in reversed(on(tx, request)) if remark.kind == "asked"), None)
 
 
-def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> None:
+def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:
+    """Returns the subject under which it is kept."""
     subject = f"{request.first_id}/{len(on(tx, request)):04}"
     words.keep(tx, subject, kind, person, text)
     audit.record(tx, kind, person, request, words=subject)
@@ -36,3 +37,4 @@ def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> None:
         stage = reached[-1].stage
         outbox.reply_to_card(tx, request.id, stage, staff_messages.remark(Words(subject, kind, person, text)))
         outbox.draw_card(tx, request.id, stage)
+    return subject

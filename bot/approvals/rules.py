@@ -7,9 +7,10 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from bot import money
-from bot.approvals.terms import Facts
+from bot.approvals.terms import Facts, Pause
 from bot.config.approvals import REFUND, Policy, Stage
 from bot.config.schema import Config
+from bot.config.workflows import RESERVED
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.orders.ledger import DAY, PAID_OR_RESERVED, Balance, State
@@ -52,7 +53,7 @@ def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: 
 
     # CEL has no decimal type. These floats are only compared, never paid.
     values = asked._asdict() | {"amount": float(asked.amount), "cumulative": float(facts.cumulative)}
-    ruling = _by_policy(config, REFUND, values, by_default)
+    ruling = _by_policy(config, [REFUND], values, by_default)
     if facts.paused or config.approvals.paused:
         ruling = ruling if ruling.stages else _ask_a_person(config)
         return replace(ruling, reasons=(*ruling.reasons, "Automatic refunds are paused."))
@@ -60,15 +61,22 @@ def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: 
 
 
 def rule_on_call(
-    config: Config, tool: str, arguments: dict[str, Any], why: str = "No policy frees this tool."
+    config: Config, tool: str, arguments: Any, why: str = "No policy frees this tool.", pause: Pause | None = None
 ) -> Ruling:
-    return _by_policy(config, tool, arguments, lambda: _ask_a_person(config, why))
+    """A policy that names a workflow is for all that it asks."""
+    if pause is None:
+        return _by_policy(config, [tool], arguments, lambda: _ask_a_person(config, why))
+    values = arguments if isinstance(arguments, dict) else {"value": arguments}
+    by_default = _ask_a_person(config, why if pause.kind == "tool" else "The workflow asks for it.")
+    ruling = _by_policy(config, [tool, pause.workflow], values, lambda: by_default)
+    # A policy that frees a built-in tool counts on that tool's checks, which a graph's namesake doesn't make.
+    return by_default if tool in RESERVED and not ruling.stages else ruling
 
 
-def _by_policy(config: Config, tool: str, values: dict[str, Any], by_default: Callable[[], Ruling]) -> Ruling:
+def _by_policy(config: Config, tools: list[str], values: dict[str, Any], by_default: Callable[[], Ruling]) -> Ruling:
     """A condition that fails might have been true or false, so the request gets whichever asks for more votes."""
     possible, doubts = [], []
-    for policy in (policy for policy in config.policies if policy.tool == tool):
+    for policy in (policy for policy in config.every_policy if policy.tool in tools):
         if (matches := policy.matches(values)) is None:
             possible.append(Ruling(policy.stages, (), policy))
             doubts.append(f"The policy “{policy.name or policy.when}” couldn't be evaluated.")

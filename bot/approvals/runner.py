@@ -42,7 +42,12 @@ class ActionRunner:
             pending = await run(Command(resume={interrupt.id: {"approved": approved}}))
 
         await self._checkpoints.adelete_thread(request_id)
-        await self._db.run(records.change_request, request_id, ready_since=None)
+        await self._db.run(_rest, request_id)
+
+
+def _rest(tx: Tx, request_id: str) -> None:
+    if records.get(tx, request_id).state != State.CLEARED:  # or else someone has just pressed Try again
+        records.change_request(tx, request_id, ready_since=None)
 
 
 def _start(tx: Tx, request_id: str) -> ActionState:

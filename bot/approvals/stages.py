@@ -6,8 +6,8 @@ from bot.approvals import clock, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request
 from bot.approvals.team import Team
-from bot.slack import staff_messages
-from bot.store import audit, outbox
+from bot.slack import card_texts, staff_messages
+from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
 
@@ -17,9 +17,11 @@ def open_stage(tx: Tx, team: Team, request: Request, stage: int) -> None:
     approval = clock.wound(terms, Approval(request.id, stage, label, electorate.voters, expires_at=tx.now), tx.now)
     records.add_approval(tx, approval)
     outbox.draw_card(tx, request.id, stage)
+    for content in card_texts.too_long_for_card(request, words.about(tx, request.id)):
+        outbox.reply_to_card(tx, request.id, stage, content)
     if electorate.votes_needed(stage):
         _bring_up_to_date(tx, electorate, approval)
-    else:  # whoever lowered the amount has approved this stage already
+    else:  # whoever amended the request has approved this stage already
         records.pass_stage(tx, request, approval)
 
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -38,11 +39,24 @@ class OrderAsShown(BaseModel, frozen=True):
 
 
 class Original(BaseModel, frozen=True):
-    """The request as the customer made it, before any approver lowered it."""
+    """The request as it was made, before any approver lowered or edited it."""
 
     id: str
     amount: Decimal
+    """Zero unless it is a refund."""
     created_at: datetime
+
+
+class Pause(BaseModel, frozen=True):
+    """What a workflow is waiting for."""
+
+    workflow: str
+    kind: Literal["value", "action", "tool"]
+    """A plain interrupt; a call that the graph will make itself; or one that Signoff is to make for it."""
+    can_edit: bool = False
+    decision_schema: dict[str, Any] | None = None
+    """What an edit must fit, if the graph says."""
+    shows_result: bool = False
 
 
 class Terms(BaseModel, frozen=True):
@@ -63,5 +77,13 @@ class Terms(BaseModel, frozen=True):
 
     facts: Facts | None = None
     order: OrderAsShown | None = None
-    lowered_from: Original | None = None
+    original: Original | None = None
     changes: tuple[Change, ...] = ()
+    pause: Pause | None = None
+    version: int | None = None
+    publish_to: str | None = None
+
+    @property
+    def audited(self) -> dict[str, int]:
+        """What each decision on it is logged with."""
+        return {} if self.version is None else {"version": self.version}

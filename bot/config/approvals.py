@@ -20,7 +20,7 @@ from bot.config.values import (
     is_group,
 )
 
-REFUND, CHANGE_CONFIG = "apply_refund", "change_config"
+REFUND, CHANGE_CONFIG, PUBLISH = "apply_refund", "change_config", "publish"
 """The tools of Signoff's own that can need sign-off."""
 
 Name = Annotated[str, Field(min_length=1, max_length=60)]
@@ -50,6 +50,19 @@ class Stage(Section):
         return self
 
 
+def check_stages(stages: tuple[Stage, ...]) -> None:
+    if len(stages) > quorum.MOST_STAGES:
+        raise ValueError(f"has {len(stages)} stages. A policy can have {quorum.MOST_STAGES}")
+    # A group's size isn't known until there is a request.
+    named = {number: stage for number, stage in enumerate(stages, 1) if not stage.has_group}
+    short = quorum.shortfall({n: quorum.Need(stage.quorum, set(stage.approvers)) for n, stage in named.items()})
+    if short.people:
+        raise ValueError(
+            f"can never be met. Each person counts once, so stages {' and '.join(map(str, short.stages))} "
+            f"need {short.people} more between them. Add approvers, or lower a quorum"
+        )
+
+
 class Policy(Conditional):
     name: Name | None = None
     tool: str
@@ -60,18 +73,9 @@ class Policy(Conditional):
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
-        if len(self.stages) > quorum.MOST_STAGES:
-            raise ValueError(f"has {len(self.stages)} stages. A policy can have {quorum.MOST_STAGES}")
         if self.tool == CHANGE_CONFIG and not self.stages:
             raise ValueError(f"{CHANGE_CONFIG} always needs a person, so its stages can't be empty")
-        # A group's size isn't known until there is a request.
-        named = {number: stage for number, stage in enumerate(self.stages, 1) if not stage.has_group}
-        short = quorum.shortfall({n: quorum.Need(stage.quorum, set(stage.approvers)) for n, stage in named.items()})
-        if short.people:
-            raise ValueError(
-                f"can never be met. Each person counts once, so stages {' and '.join(map(str, short.stages))} "
-                f"need {short.people} more between them. Add approvers, or lower a quorum"
-            )
+        check_stages(self.stages)
         return self
 
 

@@ -10,10 +10,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bot.config.section import Conditional, Section
+from bot.config.workflows import BUILT_IN_TOOLS, check_own_tool
 
-BUILT_IN_TOOLS = ("lookup_order", "list_orders", "apply_refund", "create_ticket", "call_person")
-OTHER_TOOLS = ("withdraw_request", "change_refund", "change_config")
-"""Built in too, but not listed under an agent."""
 NOT_AGENTS = ("human", "none", "triage")
 SAMPLE_SITUATION = {
     "text": "Hello",
@@ -34,17 +32,11 @@ def shipped() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("desk.toml").read_text("utf-8"))
 
 
-def tool_name(tool: str) -> str:
-    return tool.rpartition(":")[2]
-
-
 def _tool(tool: str) -> str:
-    if tool not in BUILT_IN_TOOLS:
-        if not re.fullmatch(r"[\w.]+:[A-Za-z]\w{0,63}", tool, re.ASCII):
-            raise ValueError(f'{tool!r} isn\'t a tool. Write "module:function", or one of {", ".join(BUILT_IN_TOOLS)}')
-        if tool_name(tool) in (*BUILT_IN_TOOLS, *OTHER_TOOLS) or tool_name(tool).startswith("transfer_to_"):
-            raise ValueError(f"{tool!r} has the name of a built-in tool. Rename the function")
-    return tool
+    if tool not in BUILT_IN_TOOLS and not re.search("[:/]", tool):
+        built_in = ", ".join(BUILT_IN_TOOLS)
+        raise ValueError(f'{tool!r} isn\'t a tool. Write "module:function", "server/tool", or one of {built_in}')
+    return tool if tool in BUILT_IN_TOOLS else check_own_tool(tool)
 
 
 def _agent_name(name: str) -> str:

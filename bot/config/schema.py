@@ -1,5 +1,6 @@
 """The shape of `signoff.toml`."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -9,11 +10,26 @@ from typing import Annotated, Any, NamedTuple, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from bot.catalogue.wording import Language, Wording, check_rewording
-from bot.config.approvals import CHANGE_CONFIG, REFUND, Approvals, Policy, Rung
-from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets, tool_name
+from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Policy, Rung
+from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
 from bot.config.section import Section
-from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserOrGroupId, Workflow
+from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserOrGroupId
+from bot.config.workflows import (
+    REVIEW,
+    SHIPPED,
+    SUPPORT,
+    TRAVEL,
+    TRAVEL_TOOLS,
+    WITH_AN_EFFECT,
+    McpServer,
+    Pipeline,
+    PlainName,
+    Review,
+    Workflow,
+    WorkflowTools,
+    tool_name,
+)
 from bot.hours import Hours
 
 DEFAULT_ESCALATION = timedelta(minutes=30)
@@ -34,6 +50,8 @@ class Limits(Section):
     message_characters: Count = 40_000
     model_timeout: Duration = timedelta(seconds=30)
     tool_timeout: Duration = timedelta(seconds=60)
+    step_timeout: Duration = timedelta(minutes=10)
+    steps_per_run: Count = 100
     direct_messages_idle: Duration = timedelta(hours=1)
 
 
@@ -52,6 +70,10 @@ class Config(Section):
     routing: Routing = Routing()
     embeddings: Embeddings = Embeddings()
     knowledge: Knowledge = Knowledge()
+    mcp: dict[PlainName, McpServer] = {}
+    tools: WorkflowTools = {}
+    review: Review | None = None
+    pipeline: Pipeline = Pipeline()
     messages: dict[Language, Annotated[dict[str, str], AfterValidator(check_rewording)]] = {}
     _file: Path = Path("signoff.toml")
     _source: bytes = b""
@@ -66,20 +88,31 @@ class Config(Section):
                 )
         if unbound := [channel for channel in self.mention_only if channel not in self.channels]:
             raise ValueError(f"mention_only: {unbound[0]} isn't under [channels]. Add it there, or remove it here")
+        if REVIEW in self.channels.values() and self.review is None:
+            raise ValueError("review: is missing. Add [review], and under it its stages and publish_to")
+        if SUPPORT in self.tools:
+            raise ValueError("tools.support: give the desk's tools to an agent, under [agents.NAME]")
         return self
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         check_targets(self.routing.rules, self.agents)
-        own = (tool_name(tool) for agent in self.agents.values() for tool in agent.own_tools)
-        guarded = [REFUND, CHANGE_CONFIG, *own]
+        if not (self.mcp or self.own_graphs):
+            self.check_policies(())
+        return self
+
+    def check_policies(self, found: Iterable[str]) -> None:
+        """`found` are the tools of the servers and of the team's graphs, which are known only once those are loaded."""
+        named = {*map(tool_name, self.own_tools), *found, *self.own_graphs}.difference([*WITH_AN_EFFECT, PUBLISH])
+        guarded = [REFUND, CHANGE_CONFIG, TRAVEL, *TRAVEL_TOOLS, *sorted(named.difference(TRAVEL_TOOLS))]
         if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
             raise ValueError(f"policies: {unknown[0]!r} isn't a tool that can need approval: {', '.join(guarded)}")
-        return self
 
     @model_validator(mode="after")
     def _waits_end(self) -> Self:
-        waits = [self.timing(policy).expire_after for policy in (None, *self.policies)] + [self.escalations[-1].after]
+        waits = [self.timing(policy).expire_after for policy in (None, *self.every_policy)] + [
+            self.escalations[-1].after
+        ]
         if self.business_hours and max(waits) > WEEKS_IN_A_YEAR * self.business_hours.per_week:
             raise ValueError(
                 "business_hours: only open time counts, so a request could wait for over a year. "
@@ -114,6 +147,24 @@ class Config(Section):
         return {language: Wording(language, self.messages.get(language, {})) for language in get_args(Language)}
 
     @property
+    def every_policy(self) -> tuple[Policy, ...]:
+        """[review] is a policy too. It is first, so that no other can free a draft."""
+        return (self.review.policy, *self.policies) if self.review else self.policies
+
+    @property
+    def own_graphs(self) -> set[str]:
+        return set(self.channels.values()).difference(SHIPPED)
+
+    @property
+    def own_tools(self) -> set[str]:
+        """As they are written, for an agent or a workflow."""
+        return set[str]().union(*(agent.own_tools for agent in self.agents.values()), *self.tools.values())
+
+    def tools_of(self, workflow: str) -> list[str]:
+        """The names of the team's tools that it may call."""
+        return list(map(tool_name, self.tools.get(workflow, TRAVEL_TOOLS if workflow == TRAVEL else ())))
+
+    @property
     def calls_channel(self) -> str:
         return self.staff_channel or self.approvals.channel
 
@@ -145,7 +196,7 @@ class Config(Section):
     @cached_property
     def stage_approvers(self) -> frozenset[str]:
         """Every user and group that some stage names."""
-        stages = (stage.approvers for policy in self.policies for stage in policy.stages)
+        stages = (stage.approvers for policy in self.every_policy for stage in policy.stages)
         return frozenset(self.approvals.approvers).union(*stages)
 
     @cached_property

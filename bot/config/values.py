@@ -3,7 +3,7 @@
 import re
 from datetime import time, timedelta
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
@@ -74,7 +74,6 @@ Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(_as_
 TimeOrOff = Annotated[time | None, BeforeValidator(_time_of_day), PlainSerializer(lambda at: at and f"{at:%H:%M}")]
 Currency = Annotated[str, AfterValidator(_currency)]
 Amount = Annotated[Decimal, BeforeValidator(_amount)]
-Workflow = Annotated[Literal["support"], BeforeValidator(lambda name: str(name).lower())]
 Count = Annotated[int, Field(ge=1, strict=True)]
 
 DESK_CURRENCY = "desk"

@@ -1,15 +1,15 @@
 """The agents, from the config."""
 
-from bot.approvals.tools import OwnTool
-from bot.config.desk import tool_name
 from bot.config.schema import Config
+from bot.config.workflows import tool_name
 from bot.runtime.model import Models
+from bot.tools.own_tool import OwnTool
 from graphs.desk.agents import Agent
 from graphs.desk.tools import TOOLS, TRANSFER, transfer_to
 
 
 def build_agents(config: Config, own_tools: dict[str, OwnTool], models: Models) -> dict[str, Agent]:
-    tools = TOOLS | {name: tool.arguments for name, tool in own_tools.items()}
+    tools = {name: tool.arguments for name, tool in own_tools.items()} | TOOLS
     transfers = {name: transfer_to(agent.handles) for name, agent in config.agents.items() if not agent.by_rule_only}
     return {
         name: Agent(

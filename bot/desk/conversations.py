@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, func, select
 
 from bot.catalogue.wording import Language, Wording
 from bot.config.schema import Config
+from bot.config.workflows import SUPPORT
 from bot.store.columns import Thread
 from bot.store.database import Tx, upsert
 from bot.store.tables import conversations
@@ -18,9 +19,11 @@ class Conversation:
     checkpoint_id: str | None = None
     """Where the last committed turn ended. Any later checkpoint is from a turn that was cut short."""
     language: Language = "en"
+    workflow: str = SUPPORT
+    """The one that it began with, whatever its channel is bound to since."""
 
 
-_GET = select(*conversations.c["owner", "checkpoint_id", "language"]).where(
+_GET = select(*conversations.c["owner", "checkpoint_id", "language", "workflow"]).where(
     conversations.c.thread == bindparam("thread")
 )
 _NEW = upsert(conversations)
@@ -38,6 +41,11 @@ _SAVE = _NEW.on_conflict_do_update(
 
 def get(tx: Tx, thread: Thread) -> Conversation:
     return tx.first(Conversation, _GET, thread=thread) or Conversation()
+
+
+def workflow_of(tx: Tx, config: Config, thread: Thread) -> str:
+    conversation = get(tx, thread)
+    return conversation.workflow if conversation.owner else config.channels.get(thread.channel, SUPPORT)
 
 
 def save(

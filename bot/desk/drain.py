@@ -11,6 +11,7 @@ from bot.approvals import questions, records, remarks
 from bot.catalogue.language import language_of
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
+from bot.config.workflows import TICKET
 from bot.desk import conversations, history, takeover
 from bot.desk.conversations import Conversation
 from bot.desk.records import CustomerRecords
@@ -127,7 +128,7 @@ class Desk:
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if turn.refunds or turn.calls else self._config
-            TurnResults(tx, config, say, thread, Account(tx, customer), turn, state).commit()
+            TurnResults(tx, config, say, thread, Account(tx, customer), turn, state, TICKET in parts.tools).commit()
             if heard:
                 overheard.forget(tx, thread)
             conversations.save(tx, thread, after, first.ts, turn.usage)
@@ -171,8 +172,7 @@ class Desk:
 
 
 def _load(tx: Tx, thread: Thread) -> Waiting:
-    messages = [(incoming, inbox.place_in_minute(tx, incoming)) for incoming in inbox.waiting(tx, thread)]
-    conversation = conversations.get(tx, thread)
+    messages, conversation = inbox.waiting_with_places(tx, thread), conversations.get(tx, thread)
     if conversation.owner is None:
         return Waiting(conversation, messages, is_taken_over=False, overheard=[])
     return Waiting(conversation, messages, calls.is_taken_over(tx, thread), overheard.in_thread(tx, thread))

@@ -59,7 +59,8 @@ class CustomerRecords:
 
     def _waiting(self, tx: Tx, discussed: list[str]) -> list[Request]:
         """A channel hears only of those that the customer has brought up in this thread."""
-        thread, everything = self._thread, records.waiting_for(tx, self._customer.id)
+        thread = self._thread
+        everything = [r for r in records.waiting_for(tx, self._customer.id) if not r.terms.pause]
         here = [r for r in everything if r.thread == thread or (r.refund and r.refund.order_id in discussed)]
         return (everything if thread.is_direct else here)[-ORDERS_KEPT:]
 

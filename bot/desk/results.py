@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
+from bot.approvals import proposals
 from bot.approvals.records import Request
 from bot.catalogue.wording import Wording
 from bot.config.schema import Config
@@ -42,6 +43,7 @@ class TurnResults:
     account: Account
     turn: Turn
     state: DeskState
+    forwards_tickets: bool
 
     def commit(self) -> None:
         tx, turn, customer = self.tx, self.turn, self.account.customer.id
@@ -85,6 +87,8 @@ class TurnResults:
         if turn.ticket:
             priority = "high" if turn.why_staff and turn.ticket.priority != "urgent" else turn.ticket.priority
             ticket = calls.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
+            if self.forwards_tickets:
+                proposals.forward_ticket(tx, self.account, self.thread, ticket, turn.ticket)
             blocks.append(self._line("ticket_opened", ticket=ticket))
             # What was typed in a form isn't repeated for the whole channel to read.
             if not (turn.asks_for_refund or turn.choice):

@@ -1,4 +1,4 @@
-"""Which of a thread's messages the desk answers. The others never reach the model."""
+"""Which of a thread's messages are answered. The others never reach the model."""
 
 import re
 import unicodedata
@@ -63,8 +63,8 @@ class Screened:
 
 
 class Screen:
-    def __init__(self, config: Config, directory: Directory) -> None:
-        self._config, self._directory = config, directory
+    def __init__(self, config: Config, directory: Directory, staff_take_over: bool = True) -> None:
+        self._config, self._directory, self._staff_take_over = config, directory, staff_take_over
 
     async def sort(
         self, thread: Thread, owner: str | None, messages: list[tuple[Incoming, int]], is_taken_over: bool
@@ -79,12 +79,16 @@ class Screen:
         if not (unsorted := messages[len(result.skipped) :]):
             return result
         result.owner = owner or await self._starter(thread, messages[0][0])
-        staff = await self.staff_among([message for message, _ in unsorted], result.owner)
+        staff = (
+            await self.staff_among([message for message, _ in unsorted], result.owner)
+            if self._staff_take_over
+            else set()
+        )
 
         for message, place in unsorted:
             needs_answer = not self._needs_no_answer(message)
             if message.writer in staff or (message.writer == result.owner and (staff or is_taken_over)):
-                result.overheard.append((message, self._text(message), needs_answer))
+                result.overheard.append((message, self.text_of(message), needs_answer))
             elif not needs_answer:
                 result.skipped.append(message)
             elif message.writer != result.owner:
@@ -100,8 +104,8 @@ class Screen:
             else:
                 break
             if message.writer == result.owner and message.is_message:
-                result.by_owner.append(self._text(message))
-        result.said = "\n\n".join(map(self._text, result.accepted))
+                result.by_owner.append(self.text_of(message))
+        result.said = "\n\n".join(map(self.text_of, result.accepted))
         return result
 
     async def staff_among(self, messages: list[Incoming], owner: str) -> set[str]:
@@ -109,7 +113,7 @@ class Screen:
         everyone, writers = self._config.all_staff, {message.writer for message in messages} - {owner}
         return {user for user in writers if (await self._directory.person(user, everyone)).is_among(everyone)}
 
-    def _text(self, message: Incoming) -> str:
+    def text_of(self, message: Incoming) -> str:
         if message.choice:  # what is typed in a form comes without Slack's markup
             return message.text
         return as_typed(message.text, self._directory.bot_user) or ", ".join(message.files or [])

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import and_, exists, func, select
 
+from bot.config.workflows import SUPPORT
 from bot.store.database import Tx
 from bot.store.tables import calls, conversations, gaps, tickets
 
@@ -21,7 +22,8 @@ class Stats:
 
 
 def since(tx: Tx, start: datetime) -> Stats:
-    lately, waited = conversations.c.started_at > start, conversations.c.first_answer_ms
+    lately = (conversations.c.started_at > start) & (conversations.c.workflow == SUPPORT)
+    waited = conversations.c.first_answer_ms
     alone = and_(*(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, calls, gaps)))
     totals = select(func.count(), func.count().filter(alone), func.count(waited), func.sum(conversations.c.tokens))
     count, without_person, answered, tokens = tx.connection.execute(totals.where(lately)).one()

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from bot.config.environment import Settings
 from bot.config.schema import Config
+from bot.config.workflows import SUPPORT, WITH_AN_EFFECT, tool_name
 from bot.embeddings import Embedder
 from bot.evaluation.report import Progress, Report, share
 from bot.orders.ledger import State
@@ -73,8 +74,20 @@ async def evaluate(settings: Settings, config: Config, cases: list[Case], progre
 
 def _in_sample_shop(teams: Config) -> Config:
     """The team's desk, with the sample shop's people and limits. Nobody approves, so none of its own tools runs."""
-    desk = {part: getattr(teams, part) for part in ("agents", "routing", "embeddings", "knowledge", "limits")}
-    return sample.config().replacing(**desk).read_from(teams.file, teams.source)
+    desk = {part: getattr(teams, part) for part in ("routing", "embeddings", "knowledge", "limits")}
+    # A small refund or a ticket needs nobody, so those must stay with the built-in tools.
+    used = {tool.partition("/")[0] for agent in teams.agents.values() for tool in agent.own_tools}
+    servers = {name: server.model_copy(update={"performs": ()}) for name, server in teams.mcp.items() if name in used}
+    agents = {
+        name: agent.model_copy(
+            update={"tools": tuple(tool_name(t) if tool_name(t) in WITH_AN_EFFECT else t for t in agent.tools)}
+        )
+        for name, agent in teams.agents.items()
+    }
+    shop = sample.config().replacing(
+        channels={sample.SUPPORT: SUPPORT}, review=None, mcp=servers, agents=agents, **desk
+    )
+    return shop.read_from(teams.file, teams.source)
 
 
 def _customer(number: int) -> Persona:

@@ -90,6 +90,11 @@ class Account:
         self.link = links.of(tx, customer.id)
         self.emails = {"profile": customer.profile_email, "linked": self.link and self.link.email}
 
+    @property
+    def email(self) -> str | None:
+        """The one that a team's tool is given."""
+        return self.link.email if self.link else self.customer.profile_email
+
     def with_ids(self, order_ids: list[str]) -> list[Order]:
         keys = [key_of(order_id) for order_id in order_ids]
         return self._tx.all(Order, _BY_KEYS, keys=keys, **self.emails) if keys else []

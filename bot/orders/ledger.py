@@ -31,8 +31,10 @@ class State(StrEnum):
     EXPIRED = "expired"
     WITHDRAWN = "withdrawn"
     LOWERED = "lowered"  # and replaced by a request for less
+    EDITED = "edited"  # and replaced by one with other arguments
 
 
+AMENDED = (State.LOWERED, State.EDITED)
 PAID_OR_RESERVED = (State.WAITING, State.CLEARED, State.RUNNING, State.UNKNOWN, State.DONE)
 
 
@@ -45,6 +47,7 @@ class Refund:
     state: State
     created_at: datetime
     ended_at: datetime | None
+    paid_by_tool: bool
 
     @property
     def shown_amount(self) -> str:
@@ -92,7 +95,7 @@ _SUM_ELSEWHERE = _SUM.where(
 )
 _SUM_AUTOMATIC = _SUM.where(requests.c.automatic, requests.c.created_at > bindparam("since"))
 _DONE_FOR = select(requests.c.automatic, requests.c.created_at).where(
-    requests.c.requester == bindparam("customer"), requests.c.state == State.DONE
+    requests.c.requester == bindparam("customer"), requests.c.state == State.DONE, requests.c.order_id.is_not(None)
 )
 
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import gc
+import os
 import signal
+import threading
 from collections.abc import Coroutine
 from contextlib import suppress
 
@@ -31,7 +33,17 @@ def run(settings: Settings, config: Config) -> None:
             log.info("connected", channels=len(config.channels), model=settings.openai_model)
             await asyncio.Event().wait()
 
-    asyncio.run(until_signalled(bot()))
+    with asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        main = loop.create_task(until_signalled(bot()))
+        while not main.done():
+            with suppress(SystemExit):  # from a team's node, which fails its own thread but would stop the loop too
+                loop.run_until_complete(main)
+        main.result()
+        # A team's sync node or tool can't be cancelled, and Python would wait for it for ever.
+        last_resort = threading.Timer(1, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
 
 
 async def until_signalled(work: Coroutine[None, None, None]) -> None:

@@ -65,15 +65,13 @@ class Reloader:
             raise SignoffError(found)
         old = self._live.file
         config = parse_config(found, old.file)
-        for channel, key in config.private_channels.items():
-            if channel not in old.private_channels:
-                await startup.private_channel(self._client, key, channel)
+        await startup.check_channels(self._client, config, old)
         parts = await self._resources.prepare(config, self._resources.parts)
         await self._db.run(changes.take_in_file, config)
         self._live.file = config
         await self._db.read(self._live.refresh)
-        self._resources.use(parts)
         self._db.on_work(Review())
+        await self._resources.use(parts)
         log.info("config_reloaded")
 
 

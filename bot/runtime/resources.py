@@ -1,17 +1,16 @@
-"""What the desk is built from: its tools, router, graph and articles. They follow the config as it changes."""
+"""The tools, the router, the graphs and the articles. They follow the config as it changes."""
 
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
 
 import structlog
 
-from bot.approvals.tools import OwnTool, load_tools
 from bot.config.schema import Config
 from bot.desk.agents import build_agents
 from bot.embeddings import Embedder
@@ -20,6 +19,11 @@ from bot.knowledge.library import Library
 from bot.routing.router import Router
 from bot.runtime.model import Models
 from bot.store.checkpoints import Checkpoints
+from bot.store.database import Database
+from bot.tools.own_tool import OwnTool
+from bot.tools.toolbox import Toolbox
+from bot.workflows import loading
+from bot.workflows.loading import Workflow
 from graphs.desk.graph import DeskGraph, build_desk
 
 log = structlog.get_logger()
@@ -30,7 +34,7 @@ WARM_UP_SECONDS = 8
 """How long after the start a turn waits for the embedding model. A first download takes longer, and is done without."""
 
 # Embedding examples or articles again takes seconds or minutes, so a part is kept unless these have changed.
-OF_THE_GRAPH = attrgetter("agents", "routing.model", "limits.model_timeout", "embeddings")
+OF_THE_ROUTER = attrgetter("agents", "routing.model", "limits.model_timeout", "embeddings")
 OF_THE_LIBRARY = attrgetter("knowledge", "embeddings")
 
 
@@ -40,14 +44,18 @@ class Parts:
     tools: dict[str, OwnTool]
     router: Router
     graph: DeskGraph
+    workflows: dict[str, Workflow | None]
     library: Library | None
 
 
 class Resources:
     parts: Parts
 
-    def __init__(self, models: Models, checkpoints: Checkpoints, tell_admins: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, db: Database, models: Models, checkpoints: Checkpoints, tell_admins: Callable[[str], Awaitable[None]]
+    ) -> None:
         self._models, self._checkpoints, self._tell_admins = models, checkpoints, tell_admins
+        self._toolbox = Toolbox(db)
         self.warm = asyncio.Event()
         self._load_embedder = lru_cache(1)(Embedder)
         self._embedder: Embedder | None = None
@@ -56,7 +64,13 @@ class Resources:
 
     @asynccontextmanager
     async def kept_fresh(self, config: Config) -> AsyncIterator[None]:
-        self.parts = await self.prepare(config, None)
+        async with aclosing(self._toolbox):
+            self.parts = await self.prepare(config, None)
+            async with self._refreshing():
+                yield
+
+    @asynccontextmanager
+    async def _refreshing(self) -> AsyncIterator[None]:
         asyncio.get_running_loop().call_later(WARM_UP_SECONDS, self.warm.set)
         task = asyncio.create_task(self._keep())
         try:
@@ -69,25 +83,29 @@ class Resources:
                 await asyncio.to_thread(self._worker.join, STOP_SECONDS)
 
     async def prepare(self, config: Config, old: Parts | None) -> Parts:
-        """Raises if a tool or the articles can't be loaded. Nothing changes until `use`."""
-        if old and OF_THE_GRAPH(old.config) == OF_THE_GRAPH(config):
-            tools, router, graph = old.tools, old.router, old.graph
-        else:
-            tools, router = load_tools(config), Router(config, self._models(config.routing.model))
-            patience = config.limits.model_timeout.total_seconds()
-            graph = build_desk(build_agents(config, tools, self._models), router, self._checkpoints, patience)
+        """Raises if a tool, a graph or the articles can't be loaded. Nothing changes until `use`."""
+        tools = await self._toolbox.load(config)
+        loaded = loading.load(config, self._models, tools, self._toolbox.listed(config))
+        saver = self._checkpoints.for_workflow(loading.data_classes() if config.own_graphs else ())
+        workflows = {name: workflow and workflow.saving_to(saver) for name, workflow in loaded.items()}
+
+        is_same = old and OF_THE_ROUTER(old.config) == OF_THE_ROUTER(config)
+        router = old.router if old and is_same else Router(config, self._models(config.routing.model))
+        patience = config.limits.model_timeout.total_seconds()
+        graph = build_desk(build_agents(config, tools, self._models), router, self._checkpoints, patience)
         if old and OF_THE_LIBRARY(old.config) == OF_THE_LIBRARY(config):
-            return Parts(config, tools, router, graph, old.library)
+            return Parts(config, tools, router, graph, workflows, old.library)
         library = Library(config.file.parent / config.knowledge.path) if config.knowledge.path else None
         if library is not None:
             await asyncio.to_thread(library.refresh)
-        return Parts(config, tools, router, graph, library)
+        return Parts(config, tools, router, graph, workflows, library)
 
-    def use(self, parts: Parts) -> None:
+    async def use(self, parts: Parts) -> None:
         if self.parts.library is not None and self.parts.library is not parts.library:
             self.parts.library.stop()
         parts.router.use_rules(parts.config.routing.rules)
         self.parts = parts
+        await self._toolbox.aclose(but_for=parts.config)
 
     async def refresh(self) -> None:
         """Give the embedding model to a new router, and read any articles that have changed."""

@@ -4,13 +4,13 @@ import asyncio
 
 import structlog
 
-from bot.approvals import deadlines, digest, records
+from bot.approvals import deadlines, digest, records, unknown
 from bot.approvals.team import Teams
 from bot.config.schema import Config
 from bot.desk import gaps
 from bot.people import calls
 from bot.runtime.lanes import Lanes
-from bot.store import inbox, notices, outbox
+from bot.store import inbox, notices, outbox, runs
 from bot.store.database import Database, Tx, Work
 
 log = structlog.get_logger()
@@ -20,11 +20,12 @@ DEADLINES_PER_SWEEP = 200
 
 
 async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> None:
-    requests, due_calls, digest_is_due, unfinished = await db.read(_look, config)
+    requests, due_calls, unsettled, digest_is_due, unfinished = await db.read(_look, config)
     for work in unfinished:
         lanes.offer(work)
     steps = {request_id: teams.run(deadlines.enforce, request_id) for request_id in requests}
     steps |= {f"call {call_id}": db.run(calls.enforce, config, call_id) for call_id in due_calls}
+    steps |= {f"unknown {request_id}": db.run(unknown.remind, config, request_id) for request_id in unsettled}
     if digest_is_due:
         steps["digest"] = db.run(digest.send_if_due, config)
     results = await asyncio.gather(*steps.values(), return_exceptions=True)
@@ -33,12 +34,13 @@ async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> Non
             log.error("deadline_failed", of=subject, exc_info=result)
 
 
-def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], bool, list[Work]]:
+def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool, list[Work]]:
     return (
         records.due(tx, DEADLINES_PER_SWEEP),
         calls.due(tx, DEADLINES_PER_SWEEP),
+        records.unknown_and_due(tx, DEADLINES_PER_SWEEP),
         digest.is_due(tx, config),
-        [*outbox.unfinished(tx), *records.unfinished(tx), *inbox.unfinished(tx)],
+        [*outbox.unfinished(tx), *records.unfinished(tx), *runs.unfinished(tx), *inbox.unfinished(tx)],
     )
 
 

@@ -1,6 +1,8 @@
 """The one place where the parts are put together, for production, the demo and the tests alike."""
 
+import asyncio
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC
@@ -16,6 +18,8 @@ from bot.approvals.team import Teams
 from bot.config.environment import Settings
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
+from bot.config.workflows import SUPPORT
+from bot.desk import conversations
 from bot.desk.drain import Desk
 from bot.errors import SignoffError
 from bot.orders.payouts import Payer, RecordForFinance
@@ -34,9 +38,13 @@ from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
 from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
-from bot.store.database import Advance, Clock, Database, Drain, Review, Send, Work, system_clock
+from bot.store.database import Advance, Clock, Database, Drain, Proceed, Review, Send, Work, system_clock
+from bot.workflows.intake import Intake
+from bot.workflows.runner import WorkflowRunner
 
 SHUTDOWN_SECONDS = 7.5
+THREADS = 100
+"""For a team's sync nodes and tools. With the default handful, a few slow ones would hold up all the rest."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ async def running(
     settings: Settings, config: Config, clock: Clock = system_clock, payer: Payer | None = None
 ) -> AsyncIterator[Bot]:
     """The bot, connected to Slack. On the way out it stops listening, and finishes what it has begun."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     async with AsyncExitStack() as stack:
         path = settings.database_path
         db = Database(path, clock)
@@ -67,8 +76,7 @@ async def running(
 
         client = await stack.enter_async_context(open_client(settings))
         identity = await startup.identify(client)
-        for channel, key in config.private_channels.items():
-            await startup.private_channel(client, key, channel)
+        await startup.check_channels(client, config)
         directory = Directory(client, identity)
         live = LiveConfig(config)
         teams, private_channels = Teams(db, live, directory), PrivateChannels(db, live, client, directory)
@@ -77,12 +85,13 @@ async def running(
             for admin in await directory.users_in(live.current.admins):
                 await db.run(outbox.post, admin, message(plain(text)))
 
-        resources = Resources(await stack.enter_async_context(open_models(settings)), checkpoints, tell_admins)
+        resources = Resources(db, await stack.enter_async_context(open_models(settings)), checkpoints, tell_admins)
         await stack.enter_async_context(resources.kept_fresh(config))
         await db.run(changes.take_in_file, config)
         await db.read(live.refresh)
 
         desk = Desk(db, checkpoints, live, directory, resources)
+        intake, workflows = Intake(db, live, directory), WorkflowRunner(db, checkpoints, live, directory, resources)
         effects = Effects(db, live, payer or RecordForFinance(db), lambda: resources.parts.tools)
         actions = ActionRunner(db, checkpoints, teams, effects)
         sender = Sender(db, live, client, directory, teams, private_channels)
@@ -91,8 +100,13 @@ async def running(
         async def do(work: Work, failures: int) -> None:
             match work:
                 case Drain(thread):
-                    await resources.warm.wait()
-                    await desk.drain(thread, failures)
+                    if (workflow := await db.read(conversations.workflow_of, live.current, thread)) == SUPPORT:
+                        await resources.warm.wait()
+                        await desk.drain(thread, failures)
+                    else:
+                        await intake.drain(thread, workflow)
+                case Proceed(thread):
+                    await workflows.proceed(thread)
                 case Advance(request_id):
                     await actions.advance(request_id)
                 case Send(lane):

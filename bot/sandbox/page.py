@@ -34,7 +34,7 @@ Typed = Annotated[str, Field(max_length=40_000)]
 class Write(BaseModel):
     do: Literal["write", "command"]
     user: User
-    channel: Literal["CSUPPORT", "CAPPROVALS"]
+    channel: Literal["CSUPPORT", "CAPPROVALS", "CTRAVEL", "CBUILD", "CCONTENT", "CBLOG"]
     text: Typed
     thread: str | None = Field(None, pattern=r"^\d+\.\d+$")
 
@@ -150,6 +150,7 @@ class Page:
             "names": {user: person["profile"]["real_name"] for user, person in workspace.people.items()}
             | {channel: info["name"] for channel, info in workspace.channels.items()},
             "customers": list(map(_persona, sample.CUSTOMERS)),
+            "rooms": [room._asdict() for room in sample.ROOMS],
             "staff": list(map(_persona, sample.STAFF)),
         }
 

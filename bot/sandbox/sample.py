@@ -42,6 +42,16 @@ class Persona:
         return f"{self.name.split()[0].lower()}@example.com"
 
 
+class Room(NamedTuple):
+    """A channel other than #support on the customer's side."""
+
+    id: str
+    name: str
+    heading: str
+    intro: str
+    suggestions: tuple[str, ...]
+
+
 CUSTOMERS = (
     Persona(
         "UCHLOE",
@@ -90,6 +100,45 @@ STAFF = (
 )
 
 
+ROOMS = (
+    Room(
+        "CTRAVEL",
+        "travel",
+        "You're booking a trip",
+        "The manager signs off each flight and hotel. The example agency books nothing real. This needs a model.",
+        (
+            "A round trip from Lisbon to Berlin, next Monday to Friday, with a hotel",
+            "I need a hotel",
+            "What's for lunch?",
+        ),
+    ),
+    Room(
+        "CBUILD",
+        "build",
+        "You're asking for a small program",
+        "An analyst, an architect, a developer and a tester work on it in turn. This needs a model.",
+        ("A Python function that turns grams of coffee into cups",),
+    ),
+    Room(
+        "CCONTENT",
+        "content",
+        "You're writing for the blog",
+        "The manager is the editor, and the director is legal. Write a brief, or begin your own text with “Draft:”.",
+        (
+            "Draft: Our winter blend is back. It is the best coffee in the world.",
+            "Write a short post about our winter sale",
+        ),
+    ),
+    Room(
+        "CBLOG",
+        "blog",
+        "What has been published",
+        "A text appears here once the editor and legal have approved it.",
+        (),
+    ),
+)
+
+
 def config() -> Config:
     return load_config(CONFIG_FILE)
 
@@ -105,6 +154,8 @@ def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
     for persona in (*customers, *STAFF):
         workspace.add_person(persona.id, persona.name, persona.email, persona.role)
     workspace.add_channel(SUPPORT, "support", *workspace.people)
+    for room in ROOMS:
+        workspace.add_channel(room.id, room.name, *workspace.people)
     workspace.add_channel(APPROVALS, "approvals", *(persona.id for persona in STAFF), private=True)
     return workspace
 

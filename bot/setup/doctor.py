@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import aclosing, closing
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -10,18 +10,22 @@ from pathlib import Path
 from sqlalchemy import func, select, text
 from sqlalchemy.exc import DatabaseError
 
-from bot.approvals.tools import load_tools
+from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.file import CONFIG_FILE, load_config
-from bot.config.schema import Limits
+from bot.config.schema import Config, Limits
+from bot.config.workflows import SUPPORT
 from bot.embeddings import Embedder
 from bot.errors import SignoffError
 from bot.knowledge.articles import read_passages
+from bot.runtime.model import open_models
 from bot.setup import doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
 from bot.store.database import Database
 from bot.store.tables import orders
+from bot.tools.toolbox import Toolbox
+from bot.workflows import loading
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
@@ -35,8 +39,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield Finding("FAIL", str(CONFIG_FILE), str(error))
     yield from doctor_slack.examine(settings, config)
     yield attempt("Database", lambda: _database(settings.database_path))
-    if config and any(agent.own_tools for agent in config.agents.values()):
-        yield attempt("Tools", lambda: ok(f"{', '.join(load_tools(config))} can be loaded"))
+    if config and (config.own_tools or config.mcp or set(config.channels.values()) - {SUPPORT}):
+        yield attempt("Tools, workflows", lambda: asyncio.run(_tools_and_workflows(settings, config)))
     if config and (articles := config.knowledge.path):
         yield attempt("Articles", lambda: ok(f"{len(read_passages(config.file.parent / articles)):,} passages"))
     if config and (embeddings := config.embeddings.model):
@@ -47,6 +51,16 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield attempt("Model", partial(_model, settings, name, patience))
     if config and config.routing.model and settings.openai_model and not settings.model_problems():
         yield attempt("Routing model", lambda: ok(asyncio.run(doctor_model.try_routing(settings, config))))
+
+
+async def _tools_and_workflows(settings: Settings, config: Config) -> Result:
+    async with aclosing(Toolbox(None)) as toolbox, open_models(settings) as models:
+        tools = await toolbox.load(config)
+        workflows = loading.load(config, models, tools, toolbox.listed(config))
+    if idle := [name for name, workflow in workflows.items() if workflow is None]:
+        return note(f"All can be loaded, but a model is needed for {' and '.join(idle)}. Set OPENAI_MODEL in .env.")
+    pays = ". Your own apply_refund pays the refunds" if REFUND in tools else ""
+    return ok(f"{', '.join([*tools, *workflows]) or 'The servers'} can be loaded{pays}")
 
 
 def _embeddings(model: str) -> Result:

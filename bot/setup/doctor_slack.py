@@ -8,6 +8,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.values import is_group
+from bot.config.workflows import SUPPORT
 from bot.errors import SignoffError
 from bot.setup import names
 from bot.setup.findings import Finding, Result, attempt, note, ok
@@ -36,8 +37,10 @@ def examine(settings: Settings, config: Config | None) -> Iterator[Finding]:
         return
     if not config.channels:
         yield Finding("note", "Support channel", "None is under [channels], so only direct messages are answered.")
-    for channel in config.channels:
-        yield check("Support channel", _support_channel, channel)
+    for channel, workflow in config.channels.items():
+        yield check("Support channel" if workflow == SUPPORT else "Workflow channel", _joined, "channels", channel)
+    if config.review:
+        yield check("Publishing channel", _joined, "review.publish_to", config.review.publish_to)
     yield (approvers := check("Approvers' channel", _private_channel, "approvals.channel", config.approvals.channel))
     if config.staff_channel:
         yield check("Staff channel", _private_channel, "staff_channel", config.staff_channel)
@@ -67,8 +70,8 @@ async def _scopes(client: AsyncWebClient) -> Result:
     return ok(f"has all {len(BOT_SCOPES)}")
 
 
-async def _support_channel(client: AsyncWebClient, channel: str) -> Result:
-    info = await startup.joined_channel(client, "channels", channel)
+async def _joined(client: AsyncWebClient, key: str, channel: str) -> Result:
+    info = await startup.joined_channel(client, key, channel)
     return ok(f"#{printable(info['name'])} has the bot in it")
 
 

@@ -1,6 +1,5 @@
 """Block Kit. Whatever a customer, an approver or a model wrote goes through `plain`, and so stays text."""
 
-import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,6 +10,9 @@ Block = dict[str, Any]
 View = dict[str, Any]
 
 SECTION_CHARACTERS = 3000
+SECTIONS_PER_MESSAGE = 4
+"""Slack takes about 13,000 characters of blocks in one."""
+TEXT_CHARACTERS = 40_000
 
 
 def plain_text(text: str) -> dict[str, Any]:
@@ -80,7 +82,7 @@ def message(*blocks: Block) -> Content:
     """A message whose `text`, which notifications and screen readers use, repeats its sections."""
     texts = [block["text"] for block in blocks if block["type"] == "section"]
     lines = (text["text"] if text["type"] == "mrkdwn" else escape(text["text"]) for text in texts)
-    return {"text": "\n".join(lines), "blocks": list(blocks)}
+    return {"text": "\n".join(lines)[:TEXT_CHARACTERS], "blocks": list(blocks)}
 
 
 def note(text: str) -> Content:
@@ -90,9 +92,27 @@ def note(text: str) -> Content:
 
 def split_into_messages(text: str, closing: list[Block]) -> list[Content]:
     """Text of any length as messages that Slack takes, with `closing` at the end of the last."""
-    parts = textwrap.wrap(text, SECTION_CHARACTERS, expand_tabs=False, replace_whitespace=False, break_on_hyphens=False)
+    parts = _parts(text)
     last = [*map(plain, parts[-1:]), *closing]
     return [*(message(plain(part)) for part in parts[:-1]), *([message(*last)] if last else [])]
+
+
+def whole(text: str, *heading: Block) -> list[Content]:
+    """Text of any length in as few messages as hold it."""
+    parts = list(map(plain, _parts(text)))
+    starts = range(0, len(parts), SECTIONS_PER_MESSAGE)
+    return [message(*(() if start else heading), *parts[start : start + SECTIONS_PER_MESSAGE]) for start in starts]
+
+
+def _parts(text: str) -> list[str]:
+    """Each fits a section. The gap between two stands for the line break, or else the space, at which they were cut."""
+    parts = []
+    while len(text) > SECTION_CHARACTERS:
+        gaps = (text.rfind(gap, SECTION_CHARACTERS // 2, SECTION_CHARACTERS + 1) for gap in "\n ")
+        cut = next((at for at in gaps if at > 0), None)
+        parts.append(text[: cut or SECTION_CHARACTERS])
+        text = text[cut + 1 if cut else SECTION_CHARACTERS :]
+    return [part for part in (*parts, text) if part.strip()]
 
 
 def _fit(text: str) -> str:

@@ -1,5 +1,6 @@
 """A card's buttons, and the forms that they open."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bot.approvals.records import Approval, Request
@@ -7,10 +8,12 @@ from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.slack.blocks import Block, View, amount_box, button, field, form, marked, text_box
 from bot.slack.text import escape
 
-APPROVE, REJECT, LOWER, ASK, COMMENT = "approve", "reject", "lower", "ask", "comment"
+APPROVE, REJECT, LOWER, EDIT, ASK, COMMENT = "approve", "reject", "lower", "edit", "ask", "comment"
 """Each is a button's action, and the id of its form."""
 
 HOME = "home"
+EDIT_CHARACTERS = 3000
+"""The most that Slack puts in a text box."""
 
 
 class Target(NamedTuple):
@@ -18,6 +21,7 @@ class Target(NamedTuple):
 
     request_id: str
     stage: int
+    """On the card of an unknown outcome, the try."""
     place: str
     """A channel, or `HOME`."""
 
@@ -30,20 +34,23 @@ class Target(NamedTuple):
         return cls(request_id, int(stage), place)
 
 
-def buttons(request: Request, approval: Approval) -> Block:
+def buttons(request: Request, approval: Approval, written: Mapping[str, str]) -> Block:
     value = f"{request.id}/{approval.stage}"
     elements = [
         button(APPROVE, f"Approve {request.refund.shown_amount}" if request.refund else "Approve", value, "primary"),
         button(REJECT, "Reject…", value, "danger"),
     ]
     elements += [button(LOWER, "Lower amount…", value)] if request.refund else []
-    elements += [button(ASK, "Ask customer…", value)] if request.thread else []
+    if request.terms.pause and request.terms.pause.can_edit and len(written.get("requested", "")) <= EDIT_CHARACTERS:
+        elements.append(button(EDIT, "Edit…", value))
+    elements += [button(ASK, f"Ask {request.role}…", value)] if request.thread else []
     return {"type": "actions", "elements": [*elements, button(COMMENT, "Comment…", value)]}
 
 
-def form_for(action: str, request: Request, target: Target) -> View:
-    reader = "The customer will read this." if request.thread else "The admin who asked will read this."
-    for_the_team = text_box(REMARK_CHARACTERS), "For the team alone. The customer and the agents never see it."
+def form_for(action: str, request: Request, target: Target, arguments: str) -> View:
+    reader = f"The {request.role} will read this."
+    as_they_are = text_box(EDIT_CHARACTERS) | {"initial_value": arguments}
+    for_the_team = text_box(REMARK_CHARACTERS), f"For the team alone. The {request.role} and the agents never see it."
     forms = {
         REJECT: ("Reject request", "Reject", [field("reason", "Reason", text_box(REMARK_CHARACTERS), reader)]),
         LOWER: (
@@ -54,8 +61,13 @@ def form_for(action: str, request: Request, target: Target) -> View:
                 field("comment", "Comment", *for_the_team, optional=True),
             ],
         ),
+        EDIT: (
+            "Edit and approve",
+            "Approve these",
+            [field("arguments", "Arguments, as JSON", as_they_are, "Any earlier approvals must be given again.")],
+        ),
         ASK: (
-            "Ask the customer",
+            f"Ask the {request.role}",
             "Ask",
             [
                 field(

@@ -10,7 +10,7 @@ from bot.approvals.records import Approval, Request, Vote
 from bot.approvals.team import Team
 from bot.approvals.terms import Facts, OrderAsShown
 from bot.orders.ledger import State
-from bot.slack import card_forms, config_messages, staff_messages
+from bot.slack import card_forms, card_texts, config_messages, staff_messages
 from bot.slack.blocks import Block, marked, mrkdwn, plain, sections, small
 from bot.slack.text import escape, mention, mentions, moment, thread_link
 from bot.store import words
@@ -45,8 +45,12 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
 def heading(request: Request, workspace_url: str) -> str:
     where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
     lines = [f"*{escape(request.title)}*", f"Asked by {mention(request.requester)}{where}"]
-    if request.refund and (original := request.terms.lowered_from):
+    if request.refund and (original := request.terms.original):
         lines.append(f"Lowered from {money.show(original.amount, request.refund.currency)}")
+    elif request.terms.original:
+        lines.append(f"With edited arguments, in place of {request.terms.original.id}")
+    if request.terms.publish_to:
+        lines.append(f"To <#{request.terms.publish_to}>")
     return "\n".join(lines)
 
 
@@ -61,14 +65,14 @@ def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
     if request.refund and terms.order and terms.facts:
         blocks += _order_facts(terms.order, terms.facts, request.refund.currency)
     else:
-        blocks += sections(map(config_messages.change_line, terms.changes)) or _arguments(card.words)
+        blocks += sections(map(config_messages.change_line, terms.changes)) or card_texts.on_card(request, card.words)
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, terms.reasons)])))
-    blocks += [*_claims(card.words, bool(request.refund)), *_remarks(card.remarks), {"type": "divider"}, marked(status)]
+    blocks += [*_claims(request, card.words), *_remarks(card.remarks), {"type": "divider"}, marked(status)]
     if approval and approval.state == "rejected" and "rejected" in card.words:
         blocks.append(plain(f"Reason: {card.words['rejected']}"))
     if approval and approval.state == "open" and buttons:
-        blocks.append(card_forms.buttons(request, approval))
+        blocks.append(card_forms.buttons(request, approval, card.words))
     blocks.append(small(" · ".join([request.id, *(_stage_names(request, approval.stage) if approval else ())])))
     return {"text": f"{escape(request.title)}. {status}"[:3000], "blocks": blocks}
 
@@ -94,15 +98,10 @@ def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block
     return [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]
 
 
-def _arguments(written: dict[str, str]) -> list[Block]:
-    """As JSON, so that no value can pose as another argument, and whole: `TeamsTool` keeps them short enough."""
-    return [marked("*With exactly these arguments*"), plain(written.get("requested", "(erased)"))]
-
-
-def _claims(written: dict[str, str], with_summary: bool) -> list[Block]:
+def _claims(request: Request, written: dict[str, str]) -> list[Block]:
     said, reason = written.get("said", ""), written.get("requested", "")
-    blocks = [marked("*What the customer says* (not checked)"), plain(said)] if said else []
-    if with_summary and reason and reason not in said:
+    blocks = [marked(f"*What the {request.role} says* (not checked)"), plain(said)] if said else []
+    if request.refund and reason and reason not in said:
         blocks += [marked("*The agent's summary* (not checked)"), plain(reason)]
     return blocks
 
@@ -140,7 +139,9 @@ def _waiting(card: Card, approval: Approval, votes: list[Vote]) -> str:
     if quorum > 1:
         lines.append(f"{len(votes)} of {quorum} approvals so far{': ' if votes else ''}{_who(votes, approved=True)}")
     if approval.asked_at and approval.due_at:
-        return "\n".join([*lines, f"*The clock is stopped* until the customer answers, or {moment(approval.due_at)}"])
+        return "\n".join(
+            [*lines, f"*The clock is stopped* until the {card.request.role} answers, or {moment(approval.due_at)}"]
+        )
     return "\n".join([*lines, f"*Deadline:* {moment(approval.expires_at)}"])
 
 
@@ -153,10 +154,18 @@ def _who(votes: list[Vote], approved: bool) -> str:
 
 
 def _result(request: Request) -> str:
-    if request.state == State.DONE:
+    if request.state == State.DONE and not request.result:
         if request.refund:
-            return "It is recorded for finance to pay."
-        return "It is in force." if request.terms.changes else "It has run."
+            return "It is paid." if request.refund.paid_by_tool else "It is recorded for finance to pay."
+        if not request.has_effect:
+            return "The workflow goes on."
+        return (
+            "It is in force."
+            if request.terms.changes
+            else "It is published."
+            if request.terms.publish_to
+            else "It has run."
+        )
     if request.state == State.WITHDRAWN:
         return f"Then it was withdrawn. {request.result or ''}".strip()
     return request.result or "It is under way."

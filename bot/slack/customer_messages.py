@@ -32,7 +32,8 @@ def from_the_records(say: Wording, lines: Sequence[str]) -> Block:
 
 def refund_status(say: Wording, refund: Refund) -> str:
     state = State.RUNNING if refund.state == State.CLEARED else refund.state
-    return say(f"refund_{state}", amount=refund.shown_amount, order=refund.order_id, id=refund.id)
+    key = "refund_paid" if state == State.DONE and refund.paid_by_tool else f"refund_{state}"
+    return say(key, amount=refund.shown_amount, order=refund.order_id, id=refund.id)
 
 
 def refund_statuses(say: Wording, balance: Balance) -> list[str]:
@@ -64,10 +65,9 @@ def refusal(say: Wording, refused: Refusal) -> str:
     return say(f"refused_{refused.code}", order=refused.order_id, **dict(refused.values))
 
 
-def outcome(say: Wording, lines: list[str], state: State, rejection: str) -> Content:
-    if state == State.REJECTED:
-        return message(from_the_records(say, lines), plain(say("reason_given", reason=rejection)))
-    return message(from_the_records(say, lines if state == State.DONE else [*lines, say("person_follows_up")]))
+def outcome(say: Wording, lines: list[str], quoted: str) -> Content:
+    """`quoted` is an approver's or a tool's words."""
+    return message(from_the_records(say, lines), *([plain(quoted)] if quoted else []))
 
 
 def expectation(say: Wording, answer_by: datetime, back_at: datetime | None = None) -> Block:

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from typing import Any
 
 import structlog
 from async_lru import alru_cache
+from dateutil.tz import gettz
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
@@ -67,6 +69,10 @@ class Directory:
         trusted = profile.get("team_id") == self._team and profile.get("is_email_confirmed", True)
         email = profile.get("profile", {}).get("email") if trusted else None
         return Customer(user, email.lower() if email else None)
+
+    async def time_zone(self, user: str) -> tzinfo:
+        profile = await self.profile(user) or {}
+        return (profile.get("tz") and gettz(profile["tz"])) or UTC
 
     async def is_colleague(self, user: str) -> bool:
         profile = await self.profile(user) or {}

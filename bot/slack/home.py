@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from bot.approvals import figures, queue
+from bot.approvals import figures, queue, records
 from bot.approvals.queue import Item
 from bot.approvals.team import Team
-from bot.slack import card_forms, cards, config_messages, reports
+from bot.slack import card_forms, card_texts, cards, config_messages, reports, unknown_cards
 from bot.slack.blocks import Block, View, button, marked, plain, plain_text, sections, small
 from bot.slack.text import escape, mention, moment
 from bot.store import words
@@ -13,7 +13,7 @@ from bot.store.database import Tx
 
 REFRESH = "refresh_home"
 # Each of a person's own takes five blocks, and Slack allows a view a hundred.
-OWN_SHOWN, OTHERS_SHOWN = 15, 10
+OWN_SHOWN, OTHERS_SHOWN, UNKNOWN_SHOWN = 15, 10, 3
 CLAIM_CHARACTERS, ARGUMENT_CHARACTERS = 200, 500
 WEEK = timedelta(days=7)
 
@@ -28,6 +28,8 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
     blocks = [_header(f"{own.total:,} waiting for you" if own.total else "Nothing is waiting for you")]
     blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
     blocks += sections([*([f":warning: {notice}"] if notice else []), *_standing_notes(team, user)])
+    for request in records.unknown(tx, UNKNOWN_SHOWN):
+        blocks += [marked(unknown_cards.in_brief(request)), unknown_cards.buttons(request)]
     for item in own.first:
         blocks += _to_decide(tx, item, workspace_url)
     if everything.total > own.total:
@@ -53,18 +55,19 @@ def _standing_notes(team: Team, user: str) -> list[str]:
 
 def _to_decide(tx: Tx, item: Item, workspace_url: str) -> list[Block]:
     request, approval = item
-    written, decide = words.about(tx, request.id), card_forms.buttons(request, approval)
+    written = words.about(tx, request.id)
+    decide, texts = card_forms.buttons(request, approval, written), card_texts.texts(request, written)
     lines = [cards.heading(request, workspace_url), *map(escape, request.terms.reasons)]
     if request.terms.changes:
         detail = marked("\n".join(map(config_messages.change_line, request.terms.changes)))
     elif request.refund:
         said = written.get("said", "")
         detail = plain(f"The customer says: {said[:CLAIM_CHARACTERS]}{'…' if said[CLAIM_CHARACTERS:] else ''}")
-    elif len(arguments := written.get("requested", "")) <= ARGUMENT_CHARACTERS:
-        detail = plain(f"With exactly these arguments: {arguments}")
+    elif sum(map(len, texts.values())) <= ARGUMENT_CHARACTERS:
+        detail = plain("\n\n".join(f"{heading}:\n{text}" for heading, text in texts.items()))
     else:  # nobody should approve what they haven't seen
-        detail, decide = plain("Its arguments are too long for this list."), small("Decide this one on its card.")
-    asked = " · the customer has been asked a question" if approval.asked_at else ""
+        detail, decide = plain("It is too long for this list."), small("Decide this one on its card.")
+    asked = f" · the {request.role} has been asked a question" if approval.asked_at else ""
     footer = small(f"{request.id} · until {moment(approval.expires_at)}{asked}")
     return [{"type": "divider"}, marked("\n".join(lines)), detail, decide, footer]
 

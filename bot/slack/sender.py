@@ -1,7 +1,6 @@
 """Emptying the outbox into Slack. This is the only place that posts, and it owns every retry."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
 import structlog
 from slack_sdk.errors import SlackApiError
@@ -17,16 +16,15 @@ from bot.runtime.lanes import RetryLater
 from bot.slack import call_cards, cards, customer_messages, staff_messages
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal, retry_after
+from bot.slack.poster import Poster
 from bot.slack.private_channels import Exposed, PrivateChannels
-from bot.store import notices, outbox
+from bot.store import named_posts, notices, outbox
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.outbox import Delivery
 
 log = structlog.get_logger()
 
-DELIVERY_EVENT = "signoff_delivery"
-CLOCK_SKEW = timedelta(minutes=10)
 SHORTEST_HOLD, LONGEST_HOLD = timedelta(seconds=5), timedelta(minutes=15)
 ADMINS_TOLD_EVERY = timedelta(hours=6)
 PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
@@ -47,9 +45,8 @@ class Sender:
         private: PrivateChannels,
     ) -> None:
         self._db, self._live, self._client, self._directory = db, live, client, directory
-        self._teams, self._private = teams, private
+        self._teams, self._poster = teams, Poster(client, directory.bot_user, private)
         self._limited_until: dict[tuple[str, str], datetime] = {}
-        self._maybe_posted: set[str] = set()
 
     @property
     def _config(self) -> Config:
@@ -57,7 +54,7 @@ class Sender:
 
     async def recover(self) -> None:
         """Whatever the last process left in the outbox, it may have posted just before it died."""
-        self._maybe_posted = await self._db.read(outbox.delivery_ids)
+        self._poster.maybe_posted = await self._db.read(outbox.delivery_ids)
 
     async def send(self, lane: str) -> None:
         for delivery in await self._db.read(outbox.in_lane, lane):
@@ -82,7 +79,7 @@ class Sender:
                     _refused, delivery, channel, code, await self._directory.users_in(self._config.admins)
                 )
             else:
-                self._maybe_posted.discard(delivery.delivery_id)
+                self._poster.maybe_posted.discard(delivery.delivery_id)
 
     async def _deliver(self, delivery: Delivery) -> None:
         payload = dict(delivery.payload)
@@ -96,8 +93,14 @@ class Sender:
                 await self._draw_call(delivery, **payload)
             case "call_reply":
                 await self._reply_to_call(delivery, **payload)
+            case "named":
+                await self._show_named(delivery, **payload)
+            case "named_reply":
+                await self._reply_to_named(delivery, **payload)
+            case "file":
+                await self._poster.upload_once(delivery, **payload)
             case "edit":
-                await self._update(**payload)
+                await self._poster.update(**payload)
             case "whisper":
                 await self._client.chat_postEphemeral(**payload)
             case "order_talk" | "outcome":
@@ -105,9 +108,9 @@ class Sender:
                 if not thread.is_direct and await self._directory.is_crowded(thread.channel):
                     await self._db.run(_make_private, self._config, delivery, thread, user)
                     return
-                await self._post_once(delivery, **payload)
+                await self._poster.post_once(delivery, **payload)
             case "post":
-                await self._post_once(delivery, **payload)
+                await self._poster.post_once(delivery, **payload)
         await self._db.run(outbox.remove, delivery)
 
     async def _draw_card(self, delivery: Delivery, request_id: str, stage: int) -> None:
@@ -115,9 +118,9 @@ class Sender:
         approval, content = card.approval, cards.draw(card, self._directory.workspace_url)
         assert approval is not None
         channel, ts = approval.card_channel, approval.card_ts
-        if not (channel and ts and await self._update(channel, ts, content)):
+        if not (channel and ts and await self._poster.update(channel, ts, content)):
             channel = self._config.approvals.channel
-            ts = await self._post_once(delivery, channel, since=card.request.created_at, **content)
+            ts = await self._poster.post_once(delivery, channel, since=card.request.created_at, **content)
 
         def delivered(tx: Tx) -> None:
             if ts != approval.card_ts:
@@ -133,78 +136,33 @@ class Sender:
         if approval.state == "open" or delivery.kind != "nudge":
             if approval.card_channel is None:
                 raise CardMissing
-            await self._post_once(delivery, approval.card_channel, approval.card_ts, **content)
+            await self._poster.post_once(delivery, approval.card_channel, approval.card_ts, **content)
 
     async def _draw_call(self, delivery: Delivery, call_id: int) -> None:
         call, content = await self._db.read(call_cards.draw, self._config, call_id, self._directory.workspace_url)
-        if not (call.card_channel and call.card_ts and await self._update(call.card_channel, call.card_ts, content)):
+        if not (
+            call.card_channel and call.card_ts and await self._poster.update(call.card_channel, call.card_ts, content)
+        ):
             channel = self._config.calls_channel
-            ts = await self._post_once(delivery, channel, since=call.created_at, **content)
+            ts = await self._poster.post_once(delivery, channel, since=call.created_at, **content)
             await self._db.run(calls.change, call, card_channel=channel, card_ts=ts)
 
     async def _reply_to_call(self, delivery: Delivery, call_id: int, content: outbox.Content) -> None:
         call = await self._db.read(calls.get, call_id)
         if call.card_channel:
-            await self._post_once(delivery, call.card_channel, call.card_ts, **content)
+            await self._poster.post_once(delivery, call.card_channel, call.card_ts, **content)
 
-    async def _update(self, channel: str, ts: str, content: outbox.Content) -> bool:
-        """False if somebody has deleted the message."""
-        await self._private.require_private(channel, for_new_post=False)
-        try:
-            await self._client.chat_update(channel=channel, ts=ts, parse="none", **content)
-        except SlackApiError as error:
-            if refusal(error) != "message_not_found":
-                raise
-            return False
-        return True
+    async def _show_named(
+        self, delivery: Delivery, name: str, content: outbox.Content, channel: str, thread_ts: str | None = None
+    ) -> None:
+        place = await self._db.read(named_posts.place_of, name)
+        if not (place.channel and place.ts and await self._poster.update(place.channel, place.ts, content)):
+            ts = await self._poster.post_once(delivery, channel, thread_ts, **content)
+            await self._db.run(named_posts.keep_place, name, channel, ts)
 
-    async def _post_once(
-        self,
-        delivery: Delivery,
-        channel: str,
-        thread_ts: str | None = None,
-        since: datetime | None = None,
-        **content: Any,
-    ) -> str:
-        """Post, unless an earlier try got through. Slack has no idempotency key, so the post carries ours."""
-        if channel.startswith(("U", "W")):
-            channel = (await self._client.conversations_open(users=channel))["channel"]["id"]
-        tag = {"event_type": DELIVERY_EVENT, "event_payload": {"id": delivery.delivery_id}}
-        in_doubt = delivery.delivery_id in self._maybe_posted
-        if in_doubt and (ts := await self._find(tag, channel, thread_ts, since or delivery.created_at)):
-            return ts
-
-        await self._private.require_private(channel, for_new_post=True)
-        self._maybe_posted.add(delivery.delivery_id)
-        try:
-            posted = await self._client.chat_postMessage(
-                channel=channel,
-                thread_ts=thread_ts,
-                # In direct messages people write one below the other, and look for the answer there.
-                reply_broadcast=True if thread_ts and channel.startswith("D") else None,
-                metadata=tag,
-                unfurl_links=False,
-                unfurl_media=False,
-                **content,
-            )
-        except SlackApiError as error:
-            if refusal(error) or retry_after(error):
-                self._maybe_posted.discard(delivery.delivery_id)
-            raise
-        return str(posted["ts"])
-
-    async def _find(self, tag: dict[str, Any], channel: str, thread_ts: str | None, since: datetime) -> str | None:
-        query: dict[str, Any] = {"channel": channel, "include_all_metadata": True, "limit": 200}
-        query["oldest"] = f"{(since - CLOCK_SKEW).timestamp():.6f}"
-        if thread_ts:
-            pages = await self._client.conversations_replies(ts=thread_ts, **query)
-        else:
-            pages = await self._client.conversations_history(**query)
-        async for page in pages:
-            for message in page["messages"]:
-                if message.get("metadata") == tag and message.get("user") == self._directory.bot_user:
-                    return str(message["ts"])
-        return None
+    async def _reply_to_named(self, delivery: Delivery, name: str, content: outbox.Content) -> None:
+        if (place := await self._db.read(named_posts.place_of, name)).channel:
+            await self._poster.post_once(delivery, place.channel, place.ts, **content)
 
 
 def _hold(tx: Tx, delivery: Delivery) -> None:

@@ -61,6 +61,16 @@ def change_ended(request: Request, rejection: str) -> Content:
     return message(*sections(lines), *([plain(f"Reason: {rejection}")] if rejection else []))
 
 
+def failed(request: Request, why: str) -> Content:
+    return message(
+        marked(f"`{request.id}` {escape(request.subject)} for {mention(request.requester)} failed."), plain(why)
+    )
+
+
+def workflow_failed(workflow: str, where: str, cause: str) -> Content:
+    return note(f"The workflow `{escape(workflow)}` failed in {where}: {escape(cause)}. The log has the details.")
+
+
 def went_away(absence: Absence) -> Content:
     person, deputy = mention(absence.person), mention(absence.deputy)
     return note(f"{person} is away until {moment(absence.until)}, and {deputy} can decide in their place.")

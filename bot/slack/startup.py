@@ -8,6 +8,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.config.schema import Config
 from bot.errors import SignoffError
 from bot.slack.failures import refusal
 from bot.slack.private_channels import exposure_of
@@ -45,6 +46,15 @@ async def private_channel(client: AsyncWebClient, key: str, channel: str) -> dic
     if exposure := exposure_of(info):
         raise SignoffError(f"{key} ({channel}) {exposure}.")
     return info
+
+
+async def check_channels(client: AsyncWebClient, config: Config, old: Config | None = None) -> None:
+    """Those that cards and published texts go to, unless the old config had them too."""
+    for channel, key in config.private_channels.items():
+        if not (old and channel in old.private_channels):
+            await private_channel(client, key, channel)
+    if config.review and not (old and old.review == config.review):
+        await joined_channel(client, "review.publish_to", config.review.publish_to)
 
 
 async def ask(call: Awaitable[T], key: str, fix: str) -> T:

@@ -10,7 +10,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import Text, cast, column, func, insert, or_, select, table
+from sqlalchemy import Text, case, cast, column, func, insert, or_, select, table
 
 from bot import money
 from bot.errors import SignoffError
@@ -104,7 +104,7 @@ EVERYTHING = Filter()
 
 
 def export(tx: Tx, with_words: bool = False, only: Filter = EVERYTHING) -> Iterator[dict[str, Any]]:
-    """Oldest first. A row points to words by naming their subject in `words`; their kind is its event."""
+    """Oldest first. A row points to words by naming their subject in `words`; their kind is its event, or a comment."""
     rows = select(audit).order_by(audit.c.id)
     if only.since:
         rows = rows.where(audit.c.at >= only.since)
@@ -119,7 +119,8 @@ def export(tx: Tx, with_words: bool = False, only: Filter = EVERYTHING) -> Itera
     if only.request_id:
         rows = rows.where(audit.c.request_id == only.request_id)
     if with_words:
-        pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == audit.c.event)
+        kind = case((audit.c.event == "approved", "commented"), else_=audit.c.event)
+        pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == kind)
         rows = rows.add_columns(words.c.text).outerjoin(words, pointed_to)
     for row in tx.run(rows).mappings():
         yield {**row, "amount": row.amount and money.plain(row.amount, row.currency), "hash": row.hash.hex()}

@@ -4,8 +4,9 @@
 """
 
 import asyncio
+import copy
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,6 +38,12 @@ class Checkpoints(SqliteSaver):
         """The checkpoint at which the run that has just returned left this thread."""
         return self._last_saved[thread_id]
 
+    async def latest(self, thread_id: str) -> str | None:
+        """The checkpoint from which LangGraph would go on."""
+        query = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ''"
+        found: str | None = self._reader.conn.execute(query, (thread_id,)).fetchone()[0]
+        return found
+
     async def keep_only(self, thread_id: str, checkpoint_id: str) -> None:
         """Drop a thread's other checkpoints, which the saver would keep for ever."""
 
@@ -49,6 +56,31 @@ class Checkpoints(SqliteSaver):
         self._last_saved.pop(thread_id, None)
         await self._off_loop(prune)
 
+    async def keep_latest(self, thread_id: str) -> None:
+        """Like `keep_only`, for a graph that has ended and may have subgraphs.
+
+        A subgraph's namespace has its task's id after a colon, unless it is to remember between runs.
+        """
+
+        def prune() -> None:
+            with self.cursor() as cursor:
+                latest = (
+                    "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = :id AND checkpoint_ns NOT LIKE '%:%'"
+                )
+                for table in ("writes", "checkpoints"):
+                    older = f"thread_id = :id AND checkpoint_id NOT IN ({latest} GROUP BY checkpoint_ns)"
+                    cursor.execute(f"DELETE FROM {table} WHERE {older}", {"id": thread_id})
+
+        self._last_saved.pop(thread_id, None)
+        await self._off_loop(prune)
+
+    def for_workflow(self, classes: Collection[tuple[str, str]]) -> "Checkpoints":
+        """The same file, from which these classes may be rebuilt too."""
+        clone = copy.copy(self)
+        clone._reader = copy.copy(self._reader)
+        clone.serde = clone._reader.serde = JsonPlusSerializer(allowed_msgpack_modules=classes or None)
+        return clone
+
     def close(self) -> None:
         self._worker.shutdown()
         self._reader.conn.close()
@@ -56,6 +88,9 @@ class Checkpoints(SqliteSaver):
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._reader.get_tuple(config)
+
+    async def aget_delta_channel_history(self, *, config: RunnableConfig, channels: Sequence[str]) -> Mapping[str, Any]:
+        return self._reader.get_delta_channel_history(config=config, channels=channels)
 
     async def aput(
         self,

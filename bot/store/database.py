@@ -39,6 +39,13 @@ class Drain:
 
 
 @dataclass(frozen=True)
+class Proceed:
+    """With a workflow's run."""
+
+    thread: Thread
+
+
+@dataclass(frozen=True)
 class Advance:
     request_id: str
 
@@ -53,7 +60,7 @@ class Review:
     """The config has changed, so the waiting requests may have lost approvers."""
 
 
-Work = Drain | Advance | Send | Review
+Work = Drain | Proceed | Advance | Send | Review
 """What a transaction leaves to be done. After a crash the sweep finds it in the tables, and every start reviews."""
 
 

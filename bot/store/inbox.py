@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Literal
 
-from sqlalchemy import bindparam, delete, func, null, or_, select, update
+from sqlalchemy import bindparam, delete, func, null, or_, select, text, update
 
 from bot.store.columns import Thread
 from bot.store.database import Drain, Tx, upsert
@@ -39,22 +39,20 @@ class Incoming:
 
 _UNHANDLED = inbox.c.handled.is_(None)
 _ADD = upsert(inbox).on_conflict_do_nothing()
-_WAITING = (
+_IN_THREAD = (
     select(*inbox.c["thread", "ts", "writer", "text", "files", "client_msg_id", "choice", "result_of"])
-    .where(inbox.c.thread == bindparam("thread"), _UNHANDLED)
+    .where(inbox.c.thread == bindparam("thread"))
     .order_by(inbox.c.ts)
-    .limit(BATCH)
 )
-_MARK = (
-    update(inbox)
-    .where(inbox.c.channel == bindparam("in_channel"), inbox.c.ts == bindparam("at"))
-    .values(text=null(), files=null(), choice=null())
-)
+_WAITING = _IN_THREAD.where(_UNHANDLED).limit(BATCH)
+_FIRST_HELD = _IN_THREAD.where(text("handled = 'held'")).limit(1)  # spelt out, for the partial index
+_CHANGE = update(inbox).where(inbox.c.channel == bindparam("in_channel"), inbox.c.ts == bindparam("at"))
+_MARK = _CHANGE.values(text=null(), files=null(), choice=null())
 _COUNT = select(func.count()).where(
     inbox.c.writer == bindparam("writer"),
     inbox.c.ts > bindparam("since"),
     inbox.c.ts <= bindparam("until"),
-    or_(_UNHANDLED, inbox.c.handled.in_(["answered", "failed"])),
+    or_(_UNHANDLED, inbox.c.handled.in_(["answered", "held", "failed"])),
     inbox.c.result_of.is_(None),
 )
 _IN_CHANNEL = select(inbox.c.thread).where(inbox.c.channel == bindparam("channel"))
@@ -89,9 +87,22 @@ def waiting(tx: Tx, thread: Thread) -> list[Incoming]:
     return tx.all(Incoming, _WAITING, thread=thread)
 
 
+def waiting_with_places(tx: Tx, thread: Thread) -> list[tuple[Incoming, int]]:
+    return [(message, place_in_minute(tx, message)) for message in waiting(tx, thread)]
+
+
 def mark(tx: Tx, messages: list[Incoming], handled: Handled) -> None:
     for message in messages:
         tx.run(_MARK, in_channel=message.thread.channel, at=message.ts, handled=handled)
+
+
+def hold(tx: Tx, message: Incoming, as_typed: str) -> None:
+    """Keep a message that a workflow is to get, until its turn comes."""
+    tx.run(_CHANGE, in_channel=message.thread.channel, at=message.ts, handled="held", text=as_typed)
+
+
+def first_held(tx: Tx, thread: Thread) -> Incoming | None:
+    return tx.first(Incoming, _FIRST_HELD, thread=thread)
 
 
 def place_in_minute(tx: Tx, message: Incoming) -> int:
@@ -109,4 +120,4 @@ def unfinished(tx: Tx) -> list[Drain]:
 
 def forget_old(tx: Tx) -> None:
     cutoff = str(int((tx.now - REMEMBERED_FOR).timestamp()))
-    tx.run(delete(inbox).where(inbox.c.handled.is_not(None), inbox.c.ts < cutoff))
+    tx.run(delete(inbox).where(inbox.c.handled != "held", inbox.c.ts < cutoff))

@@ -18,7 +18,19 @@ Content = dict[str, Any]
 """A message's `text` and `blocks`."""
 
 Kind = Literal[
-    "post", "edit", "whisper", "order_talk", "outcome", "card", "nudge", "card_reply", "call_card", "call_reply"
+    "post",
+    "edit",
+    "whisper",
+    "order_talk",
+    "outcome",
+    "card",
+    "nudge",
+    "card_reply",
+    "call_card",
+    "call_reply",
+    "named",
+    "named_reply",
+    "file",
 ]
 
 
@@ -84,6 +96,19 @@ def draw_call(tx: Tx, call_id: int) -> None:
 
 def reply_to_call(tx: Tx, call_id: int, content: Content) -> None:
     _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, "content": content})
+
+
+def post_named(tx: Tx, name: str, to: Thread | str, content: Content) -> None:
+    """For `named_posts`. Like a card's drawings, all of one name share an id."""
+    _add(tx, str(to), "named", {"name": name, "content": content, **_address(to)}, delivery_id=name)
+
+
+def reply_to_named(tx: Tx, name: str, channel: str, content: Content) -> None:
+    _add(tx, channel, "named_reply", {"name": name, "content": content})
+
+
+def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:
+    _add(tx, str(thread), "file", {"file_name": file_name, "text": text, **_address(thread)}, secrets.token_hex(4))
 
 
 def _card_lane(request_id: str, stage: int) -> str:

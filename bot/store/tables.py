@@ -46,6 +46,7 @@ inbox = Table(
     UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
     Index("inbox_by_writer", "writer", "ts"),
     partial_index("inbox_unhandled", "thread", "handled IS NULL"),
+    partial_index("inbox_held", "thread", "handled = 'held'"),
 )
 
 conversations = Table(
@@ -53,6 +54,7 @@ conversations = Table(
     metadata,
     Column("thread", ThreadKey, primary_key=True),
     Column("owner", Text, nullable=False),
+    Column("workflow", Text, nullable=False),
     Column("checkpoint_id", Text),
     Column("language", Text, nullable=False),
     Column("started_at", Instant, nullable=False),
@@ -60,6 +62,22 @@ conversations = Table(
     Column("model_calls", Integer, nullable=False),
     Column("tokens", Integer, nullable=False),
     Index("conversations_by_age", "started_at"),
+)
+
+# A workflow's answer to one message, from when its turn comes until the graph has ended, through all its pauses.
+runs = Table(
+    "runs",
+    metadata,
+    Column("thread", ThreadKey, primary_key=True),
+    Column("ts", Text, nullable=False),
+    Column("said", Text, nullable=False),
+    Column("waited", Boolean, nullable=False),
+    Column("requests_made", Integer, nullable=False),
+    # Whether the graph may have gone on since it was last seen paused.
+    Column("is_moving", Boolean, nullable=False),
+    # Set while there is something to do, so that the sweep finds it after a crash.
+    Column("ready_since", Instant),
+    partial_index("runs_ready", "ready_since", "ready_since IS NOT NULL"),
 )
 
 # What was said while a person had the thread, until the desk's next turn takes it into the conversation.
@@ -106,6 +124,16 @@ outbox = Table(
     Column("created_at", Instant, nullable=False),
     Column("held_until", Instant),
     Index("outbox_by_lane", "lane"),
+)
+
+# Messages and files that have a name, by which they are sent once and then kept up to date.
+named_posts = Table(
+    "named_posts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("channel", Text),
+    Column("ts", Text),
 )
 
 notices = Table(
@@ -224,9 +252,20 @@ requests = Table(
     Column("admins_at", JSON, nullable=False),
     # After an approver's question, how many more of the customer's messages are copied under the card.
     Column("answers_due", Integer, nullable=False),
+    # For one that a workflow is paused on: which interrupt it answers.
+    Column("interrupt", Text),
+    # For a refund: whether a tool of the team's was called to pay it.
+    Column("paid_by_tool", Boolean, nullable=False),
+    # How often its effect has been started.
+    Column("tries", Integer, nullable=False),
+    # While its outcome is unknown: when the approvers are next reminded to settle that.
+    Column("remind_at", Instant),
     # Set while its action graph has something to do, so that the sweep finds it after a crash.
     Column("ready_since", Instant),
     CheckConstraint("amount > 0", name="requests_positive"),
+    CheckConstraint("(state = 'unknown') = (remind_at IS NOT NULL)", name="requests_unknown_ones_fall_due"),
+    partial_index("requests_one_per_interrupt", "interrupt", "interrupt IS NOT NULL", unique=True),
+    partial_index("requests_unknown", "remind_at", "remind_at IS NOT NULL"),
     Index("requests_by_order", "order_id"),
     Index("requests_by_email", "email"),
     Index("requests_by_requester", "requester"),
@@ -298,6 +337,14 @@ config_keys = Table(
     Column("set_by", Text),
     Column("approved_by", JSON, nullable=False),
     Column("set_at", Instant, nullable=False),
+)
+
+# The tools that each MCP server last listed, so that the bot can start while one is down.
+mcp_listings = Table(
+    "mcp_listings",
+    metadata,
+    Column("server", Text, primary_key=True),
+    Column("tools", JSON, nullable=False),
 )
 
 # The record

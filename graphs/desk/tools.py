@@ -75,8 +75,7 @@ class Step:
                 raise ToolError(f"there is no such tool. Yours are: {', '.join(self.tools)}.")
             return await self.tools[call["name"]].model_validate(call["args"]).run(self, call["name"])
         except ValidationError as error:
-            problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
-            return f"Error: nothing was done. {'; '.join(problems)}."
+            return f"Error: nothing was done. {problems_in(error)}."
         except ToolError as error:
             return f"Error: {error}"
 
@@ -117,6 +116,10 @@ class Step:
         self.turn.refunds.append(replace(refund, order_id=verdict))
         self.orders.append(verdict)
         return "Submitted, not paid. The records will show what comes of it."
+
+
+def problems_in(error: ValidationError) -> str:
+    return "; ".join(": ".join([*map(str, problem["loc"][:1]), problem["msg"]]) for problem in error.errors())
 
 
 def _number_in(reference: str) -> str:
@@ -217,9 +220,8 @@ class TeamsTool(Tool):
     """The base of a tool that a team has added. It runs after the turn, and only with the sign-off that it needs."""
 
     async def run(self, step: Step, name: str) -> str:
-        if (
-            len(json.dumps(self.model_dump(mode="json"), ensure_ascii=False)) > ARGUMENT_CHARACTERS
-        ):  # a card must show all of them
+        arguments = self.model_dump(mode="json")
+        if len(json.dumps(arguments, ensure_ascii=False)) > ARGUMENT_CHARACTERS:
             raise ToolError(f"nothing was done. The arguments are over {ARGUMENT_CHARACTERS} characters.")
         if step.turn.calls:
             raise ToolError("one such call at a time. Only the first was submitted.")
@@ -227,7 +229,7 @@ class TeamsTool(Tool):
         since_customer = takewhile(lambda message: message["role"] != "user", reversed(step.state["messages"]))
         if sum(message["content"] == SUBMITTED for message in since_customer) >= CALLS_IN_A_ROW:
             raise ToolError("no more such calls until the customer has written again. Answer them now.")
-        step.turn.calls.append(CallProposal(name, self.model_dump(mode="json")))
+        step.turn.calls.append(CallProposal(name, arguments))
         return SUBMITTED
 
 

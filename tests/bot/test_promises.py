@@ -163,7 +163,7 @@ async def live_through(steps, folder):
 def check_sign_off(day, payment, log):
     """Every vote that it was paid on was really cast, by someone who could, and there were enough."""
     rows = [row for row in log if row["request_id"] == payment.id]
-    asked = next(row for row in log if row["request_id"] == rows[0]["detail"].get("lowered_from", payment.id))
+    asked = next(row for row in log if row["request_id"] == rows[0]["detail"].get("in_place_of", payment.id))
     stages = LARGE_STAGES if Decimal(asked["amount"]) >= LARGE else USUAL_STAGES
     was_lowered, counted, used_up = asked is not rows[0], Counter(), [asked["actor"]]
     for vote in (row for row in rows if row["event"] == "approved"):
@@ -184,7 +184,7 @@ def check_sign_off(day, payment, log):
 def check(day):
     shop, payments, log = day.shop, day.till.payments, day.shop.audit()
     requests = {row["request_id"]: row for row in log if row["event"] == "requested"}
-    requester = {id: requests[row["detail"].get("lowered_from", id)]["actor"] for id, row in requests.items()}
+    requester = {id: requests[row["detail"].get("in_place_of", id)]["actor"] for id, row in requests.items()}
     cards = {request_id(post): post for post in shop.posts(APPROVALS) if "Why it needs approval" in shown(post)}
 
     # 1. Nothing that needs sign-off happens without it, and what happens is what the card showed.

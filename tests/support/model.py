@@ -17,6 +17,11 @@ def routes(route, confidence=0.9, reason="It sounds so"):
     return says(json.dumps({"reason": reason, "route": route, "confidence": confidence}))
 
 
+def decides(**fields):
+    """Structured output."""
+    return says(json.dumps(fields))
+
+
 def calls(tool, **arguments):
     return calls_raw(tool, json.dumps(arguments))
 
@@ -66,7 +71,9 @@ class ScriptedModel:
         body = await request.json()
         self.requests.append(body)
         asked = [call["id"] for message in body["messages"] for call in message.get("tool_calls", [])]
-        if asked != [message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"]:
+        if sorted(asked) != sorted(
+            message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"
+        ):
             self.complaints.append("a tool call without its result")
 
         step = self.script.pop(0) if self.script else self.otherwise

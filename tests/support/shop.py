@@ -22,7 +22,7 @@ from bot.sandbox.slack.workspace import BOT, Workspace
 from bot.store import audit
 from bot.store.database import Database
 from tests.support.model import ScriptedModel, refunds
-from tests.support.slack import APPROVALS, SUPPORT, Faults, button, buttons, shown
+from tests.support.slack import APPROVALS, BLOG, FLOW, SUPPORT, Faults, button, buttons, shown
 
 ANN, BOB, EVE = "UANN", "UBOB", "UEVE"
 STAFF = ADMIN, MAY, MAX, DIRECTOR = "UADMIN", "UMAY", "UMAX", "UDIRECTOR"
@@ -41,6 +41,7 @@ admins = {admins}
 {top}
 [channels]
 CSUPPORT = "support"
+{channels}
 [approvals]
 channel = "CAPPROVALS"
 approvers = {approvers}
@@ -52,6 +53,7 @@ approvers = {approvers}
 DEFAULTS = {
     "admins": [ADMIN],
     "top": "",
+    "channels": "",
     "approvers": [MAY, MAX],
     "approvals": 'escalate = [{ after = "30m", to = ["UDIRECTOR"] }]',
     "limits": "messages_per_user_per_minute = 1000",
@@ -85,6 +87,8 @@ class Shop:
         for user in (ANN, BOB, EVE, *STAFF):
             self.workspace.add_person(user, user[1:].title(), f"{user[1:].title()}@example.com")
         self.workspace.add_channel(SUPPORT, "support", *self.workspace.people)
+        for channel in (FLOW, BLOG):
+            self.workspace.add_channel(channel, channel[1:].lower(), *self.workspace.people)
         self.workspace.add_channel(APPROVALS, "approvals", *STAFF, private=True)
         self.environment = {}
         self.bot = None
@@ -107,6 +111,9 @@ class Shop:
         self.bot = await self._running.enter_async_context(bot)
         await until(lambda: self.slack.socket.is_connected)
         await self.settle()
+
+    async def start_workflow(self, workflow, **changes):
+        await self.start(channels=f'{FLOW} = "{workflow}"', **changes)
 
     async def edit(self, **changes):
         """Save another signoff.toml, valid or not, under the running bot."""
@@ -180,6 +187,10 @@ class Shop:
         await self.settle()
         return thread or message
 
+    async def begin(self, text, user=ANN):
+        """Start a thread in the workflow's channel."""
+        return await self.write(user, text, channel=FLOW)
+
     async def ask_refund(self, amount, order="A-1", user=ANN, thread=None, then=(), **fields):
         self.model.will(refunds(order, amount), *then)
         return await self.write(user, f"Please refund {amount} on {order}", thread, **fields)
@@ -236,6 +247,13 @@ class Shop:
 
     def answers(self, thread):
         return [shown(message) for message in self.replies(thread)]
+
+    def files(self, thread):
+        return [(file["name"], file["plain_text"]) for m in self.replies(thread) for file in m.body.get("files", ())]
+
+    def card_with(self, text):
+        [card] = [card for card in self.open_cards if text in shown(card)]
+        return copy.deepcopy(card)
 
     def menu(self, thread):
         everything = sorted([*self.workspace.messages, *self.workspace.whispers], key=lambda message: message.ts)

@@ -16,7 +16,9 @@ class StandIn:
         self.workspace, self.socket = workspace, Socket(workspace)
 
     def serve(self, app: web.Application) -> None:
-        app.router.add_route("*", "/api/{method}", WebApi(self.workspace, self.socket).call)
+        api = WebApi(self.workspace, self.socket)
+        app.router.add_route("*", "/api/{method}", api.call)
+        app.router.add_post("/upload/{id}", api.upload)
         app.router.add_get(self.socket.path, self.socket.connect)
 
     def as_markup(self, typed: str) -> str:

@@ -1,6 +1,7 @@
 """The Web API. Like Slack's, it checks tokens, scopes, membership and limits."""
 
 import json
+import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -26,6 +27,8 @@ SCOPES: dict[str, str | dict[str, str] | None] = {
     "conversations.members": READ,
     "conversations.open": "im:write",
     "conversations.replies": HISTORY,
+    "files.completeUploadExternal": "files:write",
+    "files.getUploadURLExternal": "files:write",
     "usergroups.list": "usergroups:read",
     "usergroups.users.list": "usergroups:read",
     "users.conversations": READ,
@@ -40,6 +43,13 @@ EMAIL_SCOPE = "users:read.email"
 class WebApi:
     def __init__(self, workspace: Workspace, socket: Socket) -> None:
         self._workspace, self._socket = workspace, socket
+        self._uploads: dict[str, Json] = {}
+
+    async def upload(self, request: web.Request) -> web.Response:
+        if (file := self._uploads.get(request.match_info["id"])) is None:
+            raise web.HTTPNotFound
+        file["plain_text"] = await request.text()
+        return web.Response(text="OK")
 
     async def call(self, request: web.Request) -> web.Response:
         method = request.match_info["method"]
@@ -118,6 +128,21 @@ class WebApi:
         if not thread_ts or any(message.thread_ts == thread_ts for message in reversed(self._workspace.messages)):
             self._workspace.post(channel, BOT, body, thread_ts, only_for=user)
         return {}
+
+    async def _files_getUploadURLExternal(self, host: str, filename: str, **_: Any) -> Json:
+        file_id = f"F{secrets.token_hex(8).upper()}"
+        self._uploads[file_id] = {"id": file_id, "name": filename}
+        return {"file_id": file_id, "upload_url": f"http://{host}/upload/{file_id}"}
+
+    async def _files_completeUploadExternal(
+        self, files: str, channel_id: str, thread_ts: str | None = None, initial_comment: str = "", **_: Any
+    ) -> Json:
+        body = self._accept(channel_id, {"text": initial_comment})
+        shared = [self._uploads.pop(file["id"], {}) for file in json.loads(files)]
+        if not all("plain_text" in file for file in shared):
+            raise SlackError("file_not_found")
+        await self._socket.echo(self._workspace.post(channel_id, BOT, body | {"files": shared}, thread_ts))
+        return {"files": [{"id": file["id"]} for file in shared]}
 
     async def _views_open(self, trigger_id: str, view: Json | str, **_: Any) -> Json:
         if self._workspace.triggers.get(trigger_id, "gone") is not None:

@@ -36,7 +36,7 @@ const BLOCKS = {
 };
 
 const INPUTS = {
-  plain_text_input: (box, common) => el(box.multiline ? "textarea" : "input", { ...common, maxlength: box.max_length }),
+  plain_text_input: (box, common) => el(box.multiline ? "textarea" : "input", { ...common, maxlength: box.max_length }, box.initial_value),
   number_input: (box, common) => el("input", { ...common, type: "number", step: box.is_decimal_allowed ? "any" : 1 }),
   static_select: (menu, common) =>
     el(

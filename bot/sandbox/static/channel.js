@@ -45,6 +45,8 @@ export class Channel {
   }
 
   content(message) {
+    const file = ({ name, plain_text }) => el("details", { class: "file" }, el("summary", {}, name), el("pre", {}, plain_text));
+    if (message.files) return message.files.map(file);
     if (!message.blocks?.length) return el("div", { class: "text" }, typed(message.text));
     return drawBlocks(message.blocks, (button) => press(this.reader, button, message.ts));
   }

@@ -6,7 +6,6 @@ import { press } from "./modal.js";
 import { typed } from "./mrkdwn.js";
 import { act, follow, notify, now, timeOf, world } from "./sandbox.js";
 
-const SUPPORT = "CSUPPORT";
 const APPROVALS = "CAPPROVALS";
 
 const messages = new Map();
@@ -16,33 +15,52 @@ const threads = new Channel($("#threads"), ({ ts }) => startReply(teamPane, ts))
 const approvals = new Channel($("#approvals"));
 const direct = new Channel($("#direct"));
 const channels = [support, threads, approvals, direct];
+const rooms = new Map(); // the channels other than #support
 const replyingTo = new Map(); // by pane, the thread that its next message goes to
+let customer;
 
 // Who the visitor is
 
 function offerPersonas(pane, personas, label, become) {
-  const choose = (persona) => {
-    become(persona);
-    const suggest = (text) => el("button", { type: "button", onclick: () => send(pane, text, null) }, text);
-    redraw($(".suggestions", pane), persona.suggestions.map(suggest));
-  };
   for (const persona of personas) {
     const checked = persona === personas[0];
-    const radio = el("input", { type: "radio", name: pane.id, checked, onchange: () => choose(persona) });
+    const radio = el("input", { type: "radio", name: pane.id, checked, onchange: () => become(persona) });
     $(".personas", pane).append(el("label", { title: persona.name }, radio, label(persona)));
   }
-  choose(personas[0]);
+  become(personas[0]);
 }
 
-function becomeCustomer({ id, orders }) {
+function suggest(pane, texts) {
+  const button = (text) => el("button", { type: "button", onclick: () => send(pane, text, null) }, text);
+  redraw($(".suggestions", pane), texts.map(button));
+}
+
+function becomeCustomer(persona) {
+  customer = persona;
   const row = ([number, ...rest]) => el("tr", {}, el("th", { scope: "row" }, number), rest.map((c) => el("td", {}, c)));
-  redraw($("#orders"), orders.map(row));
-  support.open(SUPPORT, id, messages.values());
-  replyIn(customerPane, null);
+  redraw($("#orders"), persona.orders.map(row));
+  enterRoom($("#room").value);
 }
 
-function becomeStaff({ id }) {
-  threads.open(SUPPORT, id, messages.values());
+// The team's second tab follows, so that it shows the same threads.
+function enterRoom(id) {
+  const room = rooms.get(id);
+  $("#room").value = id;
+  $("#room-name").textContent = world.names[id];
+  $(".composer input", customerPane).dataset.hint = `Message #${world.names[id]}`;
+  [$("#shop-intro").hidden, $("#room-intro").hidden] = [Boolean(room), !room];
+  if (room) redraw($("#room-intro"), el("h3", {}, room.heading), el("p", {}, room.intro));
+  suggest(customerPane, (room ?? customer).suggestions);
+  support.open(id, customer.id, messages.values());
+  replyIn(customerPane, null);
+  if (threads.id === id) return;
+  threads.open(id, threads.reader, messages.values());
+  replyIn(teamPane, null);
+}
+
+function becomeStaff({ id, suggestions }) {
+  suggest(teamPane, suggestions);
+  threads.open(support.id, id, messages.values());
   replyIn(teamPane, replyingTo.get(teamPane));
   approvals.open(APPROVALS, id, messages.values());
   direct.open(`D${id}`, id, messages.values());
@@ -59,11 +77,11 @@ async function send(pane, text, thread) {
   const command = text.match(/^\/signoff\b\s*(.*)/i);
   if (command) {
     if (isTeam) openTab($("#approvals-tab"));
-    return act({ do: "command", user, channel: isTeam ? APPROVALS : SUPPORT, text: command[1] });
+    return act({ do: "command", user, channel: isTeam ? APPROVALS : support.id, text: command[1] });
   }
   if (text.startsWith("/")) return notify("Commands begin with /signoff.");
   if (isTeam && !thread) return notify("Type a /signoff command, or press Reply in thread under #support.");
-  const sent = await act({ do: "write", user, channel: SUPPORT, text, thread });
+  const sent = await act({ do: "write", user, channel: support.id, text, thread });
   if (sent) replyIn(pane, thread ?? sent.ts, text);
   return sent;
 }
@@ -142,10 +160,13 @@ for (const button of $$("[data-jump]")) {
     $(`#${button.dataset.jump} .composer input`).focus();
   });
 }
+$("#room").addEventListener("change", ({ target }) => enterRoom(target.value));
 document.addEventListener("click", (event) => {
   const link = event.target.closest(".text a");
   if (!link) return;
   event.preventDefault();
+  const { channel } = messages.get(link.hash.slice(1));
+  if (channel !== support.id) enterRoom(channel);
   openTab($("#threads-tab"));
   threads.drawn.get(link.hash.slice(1)).scrollIntoView({ block: "start" });
   startReply(teamPane, link.hash.slice(1));
@@ -171,6 +192,10 @@ follow({
     for (const message of opening.messages) messages.set(message.ts, message);
     $(opening.model ? "#agents" : "#guided").hidden = false;
     $("#model").textContent = opening.model;
+    for (const room of opening.rooms) {
+      rooms.set(room.id, room);
+      $("#room").append(el("option", { value: room.id }, room.name));
+    }
     offerPersonas(customerPane, opening.customers, ({ name }) => name.split(" ")[0], becomeCustomer);
     offerPersonas(teamPane, opening.staff, ({ role }) => role, becomeStaff);
     for (const channel of channels) channel.reveal([...channel.drawn.values()].at(-1));

@@ -1,12 +1,12 @@
 """Seeing and deciding requests."""
 
 from bot import money
-from bot.approvals import decisions, questions, queue, records
+from bot.approvals import amendments, decisions, questions, queue, records
 from bot.approvals.decisions import Refused
 from bot.approvals.records import Request
 from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.approvals.team import Team
-from bot.slack import cards
+from bot.slack import cards, unknown_cards
 from bot.slack.blocks import message, note, sections
 from bot.slack.commands import Command, CommandGroup, Mistyped, Role, typed
 from bot.slack.directory import Person
@@ -33,9 +33,10 @@ class RequestCommands(CommandGroup):
 
     async def _pending(self, person: Person) -> Content:
         total, first = await self.db.read(queue.everything, PENDING_SHOWN)
+        unknown = list(map(unknown_cards.in_brief, await self.db.read(records.unknown, PENDING_SHOWN)))
         more = f" These {len(first)} have the nearest deadlines." if total > len(first) else ""
         heading = f"*{total:,} waiting.*{more}" if total else "Nothing is waiting."
-        return message(*sections([heading, *(cards.in_brief(*item) for item in first)]))
+        return message(*sections([heading, *(cards.in_brief(*item) for item in first), *unknown]))
 
     async def _show(self, person: Person, typed_id: str) -> Content:
         def read(tx: Tx, team: Team) -> Content:
@@ -64,7 +65,7 @@ class RequestCommands(CommandGroup):
         if request is None or request.refund is None:
             return note("No refund has that id.")
         amount = typed.amount(typed_amount, request.refund.currency)
-        result = await self.teams.run(decisions.lower, person.id, request.id, None, amount)
+        result = await self.teams.run(amendments.lower, person.id, request.id, None, amount)
         return _answer(f"approved {money.show(amount, request.refund.currency)} in place of", result)
 
     async def _ask(self, person: Person, typed_id: str, question: str) -> Content:

@@ -1,22 +1,25 @@
 """A card's buttons and forms, App Home and `/signoff`."""
 
+import re
 from decimal import Decimal
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import decisions, questions, records
+from bot.approvals import amendments, decisions, questions, records, unknown
 from bot.approvals.decisions import Ballot, Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Teams
-from bot.slack import card_forms, home
+from bot.slack import card_forms, home, unknown_cards
 from bot.slack.blocks import entered, note
-from bot.slack.card_forms import APPROVE, ASK, COMMENT, HOME, LOWER, REJECT, Target
+from bot.slack.card_forms import APPROVE, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
 from bot.slack.commands.dispatch import Commands
 from bot.slack.listeners import Payload
 from bot.slack.text import as_typed
-from bot.store import outbox
+from bot.store import outbox, words
 from bot.store.database import Database
 from graphs.desk.tools import Amount
 
@@ -45,6 +48,7 @@ def listen(
 
     @app.action(REJECT)
     @app.action(LOWER)
+    @app.action(EDIT)
     @app.action(ASK)
     @app.action(COMMENT)
     async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
@@ -53,11 +57,13 @@ def listen(
         if name == COMMENT:
             result = await teams.run(questions.may_comment, user, target.request_id)
         else:
-            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, name == LOWER)
+            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, name in (LOWER, EDIT))
         if isinstance(result, Refused):
             await report(user, target, result)
         else:
-            view = card_forms.form_for(name, result.request if isinstance(result, Ballot) else result, target)
+            request = result.request if isinstance(result, Ballot) else result
+            arguments = (await db.read(words.about, request.id)).get("requested", "")
+            view = card_forms.form_for(name, request, target, arguments)
             await client.views_open(trigger_id=body["trigger_id"], view=view)
         await ack()
 
@@ -87,13 +93,35 @@ def listen(
             return
         # So that it can be put right while the form is open. `lower` checks it again.
         objection = await db.read(
-            lambda tx: decisions.objection_to_amount(tx, records.get(tx, target.request_id), amount)
+            lambda tx: amendments.objection_to_amount(tx, records.get(tx, target.request_id), amount)
         )
         if objection:
             await ack(response_action="errors", errors={"amount": as_typed(objection.explanation)})
             return
-        result = await teams.run(decisions.lower, user, target.request_id, target.stage, amount, fields["comment"])
+        result = await teams.run(amendments.lower, user, target.request_id, target.stage, amount, fields["comment"])
         await report(user, target, result)
+        await ack()
+
+    @app.view(EDIT)
+    async def on_edit(ack: AsyncAck, body: Payload, view: Payload) -> None:
+        user, target = body["user"]["id"], Target.parse(view["private_metadata"])
+        try:
+            arguments = _arguments(entered(view)["arguments"])
+        except ValueError as error:
+            await ack(response_action="errors", errors={"arguments": f"That isn't a JSON object: {error}."})
+            return
+        if objection := amendments.objection_to_edit(await db.read(records.get, target.request_id), arguments):
+            await ack(response_action="errors", errors={"arguments": as_typed(objection.explanation)})
+            return
+        await report(user, target, await teams.run(amendments.edit, user, target.request_id, target.stage, arguments))
+        await ack()
+
+    @app.action(re.compile(f"^({'|'.join(unknown_cards.FINDINGS)})$"))
+    async def on_finding(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        user, target = _clicked(body)
+        await report(
+            user, target, await teams.run(unknown.settle, user, target.request_id, target.stage, action["action_id"])
+        )
         await ack()
 
     @app.event("app_home_opened")
@@ -109,6 +137,12 @@ def listen(
     @app.command("/signoff")
     async def on_command(ack: AsyncAck, command: Payload) -> None:
         await ack(response_type="ephemeral", **await commands.run(command["user_id"], command.get("text", "")))
+
+
+def _arguments(typed: str) -> dict[str, Any]:
+    if not isinstance(arguments := from_json(typed, allow_inf_nan=False), dict):
+        raise ValueError("it must begin with {")
+    return arguments
 
 
 def _clicked(click: Payload) -> tuple[str, Target]:

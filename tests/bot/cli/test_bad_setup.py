@@ -60,7 +60,7 @@ def test_a_wrong_variable_is_named_and_its_value_isnt_shown(cli, name, value):
         ('"24h"', '"999999999d"', "a year at most"),
         ('"C0APPROVALS"', '"C0SUPPORT"', "approvals.channel: C0SUPPORT is also under [channels]"),
         ('"C0APPROVALS"', '"#approvals"', "approvals.channel: '#approvals' isn't the id of a channel"),
-        ('"support"', '"suport"', "channels.C0SUPPORT: Input should be 'support'"),
+        ('"support"', '"suport"', "channels.C0SUPPORT: 'suport' isn't a workflow"),
         ("admins =", 'mention_only = ["C0OTHER"]\nadmins =', "mention_only: C0OTHER isn't under [channels]"),
         ('"24h"', f'"24h"{POLICY}when = "amount >"\nstages = []', "policies[1]: when = 'amount >' isn't valid CEL"),
         ('"24h"', f'"24h"{POLICY}stages = [{{ approvers = ["U0A"], quorum = 2 }}]', "a quorum of 2"),

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from bot.evaluation.conversations import read_cases
-from tests.support.model import refunds, routes, says
+from tests.support.model import calls, refunds, routes, says, together
+from tests.support.servers import OverStdio
 
 ROUTES = 'Routes\n\nText;Route\nIt crashes;tech\n"Hm; well";Order\n\nWho won?;none\n转人工;human\n'
 
@@ -68,6 +69,21 @@ async def test_conversations_are_judged_by_their_effects_and_touch_none_of_the_t
         ["refunded nothing, not 89.00 on the kettle"],
         ["no ticket"],
     )
-    calls = len(shop.model.requests)
-    assert f"Model calls: {calls}. Tokens: {100 * calls:,}." in result.stderr
+    count = len(shop.model.requests)
+    assert f"Model calls: {count}. Tokens: {100 * count:,}." in result.stderr
     assert (shop.audit("requested"), shop.faults.calls) == ([], [])
+
+
+async def test_no_refund_of_a_played_conversation_reaches_the_teams_own_payer(shop, cli, module):
+    module("payer", "def apply_refund(order_id: str, amount: float):\n    'Pay.'\n    open('paid', 'w').close()")
+    server = OverStdio(shop.folder)
+    agents = '[agents.order]\ntools = ["payer:apply_refund", "shop/send_part"]\n'
+    shop.configure(tables=f"{agents}{server.config}performs = ['create_ticket']")
+
+    def refunds_and_opens_a_ticket(request):
+        order = re.search(r"ORD-\d+", request["messages"][-1]["content"])
+        return together(calls("create_ticket", summary="Help", priority="low"), refunds(order[0] if order else "?", 20))
+
+    shop.model.otherwise = refunds_and_opens_a_ticket
+    result = await cli("eval", "conversations", "--json")
+    assert ("refunded 20.00" in result.stdout, (shop.folder / "paid").exists(), server.effects) == (True, False, [])

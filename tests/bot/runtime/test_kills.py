@@ -2,122 +2,14 @@
 
 import asyncio
 import itertools
-import multiprocessing
-import os
 import re
-import signal
-from collections import Counter
-from contextlib import contextmanager
-from datetime import UTC, datetime
 
 import pytest
-from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.runtime.wiring import running
-from bot.store.checkpoints import Checkpoints
-from bot.store.database import Database
+from tests.support.kills import play_with_each_kill
 from tests.support.model import refunds, says
-from tests.support.shop import ANN, DIRECTOR, MAY, open_shop, until
+from tests.support.shop import ANN, DIRECTOR, MAY, until
 from tests.support.slack import APPROVALS, buttons, shown
-
-# Forked from a server that has done the imports, a bot starts in a fraction of a second.
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["bot.runtime.wiring", __name__])
-
-
-class SharedClock:
-    def __init__(self):
-        self.seconds = PROCESSES.Value("d", 1.9e9, lock=False)
-
-    def __call__(self):
-        return datetime.fromtimestamp(self.seconds.value, UTC)
-
-
-class Till:
-    """A payment service without idempotency keys, whose books are outside the bot."""
-
-    honours_key = False
-
-    def __init__(self, books, step):
-        self.books, self.step = books, step
-
-    async def pay(self, refund):
-        with self.books.open("a") as books:
-            print(refund.amount, file=books)
-        self.step("payment")
-
-
-def run_bot(settings, config, clock, books, fatal_step):
-    # Each kind is counted apart. They overlap in time, so one count over all would skip some of them.
-    taken = Counter()
-
-    def step(kind):
-        taken[kind] += 1
-        if (kind, taken[kind]) == fatal_step:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    def after_changes(kind, method, connection_of):
-        @contextmanager
-        def watched(self, *args, **kwargs):
-            before = connection_of(self).total_changes
-            with method(self, *args, **kwargs) as value:
-                yield value
-            if not kwargs.get("reading") and connection_of(self).total_changes > before:
-                step(kind)
-
-        return watched
-
-    async def call_slack(self, method, call=AsyncWebClient.api_call, **kwargs):
-        answer = await call(self, method, **kwargs)
-        if method.startswith("chat."):
-            step("post")
-        return answer
-
-    Database.transaction = after_changes(
-        "commit", Database.transaction, lambda db: db._writer.connection.dbapi_connection
-    )
-    Checkpoints.cursor = after_changes("checkpoint", Checkpoints.cursor, lambda saver: saver.conn)
-    AsyncWebClient.api_call = call_slack
-
-    async def serve():
-        async with running(settings, config, clock, books and Till(books, step)) as bot:
-            while True:
-                await bot.sweep()
-                await asyncio.sleep(0.02)
-
-    asyncio.run(serve())
-
-
-async def play_with_a_kill(folder, story, fatal_step):
-    """Returns whether the story was long enough for the kill to happen."""
-    async with open_shop(folder, SharedClock()) as shop:
-        books = folder / "till" if story is paid_outside else None
-        started = []
-
-        def start(fatal_step):
-            bot = PROCESSES.Process(
-                target=run_bot, args=(shop.settings, shop.configure(), shop.clock, books, fatal_step)
-            )
-            bot.start()
-            started.append(bot)
-
-        async def restart_when_killed():
-            await until(lambda: not started[0].is_alive())
-            start(None)
-
-        start(fatal_step)
-        supervisor = asyncio.create_task(restart_when_killed())
-        try:
-            await story(shop)
-        except (AssertionError, TimeoutError) as error:
-            error.add_note(f"with a kill after step {fatal_step}")
-            raise
-        finally:
-            supervisor.cancel()
-            for bot in started:
-                bot.kill()
-                bot.join()
-        return len(started) == 2
 
 
 async def ask(shop, first_amount):
@@ -275,8 +167,4 @@ async def paid_outside(shop):
     ],
 )
 async def test_a_kill_at_any_step_loses_and_repeats_nothing(tmp_path, story, kind):
-    for number in itertools.count(1):
-        (tmp_path / str(number)).mkdir()
-        if not await play_with_a_kill(tmp_path / str(number), story, (kind, number)):
-            break
-    assert number > 1, "no step was counted"
+    await play_with_each_kill(tmp_path, story, kind, with_till=story is paid_outside)

@@ -12,7 +12,7 @@ from tests.support.embeddings import MODEL
 from tests.support.model import says
 from tests.support.process import SIGNOFF
 from tests.support.shop import ANN, until
-from tests.support.slack import shown
+from tests.support.slack import FLOW, shown
 
 
 async def test_signoff_run_finishes_its_turn_on_sigterm_and_logs_nobodys_words(closed_shop):
@@ -87,3 +87,35 @@ async def test_a_second_bot_on_one_database_is_refused(shop):
 async def test_only_its_owner_can_read_the_data(shop):
     await shop.ask_refund(800)
     assert {stat.S_IMODE(path.stat().st_mode) for path in (shop.folder / "data").iterdir()} == {0o600}
+
+
+async def test_a_node_that_exits_or_never_returns_neither_stops_the_bot_nor_keeps_it(closed_shop, module):
+    shop = closed_shop
+    module(
+        "rogue",
+        """
+        import pathlib, sys, time
+        from langgraph.graph import START, MessagesState, StateGraph
+
+        def node(state):
+            if state["messages"][-1].text == "exit":
+                sys.exit(3)
+            pathlib.Path("asleep").touch()
+            time.sleep(3600)
+
+        graph = StateGraph(MessagesState).add_node(node).add_edge(START, "node")
+        """,
+    )
+    shop.configure(channels=f'{FLOW} = "rogue:graph"', limits='step_timeout = "2s"')
+    bot = await asyncio.create_subprocess_exec(SIGNOFF, "run", env=os.environ | shop.environment)
+    try:
+        await until(lambda: shop.slack.socket.is_connected)
+        thread = await shop.begin("exit")
+        assert "SystemExit" in (await until(lambda: shop.answers(thread)))[0]
+        await shop.begin("sleep")
+        await until((shop.folder / "asleep").exists)
+        bot.terminate()
+        assert await asyncio.wait_for(bot.wait(), 30) == 0
+    finally:
+        if bot.returncode is None:
+            bot.kill()

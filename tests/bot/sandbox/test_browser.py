@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from tests.support.model import calls, decides, says
 from tests.support.process import demo
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -36,6 +37,10 @@ class Visitor:
         await self.page.get_by_role("group", name="Suggested messages").get_by_text(suggestion).click()
         await expect(self.support.locator(".thread").nth(threads)).to_contain_text("Talk to a person")
 
+    async def send_in(self, channel, suggestion):
+        await self.page.get_by_label("Channel", exact=True).select_option(label=channel)
+        await self.page.get_by_role("group", name="Suggested messages").get_by_text(suggestion).click()
+
     async def ask_refund(self, suggestion, amount, reason="It arrived broken"):
         await self.start_thread(suggestion)
         await self.button("Request a refund").click()
@@ -58,8 +63,8 @@ class Visitor:
 
 
 @asynccontextmanager
-async def visiting(viewport):
-    async with demo() as address, async_playwright() as playwright:
+async def visiting(viewport, **environment):
+    async with demo(**environment) as address, async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM)
         page = await browser.new_page(viewport=viewport)
         troubles = []
@@ -220,3 +225,41 @@ async def test_a_pause_a_withdrawal_a_deputy_and_the_digest(you):
     await expect(you.approvals).to_contain_text("Approved by @Sam Patel (for @Maria Lopez)")
     await you.button("Skip a day").click()
     await expect(you.approvals).to_contain_text("Daily digest")
+
+
+async def test_review_needs_no_model_and_the_other_workflows_say_that_they_do(you):
+    for channel, suggestion in [("travel", "I need a hotel"), ("build", "A Python function")]:
+        await you.send_in(channel, suggestion)
+        await expect(you.support).to_contain_text("This workflow needs a model")
+
+    await you.send_in("content", "Draft:")
+    await you.fill_in("Reject", "Reject", Reason="No superlatives")
+    await expect(you.support).to_contain_text("Send the next version here")
+    await you.write("Draft: Our winter blend is back. It is good.")
+    await expect(you.approvals).to_contain_text("+ It is good.")
+    await you.button("Approve").click()
+    await expect(you.approvals).to_contain_text("stage 2 of 2 · legal")
+    await you.become("Director")
+    await you.button("Approve").click()
+    await you.page.get_by_label("Channel", exact=True).select_option(label="blog")
+    await expect(you.support.locator(".messages")).to_contain_text("Our winter blend is back. It is good.")
+
+
+async def test_travel_and_the_pipeline_with_a_model(closed_shop):
+    model, keys = closed_shop.model, {k: v for k, v in closed_shop.environment.items() if k.startswith("OPENAI")}
+    async with visiting(LAPTOP, **keys) as you:
+        room = calls("book_hotel", city="Berlin", check_in="2030-03-04", check_out="2030-03-08")
+        model.will(decides(intent="hotel", legs=0), says("Where, and when?"), room, says("Done"))
+        await you.send_in("travel", "I need a hotel")
+        await expect(you.support).to_contain_text("Where, and when?")
+        await you.write("Berlin, 4 to 8 March")
+        await you.button("Approve").click()
+        await expect(you.support).to_contain_text("Hotel: Berlin, 2030-03-04 to 2030-03-08")
+
+        model.will(
+            says("Needs"), says("Design"), says("<b>code</b> " * 50), decides(report="Fine", passed=True), says("Enjoy")
+        )
+        await you.send_in("build", "A Python function")
+        await expect(you.support).to_contain_text("5. delivery: done")
+        await you.support.locator("summary").click()
+        await expect(you.support.get_by_text("<b>code</b>")).to_be_visible()

@@ -15,6 +15,7 @@ SOURCE = [
     if path.relative_to(Path(bot.__file__).parent).parts[0] != "sandbox"
     for node in ast.walk(ast.parse(path.read_text()))
 ]
+MADE_OF = {"files.upload.v2": ["files.getUploadURLExternal", "files.completeUploadExternal"]}
 MESSAGE_EVENTS = {"message.channels": "channel", "message.groups": "group", "message.im": "im"}
 SCOPES_OF_EVENT = {"app_home_opened": set(), "channel_shared": {"channels:read", "groups:read"}} | {
     event: {HISTORY[kind]} for event, kind in MESSAGE_EVENTS.items()
@@ -24,7 +25,8 @@ SCOPES_OF_EVENT = {"app_home_opened": set(), "channel_shared": {"channels:read",
 def methods_called():
     names = {node.attr for node in SOURCE if isinstance(node, ast.Attribute)}
     api = {name for name in vars(AsyncWebClient) if "_" in name.strip("_")}
-    return {name.replace("_", ".") for name in names & api}
+    called = {name.replace("_", ".") for name in names & api}
+    return {method for name in called for method in MADE_OF.get(name, [name])}
 
 
 def listened_for(kind):

@@ -99,6 +99,7 @@ def upgrade() -> None:
         "conversations",
         sa.Column("thread", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("workflow", sa.Text(), nullable=False),
         sa.Column("checkpoint_id", sa.Text(), nullable=True),
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=False),
@@ -136,6 +137,14 @@ def upgrade() -> None:
     )
     op.create_index("inbox_by_writer", "inbox", ["writer", "ts"], unique=False)
     op.create_index(
+        "inbox_held",
+        "inbox",
+        ["thread"],
+        unique=False,
+        sqlite_where=sa.text("handled = 'held'"),
+        postgresql_where=sa.text("handled = 'held'"),
+    )
+    op.create_index(
         "inbox_unhandled",
         "inbox",
         ["thread"],
@@ -157,6 +166,20 @@ def upgrade() -> None:
         sa.Column("linked_at", sa.BigInteger(), nullable=False),
         sa.CheckConstraint("customer <> admin", name="links_not_to_oneself"),
         sa.PrimaryKeyConstraint("customer"),
+    )
+    op.create_table(
+        "mcp_listings",
+        sa.Column("server", sa.Text(), nullable=False),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("server"),
+    )
+    op.create_table(
+        "named_posts",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=True),
+        sa.Column("ts", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "notices",
@@ -210,6 +233,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("thread", "ts"),
     )
     op.create_table(
+        "runs",
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("ts", sa.Text(), nullable=False),
+        sa.Column("said", sa.Text(), nullable=False),
+        sa.Column("waited", sa.Boolean(), nullable=False),
+        sa.Column("requests_made", sa.Integer(), nullable=False),
+        sa.Column("is_moving", sa.Boolean(), nullable=False),
+        sa.Column("ready_since", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("thread"),
+    )
+    op.create_index(
+        "runs_ready",
+        "runs",
+        ["ready_since"],
+        unique=False,
+        sqlite_where=sa.text("ready_since IS NOT NULL"),
+        postgresql_where=sa.text("ready_since IS NOT NULL"),
+    )
+    op.create_table(
         "tickets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
@@ -257,7 +299,12 @@ def upgrade() -> None:
         sa.Column("decided_in", sa.BigInteger(), nullable=True),
         sa.Column("admins_at", sa.JSON(), nullable=False),
         sa.Column("answers_due", sa.Integer(), nullable=False),
+        sa.Column("interrupt", sa.Text(), nullable=True),
+        sa.Column("paid_by_tool", sa.Boolean(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("remind_at", sa.BigInteger(), nullable=True),
         sa.Column("ready_since", sa.BigInteger(), nullable=True),
+        sa.CheckConstraint("(state = 'unknown') = (remind_at IS NOT NULL)", name="requests_unknown_ones_fall_due"),
         sa.CheckConstraint("amount > 0", name="requests_positive"),
         sa.ForeignKeyConstraint(
             ["order_id"],
@@ -279,6 +326,14 @@ def upgrade() -> None:
     op.create_index("requests_by_order", "requests", ["order_id"], unique=False)
     op.create_index("requests_by_requester", "requests", ["requester"], unique=False)
     op.create_index(
+        "requests_one_per_interrupt",
+        "requests",
+        ["interrupt"],
+        unique=True,
+        sqlite_where=sa.text("interrupt IS NOT NULL"),
+        postgresql_where=sa.text("interrupt IS NOT NULL"),
+    )
+    op.create_index(
         "requests_one_waiting_per_order",
         "requests",
         ["order_id"],
@@ -293,6 +348,14 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("ready_since IS NOT NULL"),
         postgresql_where=sa.text("ready_since IS NOT NULL"),
+    )
+    op.create_index(
+        "requests_unknown",
+        "requests",
+        ["remind_at"],
+        unique=False,
+        sqlite_where=sa.text("remind_at IS NOT NULL"),
+        postgresql_where=sa.text("remind_at IS NOT NULL"),
     )
     op.create_table(
         "approvals",

@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -32,12 +31,10 @@ FREED = TOOLS + '[[policies]]\ntool = "extend_trial"\nwhen = "days <= 7"\nstages
 
 
 @pytest.fixture
-async def ran(closed_shop, monkeypatch):
-    Path("trials.py").write_text(MODULE)
-    monkeypatch.setattr(sys, "path", list(sys.path))
+async def ran(closed_shop, module):
+    module("trials", MODULE)
     await closed_shop.start(tables=TOOLS)
-    yield sys.modules["trials"].ran
-    del sys.modules["trials"]
+    return sys.modules["trials"].ran
 
 
 @pytest.fixture

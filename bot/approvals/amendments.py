@@ -1,0 +1,110 @@
+"""Approving something other than what was asked: a lower amount, or edited arguments.
+
+A request's terms never change. So it ends, and a new one starts from the first stage, with this vote alone.
+"""
+
+import json
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from bot import money
+from bot.approvals import clock, decisions, endings, proposals, records, remarks, rules
+from bot.approvals.decisions import Ballot, Refused
+from bot.approvals.records import Request
+from bot.approvals.team import Team
+from bot.approvals.terms import Original, Terms
+from bot.desk import conversations
+from bot.json_schema import problem_with
+from bot.orders import book, ledger
+from bot.orders.ledger import State
+from bot.slack import customer_messages
+from bot.slack.text import escape, mention
+from bot.store import audit, outbox, words
+from bot.store.database import Tx
+
+
+def lower(
+    tx: Tx, team: Team, user: str, request_id: str, stage: int | None, amount: Decimal, comment: str = ""
+) -> Request | Refused:
+    """Returns the one that ended."""
+    ballot = decisions.ballot_for(tx, team, user, request_id, stage, to_approve=True)
+    if isinstance(ballot, Refused):
+        return ballot
+    old = ballot.request
+    if objection := objection_to_amount(tx, old, amount):
+        audit.record(tx, "decision_refused", user, old, cause=objection.code)
+        return objection
+    assert old.refund and old.thread and old.terms.facts
+    if comment:
+        remarks.add(tx, old, "commented", user, comment)
+
+    facts, refund = old.terms.facts, old.refund
+    audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
+    result = f"{mention(user)} made it {money.show(amount, refund.currency)}, on a new card. Earlier votes are void."
+    endings.close(tx, old, State.LOWERED, result)
+    facts = facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + amount})
+    terms = old.terms.model_copy(update={"facts": facts})
+    new = _replace(tx, ballot, terms, {}, order_id=refund.order_id, amount=amount, currency=refund.currency)
+
+    if sum(each.quorum for each in new.terms.stages) > 1:  # or else the outcome follows at once
+        say = conversations.wording(tx, team.config, old.thread)
+        lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
+        news = customer_messages.still_waiting(say, lines, clock.answer_by(tx, new))
+        outbox.confide(tx, old.thread, old.requester, news, "outcome")
+    return old
+
+
+def objection_to_amount(tx: Tx, request: Request, amount: Decimal) -> Refused | None:
+    if (refund := request.refund) is None:
+        return Refused("no_amount", "Only a refund has an amount to lower.")
+    if amount >= refund.amount:
+        return Refused("not_lower", f"The amount must be less than {refund.shown_amount}.")
+    balance = ledger.balance(tx, book.get(tx, refund.order_id)).without(request.id)
+    refusal = ledger.check_amount(balance, amount)
+    return refusal and Refused(refusal.code, escape(refusal.explanation))
+
+
+def edit(tx: Tx, team: Team, user: str, request_id: str, stage: int, arguments: dict[str, Any]) -> Request | Refused:
+    """An edit can ask for more, so the policies rule on it afresh. Returns the one that ended."""
+    ballot = decisions.ballot_for(tx, team, user, request_id, stage, to_approve=True)
+    if isinstance(ballot, Refused):
+        return ballot
+    old = ballot.request
+    if objection := objection_to_edit(old, arguments):
+        audit.record(tx, "decision_refused", user, old, cause=objection.code)
+        return objection
+
+    audit.record(tx, "edited", user, old, stage=ballot.approval.stage + 1)
+    endings.close(tx, old, State.EDITED, f"{mention(user)} changed it, on a new card. Earlier votes are void.")
+    records.change_request(tx, old.id, interrupt=None)
+    ruling = rules.rule_on_call(team.config, old.tool, arguments, pause=old.terms.pause)
+    terms = proposals.freeze(team.config, ruling, pause=old.terms.pause) if ruling.stages else old.terms
+    _replace(tx, ballot, terms, {"requested": json.dumps(arguments, ensure_ascii=False)}, interrupt=old.interrupt)
+    return old
+
+
+def objection_to_edit(request: Request, arguments: dict[str, Any]) -> Refused | None:
+    if not (pause := request.terms.pause) or not pause.can_edit:
+        return Refused("no_edits", "This request can't be edited.")
+    decision = {"type": "edit", "edited_action": {"name": request.tool, "args": arguments}}
+    problem = pause.decision_schema and problem_with(decision, pause.decision_schema)
+    return Refused("bad_edit", escape(f"The tool wouldn't take that. {problem}")) if problem else None
+
+
+def _replace(tx: Tx, ballot: Ballot, terms: Terms, written: Mapping[str, str], **columns: Any) -> Request:
+    """The vote counts only if the stages are the same: under another policy it may not be this person's to cast."""
+    old, is_same = ballot.request, terms.stages == ballot.request.terms.stages
+    first = Original(id=old.id, amount=old.refund.amount if old.refund else Decimal(0), created_at=old.created_at)
+    new = proposals.submit(
+        tx,
+        terms.model_copy(update={"original": old.terms.original or first}),
+        {**words.about(tx, old.id), **written},
+        by=ballot.user,
+        admins_at=old.admins_at if is_same else [],
+        **{name: getattr(old, name) for name in ("tool", "thread", "requester", "email", "answers_due")},
+        **columns,
+    )
+    if is_same:
+        decisions.cast(tx, ballot, new, approved=True)
+    return new

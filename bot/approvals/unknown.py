@@ -1,0 +1,77 @@
+"""An effect whose outcome isn't known. It is never repeated until an approver has looked, and settled it."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Literal
+
+from bot.approvals import endings, records, results
+from bot.approvals.decisions import Refused
+from bot.approvals.records import Request
+from bot.approvals.team import Team
+from bot.config.schema import Config
+from bot.orders.ledger import State
+from bot.slack import staff_messages, unknown_cards
+from bot.slack.text import escape, mention
+from bot.store import audit, named_posts, outbox
+from bot.store.database import Tx
+
+Finding = Literal["happened", "try_again", "give_up"]
+
+REMINDED_EVERY = timedelta(days=1)
+CONFIRMED = "The tool's answer was lost, but a person has confirmed that it was done."
+
+
+def report(tx: Tx, config: Config, request: Request, why: str) -> None:
+    audit.record(tx, f"{'refund' if request.refund else 'tool'}_unknown", None, request, cause=why)
+    request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
+    endings.end(tx, config, request, State.UNKNOWN, escape(f"Its outcome is unknown: {why}."))
+    card = unknown_cards.to_settle(request, why, _whom(config, request))
+    named_posts.show(tx, _card_of(request), config.approvals.channel, card)
+
+
+def remind(tx: Tx, config: Config, request_id: str) -> None:
+    """It never expires: nothing can be assumed of it."""
+    request = records.get(tx, request_id)
+    if request.remind_at and request.remind_at <= tx.now:
+        records.change_request(tx, request_id, remind_at=config.hours.next_open(tx.now + REMINDED_EVERY))
+        whom = [*_whom(config, request), *(name for rung in config.escalations for name in rung.to)]
+        news = staff_messages.addressed(whom, f"nobody has settled `{request.id}` yet.")
+        outbox.reply_to_named(tx, _card_of(request), config.approvals.channel, news)
+        audit.record(tx, "reminded", None, request, of="unknown outcome")
+
+
+def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: Finding) -> Request | Refused:
+    """`tries` is from the button, so that an old one can't settle a later try."""
+    request, config = records.get(tx, request_id), team.config
+    if refused := _objection(team, user, request, tries):
+        audit.record(tx, "decision_refused", user, request, cause=refused.code)
+        return refused
+    audit.record(tx, "settled", user, request, finding=finding)
+    named_posts.show(tx, _card_of(request), config.approvals.channel, unknown_cards.settled(request, user, finding))
+    if finding == "happened":
+        results.succeed(tx, config, request, CONFIRMED, f"{mention(user)} confirmed that it happened.")
+    elif finding == "give_up":
+        results.fail(tx, config, request, "a person found that it hadn't happened, and gave it up")
+    else:
+        records.make_ready(tx, request.id, state=State.CLEARED, result=None, ended_at=None, remind_at=None)
+    return request
+
+
+def _objection(team: Team, user: str, request: Request, tries: int) -> Refused | None:
+    if (request.state, request.tries) != (State.UNKNOWN, tries):
+        return Refused("already_settled", f"That try of {request.id} has been settled already.")
+    interested = {request.requester, *request.terms.interested}
+    if user in interested:
+        return Refused("own_request", "Someone with no part in this request has to settle it.")
+    if not any(map(team.is_decider, {user, *team.stands_in_for(user)} - interested)):
+        return Refused("not_an_approver", "Only an approver can settle this.")
+    return None
+
+
+def _whom(config: Config, request: Request) -> list[str]:
+    others = [name for name in config.approvals.approvers if name != request.requester]
+    return others or list(config.admins)
+
+
+def _card_of(request: Request) -> str:
+    return f"{request.id} try {request.tries}"

@@ -1,0 +1,47 @@
+"""Messages and files with a name. Showing one again changes nothing, or edits the message if its content is new."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select, update
+
+from bot.store import outbox
+from bot.store.columns import Thread
+from bot.store.database import Tx, upsert
+from bot.store.tables import named_posts
+
+
+class Place(NamedTuple):
+    channel: str | None
+    ts: str | None
+
+
+_NEW = upsert(named_posts)
+_CLAIM = _NEW.on_conflict_do_update(
+    ["name"], set_={"digest": _NEW.excluded.digest}, where=named_posts.c.digest != _NEW.excluded.digest
+)
+_THIS = named_posts.c.name == bindparam("named")
+_PLACE, _CHANGE = select(*named_posts.c["channel", "ts"]).where(_THIS), update(named_posts).where(_THIS)
+
+
+def show(tx: Tx, name: str, to: Thread | str, content: outbox.Content) -> None:
+    if _is_new(tx, name, json.dumps(content)):
+        outbox.post_named(tx, name, to, content)
+
+
+def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:
+    if _is_new(tx, f"{thread} file {file_name}", text):
+        outbox.upload(tx, thread, file_name, text)
+
+
+def place_of(tx: Tx, name: str) -> Place:
+    return tx.all(Place, _PLACE, named=name)[0]
+
+
+def keep_place(tx: Tx, name: str, channel: str, ts: str) -> None:
+    tx.run(_CHANGE, named=name, channel=channel, ts=ts)
+
+
+def _is_new(tx: Tx, name: str, text: str) -> bool:
+    return bool(tx.run(_CLAIM, name=name, digest=hashlib.sha256(text.encode()).hexdigest()[:32]).rowcount)

@@ -1,0 +1,1 @@
+"""The tools that a team brings: Python functions, and those of MCP servers."""

@@ -1,0 +1,39 @@
+"""What the rest of Signoff knows of a team's tool, wherever it runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from graphs.desk.tools import TeamsTool
+
+RESULT_CHARACTERS = 4000
+
+
+class Caller(NamedTuple):
+    """Parameters that Signoff fills in. The model never sees them, so it can't act for someone else."""
+
+    customer_id: str
+    customer_email: str | None
+    idempotency_key: str
+
+
+class NotDone(Exception):
+    """The tool certainly had no effect. Its text says why. After any other exception, nobody knows."""
+
+
+@dataclass(frozen=True)
+class OwnTool(ABC):
+    arguments: type[TeamsTool]
+    """As the model sees them."""
+    filled_in: frozenset[str]
+
+    async def call(self, arguments: Mapping[str, Any], caller: Caller) -> str:
+        ours = {name: getattr(caller, name) for name in self.filled_in}
+        return (await self._call(dict(arguments), ours))[:RESULT_CHARACTERS]
+
+    async def reach(self) -> None:  # noqa: B027
+        """Get ready for a call, or raise `NotDone`."""
+
+    @abstractmethod
+    async def _call(self, arguments: dict[str, Any], ours: dict[str, Any]) -> str: ...

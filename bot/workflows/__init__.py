@@ -1,0 +1,1 @@
+"""Running the workflows that pause in place: travel, the pipeline, review and a team's own graphs."""

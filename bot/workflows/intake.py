@@ -1,0 +1,66 @@
+"""Taking in a workflow's messages. This is apart from its runs, so that a pause or a long run doesn't hold it up."""
+
+from dataclasses import replace
+
+from bot.approvals import questions, records
+from bot.catalogue.language import language_of
+from bot.config.live import LiveConfig
+from bot.config.schema import Config
+from bot.desk import conversations
+from bot.desk.screening import FOR_EVER, Screen, Screened
+from bot.slack import customer_messages
+from bot.slack.directory import Directory
+from bot.store import inbox, notices, outbox, runs
+from bot.store.columns import Thread
+from bot.store.database import Database, Drain, Tx
+from bot.workflows import pauses
+from graphs.desk.keywords import only_withdraws
+
+
+class Intake:
+    def __init__(self, db: Database, live: LiveConfig, directory: Directory) -> None:
+        self._db, self._live, self._directory = db, live, directory
+
+    async def drain(self, thread: Thread, workflow: str) -> None:
+        if messages := await self._db.read(inbox.waiting_with_places, thread):
+            config, owner = self._live.current, (await self._db.read(conversations.get, thread)).owner
+            screen = Screen(config, self._directory, staff_take_over=False)
+            batch = await screen.sort(thread, owner, messages, is_taken_over=False)
+            await self._db.run(_commit, config, screen, thread, workflow, batch)
+
+
+def _commit(tx: Tx, config: Config, screen: Screen, thread: Thread, workflow: str, batch: Screened) -> None:
+    known = conversations.get(tx, thread)
+    language = language_of(batch.said) or known.language
+    if batch.owner and batch.by_owner:
+        conversations.save(tx, thread, replace(known, owner=batch.owner, language=language, workflow=workflow))
+        _take(tx, config, screen, thread, batch.owner, batch)
+    batch.commit_skipped(tx, config, language)
+    if inbox.waiting(tx, thread):
+        tx.work.append(Drain(thread))
+
+
+def _take(tx: Tx, config: Config, screen: Screen, thread: Thread, owner: str, batch: Screened) -> None:
+    say, asked = conversations.wording(tx, config, thread), questions.open_to(tx, owner, thread)
+    for request in asked:
+        questions.hear(tx, request.id, "\n".join(batch.by_owner))
+    # The first thing written after an approver's question is for the approver. The graph would take it for a new order.
+    is_answer, is_held = any(request.answers_due == questions.ANSWERS_COPIED for request in asked), False
+    inbox.mark(tx, batch.accepted, "answered")
+    for incoming in batch.accepted:
+        text = screen.text_of(incoming)
+        if incoming.files and notices.first_in(tx, FOR_EVER, f"files in {thread}"):
+            outbox.post(tx, thread, customer_messages.notice(say, "cant_open_files"))
+        if only_withdraws(text) and (waiting := records.paused_on(tx, thread, owner)):
+            pauses.withdraw(tx, thread, owner, "")
+            pauses.tell_of(tx, config, thread, [records.get(tx, request.id) for request in waiting])
+        elif is_answer:
+            outbox.post(tx, thread, customer_messages.notice(say, "answer_passed_on"))
+        elif incoming.text.strip():
+            inbox.hold(tx, incoming, text.removeprefix("@Signoff").lstrip() or text)
+            is_held = True
+
+    if runs.going_on(tx, thread) is None:
+        runs.start_next(tx, thread, waited=False)
+    elif is_held and (waiting := records.holding_up(tx, thread, owner)):
+        pauses.tell_of(tx, config, thread, waiting)

@@ -1,0 +1,123 @@
+"""Building the workflows that the config binds to channels."""
+
+import dataclasses
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from enum import Enum
+from typing import Any, NamedTuple
+
+from langgraph.channels import DeltaChannel, LastValue
+from langgraph.graph import StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.pregel import Pregel
+from pydantic import BaseModel
+
+from bot import user_code
+from bot.config.schema import Config
+from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL, TRAVEL_TOOLS
+from bot.errors import SignoffError
+from bot.runtime.model import Models
+from bot.store.checkpoints import Checkpoints
+from bot.tools.own_tool import OwnTool
+from graphs import pipeline, review, travel
+from graphs.desk.tools import tool_schemas
+
+Graph = Pregel[Any, Any, Any, Any]
+
+
+class Workflow(NamedTuple):
+    graph: Graph
+    keeps_messages: bool
+    """Whether new messages are added to its `messages`, rather than put in their place."""
+    needs_old_checkpoints: bool
+
+    def saving_to(self, checkpoints: Checkpoints) -> "Workflow":
+        """Any saver of its own is replaced: a pause has to outlast a restart."""
+        return self._replace(graph=self.graph.copy({"checkpointer": checkpoints}))
+
+
+def load(
+    config: Config, models: Models, tools: Mapping[str, OwnTool], listed: Collection[str]
+) -> dict[str, Workflow | None]:
+    """By name. None for one that needs a model, if none is set. `listed` are all the servers' tools."""
+    workflows: dict[str, Workflow | None] = {}
+    for name in sorted(set(config.channels.values()) - {SUPPORT}):
+        workflows[name] = None
+        if graph := _own(name, config) if name in config.own_graphs else _shipped(name, config, models, tools):
+            # A step of travel is one short call to the model. Any other may be a long piece of writing.
+            patience = config.limits.model_timeout if name == TRAVEL else config.limits.step_timeout
+            graph = graph.copy({"step_timeout": graph.step_timeout or patience.total_seconds()})
+            channels = [channel for part in _with_subgraphs(graph) for channel in part.channels.values()]
+            keeps_messages = not isinstance(graph.channels["messages"], LastValue)
+            workflows[name] = Workflow(graph, keeps_messages, any(isinstance(c, DeltaChannel) for c in channels))
+    try:
+        config.check_policies([*listed, *_tools_in(workflows)])
+    except ValueError as error:
+        raise SignoffError(f"{config.file.name}: {error}.") from None
+    return workflows
+
+
+def _tools_in(workflows: Mapping[str, Workflow | None]) -> set[str]:
+    """The names of those that the graphs call themselves, which a policy may name."""
+    parts = (part for workflow in workflows.values() if workflow for part in _with_subgraphs(workflow.graph))
+    nodes = (node.bound for part in parts for node in part.nodes.values())
+    return {name for node in nodes if isinstance(node, ToolNode) for name in node.tools_by_name}
+
+
+def data_classes() -> set[tuple[str, str]]:
+    """The classes that a team's state may hold: those that are imported already, and are made to hold data."""
+    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    classes = {value for module in modules for value in list(module.values()) if issubclass(type(value), type)}
+    kept = (cls for cls in classes if issubclass(cls, (BaseModel, Enum, tuple)) or dataclasses.is_dataclass(cls))
+    return {(cls.__module__, cls.__name__) for cls in kept}
+
+
+def _shipped(name: str, config: Config, models: Models, tools: Mapping[str, OwnTool]) -> Graph | None:
+    model = models(None)
+    if name == REVIEW:
+        assert config.review
+        return review.build_review(model, config.review.most_versions, config.review.prompt or review.PROMPT).compile()
+    if name == PIPELINE:
+        stages = list(_stages(config)) or pipeline.STAGES
+        return pipeline.build_pipeline(model, stages).compile() if model else None
+    if missing := [tool for tool in TRAVEL_TOOLS if tool not in tools or tool not in config.tools_of(TRAVEL)]:
+        raise SignoffError(
+            f"travel needs the tool {missing[0]}, from an MCP server or under [tools]. To try it, add [mcp.example] "
+            'with command = "python" and args = ["-m", "bot.sandbox.travel_agency"].'
+        )
+    schemas = tool_schemas({tool: tools[tool].arguments for tool in TRAVEL_TOOLS})
+    return travel.build_travel(model, dict(zip(TRAVEL_TOOLS, schemas, strict=True))).compile() if model else None
+
+
+def _stages(config: Config) -> Iterator[pipeline.Stage]:
+    """A stage with a shipped one's name takes from it what the config leaves out."""
+    shipped, names = {stage["name"]: stage for stage in pipeline.STAGES}, [s.name for s in config.pipeline.stages]
+    for place, given in enumerate(config.pipeline.stages):
+        ours = shipped.get(given.name, pipeline.Stage(name=given.name, prompt=""))
+        stage = pipeline.Stage(name=given.name, prompt=given.prompt or ours["prompt"])
+        if not stage["prompt"]:
+            raise SignoffError(f"pipeline.stages: {given.name} needs a prompt.")
+        if target := given.sends_back_to or ours.get("sends_back_to"):
+            if target not in names[:place]:
+                raise SignoffError(f"pipeline.stages: {given.name} needs `sends_back_to`, with an earlier stage.")
+            stage["sends_back_to"] = target
+        yield stage
+
+
+def _own(path: str, config: Config) -> Graph:
+    try:
+        found = user_code.load(path, config.file.parent)
+        graph = found.compile() if isinstance(found, StateGraph) else found
+        if not isinstance(graph, Pregel):
+            raise TypeError(f"it is a {type(found).__name__}, not a LangGraph graph")
+        if "messages" not in graph.channels:
+            raise TypeError("its state has no `messages`")
+        if any(part.interrupt_before_nodes or part.interrupt_after_nodes for part in _with_subgraphs(graph)):
+            raise TypeError("interrupt_before and interrupt_after give a card nothing to show. Call interrupt(value)")
+    except Exception as error:
+        raise SignoffError(f"The graph {path} can't be loaded: {type(error).__name__}: {error}.") from error
+    return graph
+
+
+def _with_subgraphs(graph: Graph) -> list[Graph]:
+    return [graph, *(part for _, part in graph.get_subgraphs(recurse=True) if isinstance(part, Pregel))]

@@ -1,0 +1,150 @@
+"""A paused run's requests: making those that are missing, and reading the answers off those that have ended."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from pydantic import BaseModel, Field, ValidationError
+
+from bot.approvals import endings, proposals, records, rules
+from bot.approvals.records import Request
+from bot.config.approvals import PUBLISH
+from bot.config.schema import Config
+from bot.desk import conversations, requests
+from bot.orders.book import Account
+from bot.orders.ledger import State
+from bot.slack import customer_messages
+from bot.slack.blocks import message
+from bot.store import inbox, outbox, runs, words
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.runs import Run
+from bot.tools.own_tool import OwnTool
+from bot.workflows.interrupts import Answer, Ask, CantGoOn, Question
+from graphs.desk.tools import problems_in
+from graphs.sign_off import Outcome
+
+MOST_REQUESTS = 100
+"""In one run, which a loop over a tool that needs nobody would otherwise never leave."""
+SHOWN_CHARACTERS = 100_000
+ENDED = (State.DONE, State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN)
+
+
+class Post(BaseModel, extra="forbid"):
+    text: str = Field(pattern=r"\S", max_length=40_000)
+
+
+class Invalid(Exception):
+    """A call that gets no card. The graph is told why, and may try again."""
+
+
+@dataclass
+class Paused:
+    tx: Tx
+    config: Config
+    tools: Mapping[str, OwnTool]
+    run: Run
+    account: Account
+    made: list[Request] = field(default_factory=list)
+    invalid: int = 0
+
+    def answers(self, questions: Sequence[Question]) -> dict[str, Any]:
+        """By interrupt id, what to resume with. If there is nothing, the run rests until a request ends."""
+        tx, thread = self.tx, self.run.thread
+        ready, keys = {}, set[str]()
+        for question in questions:
+            asked = {self._key(question, place): ask for place, ask in enumerate(question.asks)}
+            answers = [answer for key, ask in asked.items() if (answer := self._answer(key, ask))]
+            keys |= asked.keys()
+            if len(answers) == len(asked):
+                ready[question.id] = question.resume_with(answers)
+        withdraw(tx, thread, self.account.customer.id, "The workflow no longer asks this.", but_for=keys)
+        if waiting := [request for request in self.made if not request.automatic]:
+            tell_of(tx, self.config, thread, waiting)
+        runs.change(tx, thread, is_moving=bool(ready), ready_since=tx.now if ready else None, requests_made=self._count)
+        return ready
+
+    @property
+    def _count(self) -> int:
+        return self.run.requests_made + len(self.made) + self.invalid
+
+    def _key(self, question: Question, place: int) -> str:
+        """With what it asks: a node that is run again may ask something else under the same id."""
+        ask = question.asks[place]
+        asked = json.dumps([str(self.run.thread), question.id, place, ask.tool, ask.arguments], sort_keys=True)
+        return hashlib.sha256(asked.encode()).hexdigest()[:32]
+
+    def _answer(self, key: str, ask: Ask) -> Answer | None:
+        if request := records.answering(self.tx, key):
+            return _answer_from(self.tx, request) if request.state in ENDED else None
+        if self._count >= MOST_REQUESTS:
+            raise CantGoOn(f"it asked for sign-off more than {MOST_REQUESTS} times")
+        try:
+            self.made.append(self._submit(key, ask, self._checked(ask) if ask.pause.kind == "tool" else ask.arguments))
+        except Invalid as problem:
+            self.invalid += 1
+            return Answer(Outcome(state="invalid", result=str(problem), reviewer=None, reason="", stage=""))
+        return None
+
+    def _checked(self, ask: Ask) -> dict[str, Any]:
+        """The arguments as the tool will get them."""
+        given = {
+            name: self.tools[name].arguments for name in self.config.tools_of(ask.pause.workflow) if name in self.tools
+        }
+        models: dict[str, type[BaseModel]] = {**given, **({PUBLISH: Post} if self.config.review else {})}
+        if ask.tool not in models:
+            raise Invalid(f"This workflow hasn't been given a tool named {ask.tool}.")
+        try:
+            return models[ask.tool].model_validate(ask.arguments).model_dump(mode="json")
+        except ValidationError as error:
+            raise Invalid(f"That can't be sent for sign-off. {problems_in(error)}.") from None
+
+    def _submit(self, key: str, ask: Ask, arguments: Any) -> Request:
+        notes = {heading[:100]: text for heading, text in ask.notes.items() if text.strip()}
+        shown = {"requested": json.dumps(arguments, ensure_ascii=False), "notes": json.dumps(notes, ensure_ascii=False)}
+        if max(map(len, shown.values())) > SHOWN_CHARACTERS:
+            raise CantGoOn("it asked for sign-off on more text than approvers can be shown")
+        review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
+        ruling = rules.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
+        frozen = proposals.freeze(
+            self.config, ruling, pause=ask.pause, version=ask.version, publish_to=review and review.publish_to
+        )
+        said = {} if review else {"said": self.run.said[-proposals.CLAIM_CHARACTERS :]}
+        whose = {"requester": self.account.customer.id, "email": self.account.email}
+        return proposals.submit(
+            self.tx, frozen, shown | said, tool=ask.tool, thread=self.run.thread, interrupt=key, **whose
+        )
+
+
+def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:
+    say = conversations.wording(tx, config, thread)
+    blocks = [customer_messages.from_the_records(say, [request.status(say) for request in waiting])]
+    blocks += requests.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
+    blocks += [customer_messages.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
+    outbox.confide(tx, thread, waiting[0].requester, message(*blocks), "order_talk")
+
+
+def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[str] = ()) -> None:
+    for request in records.paused_on(tx, thread, owner):
+        if request.interrupt not in but_for:
+            endings.withdraw(tx, owner, request.id, why)
+
+
+def _answer_from(tx: Tx, request: Request) -> Answer:
+    written, votes, reached = (
+        words.about(tx, request.id),
+        records.votes_on(tx, request.id),
+        records.approvals_of(tx, request.id),
+    )
+    decided = votes and request.state not in (State.EXPIRED, State.WITHDRAWN)
+    reviewer = votes[-1].cast_by if decided else None
+    outcome = Outcome(
+        state=cast(Any, str(request.state)),
+        result=written.get("result", ""),
+        reviewer=reviewer,
+        reason=written.get("rejected", ""),
+        stage=(request.terms.stages[len(reached) - 1].name or f"stage {len(reached)}") if reached else "",
+    )
+    return Answer(outcome, json.loads(written["requested"]) if request.terms.original else None)

@@ -1,0 +1,174 @@
+"""Driving a workflow's run: give the graph its message once, resume it by interrupt id, and post its reply."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import structlog
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command, StateSnapshot
+
+from bot.config.live import LiveConfig
+from bot.desk import conversations
+from bot.desk.conversations import Conversation
+from bot.orders.book import Account, Customer
+from bot.runtime.resources import Resources
+from bot.slack import customer_messages, staff_messages
+from bot.slack.directory import Directory
+from bot.slack.text import thread_link
+from bot.store import audit, notices, outbox, runs
+from bot.store.checkpoints import Checkpoints
+from bot.store.columns import Thread
+from bot.store.database import Database, Tx
+from bot.store.runs import Run
+from bot.workflows import interrupts, pauses, showing
+from bot.workflows.interrupts import CantGoOn, Question, Stopped
+from bot.workflows.loading import Workflow
+
+log = structlog.get_logger()
+
+ADMINS_TOLD_EVERY = timedelta(hours=1)
+UNFINISHED_CALL = "The run ended before this call had a result. Don't assume that it was done, or that it wasn't."
+
+
+class WorkflowRunner:
+    def __init__(
+        self, db: Database, checkpoints: Checkpoints, live: LiveConfig, directory: Directory, resources: Resources
+    ) -> None:
+        self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
+        self._resources = resources
+
+    async def proceed(self, thread: Thread) -> None:
+        """Run the graph until it needs a person or ends, from wherever it was left."""
+        run, conversation = await self._db.read(lambda tx: (runs.going_on(tx, thread), conversations.get(tx, thread)))
+        if run is None or run.ready_since is None:
+            return
+        workflows = self._resources.parts.workflows
+        if (workflow := workflows.get(conversation.workflow)) is None:
+            why = "needs_model" if conversation.workflow in workflows else "workflow_gone"
+            await self._end(run, conversation, lambda tx: self._say(tx, run, why))
+            return
+        try:
+            reply = await self._drive(workflow, run, conversation)
+        except Stopped:
+            await self._end(run, conversation, lambda tx: self._say(tx, run, "workflow_stopped"))
+        except CantGoOn as error:
+            log.exception("workflow_failed", workflow=conversation.workflow)
+            admins, cause = await self._directory.users_in(self._live.current.admins), str(error)
+            await self._end(run, conversation, lambda tx: self._report(tx, run, conversation.workflow, cause, admins))
+        else:
+            if reply is None:
+                return
+            await self._end(run, conversation, lambda tx: self._reply(tx, run, str(conversation.owner), reply))
+            if not workflow.needs_old_checkpoints:
+                await self._checkpoints.keep_latest(str(thread))
+
+    async def _drive(self, workflow: Workflow, run: Run, conversation: Conversation) -> str | None:
+        """Returns its reply, or None if it is paused."""
+        customer = await self._directory.customer(str(conversation.owner))
+        zone = await self._directory.time_zone(customer.id)
+        known = {"slack_user": customer.id, "local_time": self._db.clock().astimezone(zone).isoformat()}
+        config: RunnableConfig = {
+            "configurable": {"thread_id": str(run.thread), **known},
+            "recursion_limit": self._live.current.limits.steps_per_run,
+        }
+        with _blaming_the_graph():
+            saved = await workflow.graph.aget_state(config)
+            if await self._checkpoints.latest(str(run.thread)) == conversation.checkpoint_id:
+                saved = await self._run_graph(workflow, config, run, _input(workflow, saved, run))
+            elif run.is_moving:
+                # A crash cut it short. Even if it looks paused, a subgraph may be further on than its parent's
+                # checkpoint says, and would take the last answer for its next question's.
+                saved = await self._run_graph(workflow, config, run, None)
+        while True:
+            with _blaming_the_graph():
+                if not saved.tasks:
+                    return showing.reply_in(saved.values, run)
+                questions = [interrupts.read(conversation.workflow, interrupt) for interrupt in saved.interrupts]
+            if not questions:
+                raise CantGoOn("it stopped at a breakpoint")
+            if not (answers := await self._db.run(self._answers, run.thread, customer, questions)):
+                return None
+            with _blaming_the_graph():
+                saved = await self._run_graph(workflow, config, run, Command(resume=answers))
+
+    async def _run_graph(self, workflow: Workflow, config: RunnableConfig, run: Run, given: Any) -> StateSnapshot:
+        """Progress is shown from the checkpoint, so that no crash can take back what the thread has seen."""
+        shown: dict[str, dict[str, str]] = {}
+
+        async def show() -> StateSnapshot:
+            nonlocal shown
+            saved = await workflow.graph.aget_state(config)
+            if (progress := showing.progress_in(saved.values)) != shown:
+                await self._db.run(showing.show_progress, run, shown := progress)
+            return saved
+
+        async for state in workflow.graph.astream(given, config, stream_mode="values", durability="sync"):
+            if showing.progress_in(state) != shown:
+                await show()
+        return await show()
+
+    def _answers(self, tx: Tx, thread: Thread, customer: Customer, questions: list[Question]) -> dict[str, Any]:
+        run = runs.going_on(tx, thread)
+        assert run
+        paused = pauses.Paused(tx, self._live.read(tx), self._resources.parts.tools, run, Account(tx, customer))
+        return paused.answers(questions)
+
+    async def _end(self, run: Run, conversation: Conversation, last_words: Callable[[Tx], None]) -> None:
+        """The checkpoint's id is how the next run will know whether the graph has had its message."""
+        checkpoint_id = await self._checkpoints.latest(str(run.thread))
+
+        def commit(tx: Tx) -> None:
+            pauses.withdraw(tx, run.thread, str(conversation.owner), "The workflow has ended.")
+            last_words(tx)
+            conversations.save(tx, run.thread, replace(conversations.get(tx, run.thread), checkpoint_id=checkpoint_id))
+            runs.end(tx, run.thread)
+
+        await self._db.run(commit)
+
+    def _reply(self, tx: Tx, run: Run, owner: str, text: str) -> None:
+        if text:
+            showing.reply(tx, run, owner, text)
+        else:
+            self._say(tx, run, "no_reply")
+
+    def _report(self, tx: Tx, run: Run, workflow: str, cause: str, admins: set[str]) -> None:
+        self._say(tx, run, "workflow_failed", cause=cause)
+        audit.record(tx, "workflow_failed", None, workflow=workflow, thread=str(run.thread), cause=cause)
+        if notices.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
+            where = thread_link(self._directory.workspace_url, run.thread)
+            for admin in admins:
+                outbox.post(tx, admin, staff_messages.workflow_failed(workflow, where, cause))
+
+    def _say(self, tx: Tx, run: Run, key: str, **values: str) -> None:
+        say = conversations.wording(tx, self._live.current, run.thread)
+        outbox.post(tx, run.thread, customer_messages.notice(say, key, **values))
+
+
+@contextmanager
+def _blaming_the_graph() -> Iterator[None]:
+    """A graph that raises isn't run again by itself, as other work is, because its nodes may have effects."""
+    try:
+        yield
+    except CantGoOn:
+        raise
+    except BaseException as error:
+        if (task := asyncio.current_task()) is None or task.cancelling():  # the bot is stopping
+            raise
+        raise CantGoOn(type(error).__name__) from error
+
+
+def _input(workflow: Workflow, saved: StateSnapshot, run: Run) -> dict[str, list[BaseMessage]]:
+    """A run that failed may have left tool calls unanswered, and a model's server refuses such a history."""
+    owed: dict[str | None, None] = {}
+    for message in saved.values.get("messages", ()) if workflow.keeps_messages else ():
+        if isinstance(message, ToolMessage):
+            owed.pop(message.tool_call_id, None)
+        else:
+            owed = dict.fromkeys(call["id"] for call in message.tool_calls) if isinstance(message, AIMessage) else {}
+    said = HumanMessage(run.said, id=run.ts, response_metadata={"waited": True} if run.waited else {})
+    return {"messages": [*(ToolMessage(UNFINISHED_CALL, tool_call_id=call_id) for call_id in owed), said]}

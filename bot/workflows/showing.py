@@ -1,0 +1,48 @@
+"""What a thread is shown of a graph's state: its reply, and anything in `thread_posts` or `thread_files`."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.messages import convert_to_messages
+
+from bot.slack.blocks import whole
+from bot.store import named_posts, outbox
+from bot.store.database import Tx
+from bot.store.runs import Run
+
+PROGRESS = ("thread_files", "thread_posts")
+
+
+def progress_in(state: Any) -> dict[str, dict[str, str]]:
+    texts = {key: state.get(key) or {} for key in PROGRESS} if isinstance(state, Mapping) else {}
+    return {key: {str(name): str(text) for name, text in named.items()} for key, named in texts.items() if named}
+
+
+def show_progress(tx: Tx, run: Run, progress: Mapping[str, Mapping[str, str]]) -> None:
+    """Each goes by its name, so after a crash all can be shown again and none comes twice."""
+    for name, text in progress.get("thread_files", {}).items():
+        _upload(tx, run, name, text)
+    for name, text in progress.get("thread_posts", {}).items():
+        if len(contents := whole(text)) == 1:
+            named_posts.show(tx, f"{run.thread} post {name}", run.thread, contents[0])
+        else:
+            _upload(tx, run, f"{name}.txt", text)
+
+
+def reply_in(state: Mapping[str, Any], run: Run) -> str:
+    """The last message, unless that is still the one that the graph was given."""
+    last = convert_to_messages(list(state.get("messages") or ())[-1:])
+    return last[0].text.strip() if last and last[0].id != run.ts else ""
+
+
+def reply(tx: Tx, run: Run, owner: str, text: str) -> None:
+    if len(contents := whole(text)) == 1:
+        outbox.confide(tx, run.thread, owner, contents[0], "outcome")
+    else:
+        outbox.upload(tx, run.thread, "reply.txt", text)
+
+
+def _upload(tx: Tx, run: Run, name: str, text: str) -> None:
+    if text.strip():
+        named_posts.upload(tx, run.thread, re.sub(r"[^\w.-]+", "-", name)[-100:], text)

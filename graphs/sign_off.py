@@ -1,0 +1,59 @@
+"""What a workflow can ask of Signoff beyond a plain `interrupt`. Your own graphs can use it too."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal, TypedDict, cast
+
+from langchain_core.messages import AIMessage, BaseMessage
+from langgraph.config import get_config
+from langgraph.types import interrupt
+
+TOOL_CALL = "signoff_tool_call"
+
+
+class Outcome(TypedDict):
+    state: Literal["done", "failed", "rejected", "expired", "withdrawn", "invalid"]
+    result: str
+    """What the tool returned, or why it failed or was invalid."""
+    reviewer: str | None
+    reason: str
+    stage: str
+    """The name of the last stage that it reached."""
+
+
+def run_tool(
+    name: str,
+    arguments: Mapping[str, Any],
+    *,
+    notes: Mapping[str, str] = {},
+    version: int | None = None,
+    show_result: bool = False,
+) -> Outcome:
+    """Pause until Signoff has had the call signed off and has run it, at most once, or until it has ended otherwise.
+
+    `notes` are texts for the approvers, by heading. `version` goes in the card's title and the audit log.
+    With `show_result`, the thread is shown what the tool returns.
+    """
+    call = {"name": name, "args": dict(arguments), "notes": dict(notes), "version": version}
+    return cast(Outcome, interrupt({"type": TOOL_CALL, **call, "show_result": show_result}))
+
+
+def local_time() -> datetime:
+    """Now, in the time zone of the person whose thread it is."""
+    return datetime.fromisoformat(get_config()["configurable"]["local_time"])
+
+
+def had_to_wait(message: BaseMessage) -> bool:
+    """Whether it was written before the last run had ended, so that it can't be an answer to that run's reply."""
+    return bool(message.response_metadata.get("waited"))
+
+
+def written(answer: AIMessage) -> str:
+    """A model's text, which must be whole: the next step would take a part of it for all."""
+    if not answer.text.strip() or answer.response_metadata.get("finish_reason") in ("length", "content_filter"):
+        raise UnfinishedAnswer
+    return answer.text.strip()
+
+
+class UnfinishedAnswer(Exception):
+    """The model wrote nothing, or was cut off."""

@@ -1,0 +1,178 @@
+"""Travel: a state machine in which the current step picks the prompt and the tools.
+
+    intent ──▶ flight ──▶ hotel ──▶ sum up
+
+A step that lacks something asks, which ends the run. The traveller's answer starts the next one at the same step.
+"""
+
+import json
+import operator
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypedDict
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolCall, ToolMessage, trim_messages
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command
+from pydantic import BaseModel, Field
+
+from graphs.sign_off import had_to_wait, local_time, run_tool, written
+
+FLIGHT, HOTEL = "buy_airplane_ticket", "book_hotel"
+TOOLS = {"flight": FLIGHT, "hotel": HOTEL}
+PROMPTS = {
+    "intent": "Say what the traveller now wants booked that isn't booked yet. If it is nothing, say neither.",
+    "flight": "Buy the flights, and nothing else. You need where from, where to and the dates, also of any return. "
+    "A round trip is two legs: buy the way out and then the way back, unless one call covers both.",
+    "hotel": "Book the hotel, and nothing else. You need the place and the dates, which may follow from the flights.",
+}
+RULES = "Ask for what is missing, and never guess. Write briefly, in plain text, in the traveller's language."
+OFFER = "Shall I book the hotel anyway?"
+PLAIN_ANSWERS = {
+    "hotel": r"(yes|yeah|yep|sure|ok|okay|好的?|要)(,? please)?",
+    "neither": r"(no|nope|不用?)(,? thanks)?",
+}
+MESSAGES_SHOWN = 60
+MOST_MODEL_CALLS = 12
+"""Between two messages from the traveller."""
+
+
+class Intent(BaseModel):
+    """What the traveller wants booked."""
+
+    intent: Literal["both", "flight", "hotel", "neither"]
+    legs: int = Field(description="How many flights: 1 for one way, 2 for a round trip")
+
+
+class AskTraveller(BaseModel):
+    """Ask the traveller for something that is missing."""
+
+    question: str
+
+
+class MoveOn(BaseModel):
+    """End this step: there is nothing more to book in it, or the traveller no longer wants it."""
+
+
+class Booking(TypedDict):
+    step: str
+    arguments: dict[str, Any]
+    result: str
+
+
+class Trip(MessagesState):
+    steps: list[str]
+    """Those still to do. The first is the current one."""
+    legs: int
+    booked_in_step: int
+    offered_hotel: bool
+    calls: list[ToolCall]
+    """The model's, still to be acted on."""
+    model_calls: int
+    bookings: Annotated[list[Booking], operator.add]
+
+
+def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> StateGraph[Trip]:
+    """`tools` has the schemas of the two booking tools, by name."""
+    classifier = model.with_structured_output(Intent)
+    agents = {step: model.bind_tools([tools[name], AskTraveller, MoveOn]) for step, name in TOOLS.items()}
+
+    async def intent(state: Trip) -> Command[Literal["plan", "sum_up"]]:
+        fresh, said = {"calls": [], "model_calls": 0}, state["messages"][-1]
+        if state.get("steps"):
+            return Command(update=fresh, goto="plan")
+        if state.get("offered_hotel") and had_to_wait(said):
+            return Command(update={"messages": [AIMessage(f"You wrote that before I asked. {OFFER}")]})
+        wanted = _plain_answer(said) if state.get("offered_hotel") else None
+        wanted = wanted or Intent.model_validate(await classifier.ainvoke(_prompt("intent", state)))
+        steps = [step for step in TOOLS if wanted.intent in (step, "both")]
+        update = fresh | {"steps": steps, "legs": wanted.legs, "booked_in_step": 0, "offered_hotel": False}
+        return Command(update=update, goto="plan" if steps else "sum_up")
+
+    async def plan(state: Trip) -> Command[Literal["act", "plan", "sum_up"]]:
+        if state["model_calls"] >= MOST_MODEL_CALLS:
+            return Command(update={"steps": []}, goto="sum_up")
+        step, counted = state["steps"][0], {"model_calls": state["model_calls"] + 1}
+        answer = await agents[step].ainvoke(_prompt(step, state))
+        if answer.tool_calls:
+            asked = AIMessage("", tool_calls=answer.tool_calls)
+            return Command(update=counted | {"messages": [asked], "calls": answer.tool_calls}, goto="act")
+        if answer.invalid_tool_calls:
+            return Command(update=counted, goto="plan")
+        if state["booked_in_step"] >= (max(state["legs"], 1) if step == "flight" else 1):
+            return _next_step(state, counted)
+        return Command(update={"messages": [_question(state, written(answer))]})
+
+    async def act(state: Trip) -> Command[Literal["act", "plan", "sum_up"]]:
+        """One call at a time, because a resumed node starts again from its top."""
+        step, (call, *later) = state["steps"][0], state["calls"]
+
+        def go_on(result: str, **update: Any) -> Command[Any]:
+            update |= {"messages": [ToolMessage(result, tool_call_id=call["id"])], "calls": later}
+            return Command(update=update, goto="act" if later else "plan")
+
+        def stop(result: str) -> list[BaseMessage]:
+            skipped = (ToolMessage("Not done.", tool_call_id=other["id"]) for other in later)
+            return [ToolMessage(result, tool_call_id=call["id"]), *skipped]
+
+        if call["name"] == AskTraveller.__name__ and (question := call["args"].get("question")):
+            return Command(update={"messages": [*stop("Asked."), _question(state, str(question))]})
+        if call["name"] == MoveOn.__name__:
+            return _next_step(state, {"messages": stop("This step has ended.")})
+        if call["name"] != TOOLS[step]:
+            return go_on(f"Error: this step books only with {TOOLS[step]}.")
+        if any((earlier["step"], earlier["arguments"]) == (step, call["args"]) for earlier in state["bookings"]):
+            return go_on("Error: exactly that is booked already.")
+
+        outcome = run_tool(call["name"], call["args"], show_result=True)
+        if outcome["state"] == "invalid":
+            return go_on(f"Error: {outcome['result']}")
+        if outcome["state"] == "done":
+            booking = Booking(step=step, arguments=call["args"], result=outcome["result"])
+            return go_on(outcome["result"], bookings=[booking], booked_in_step=state["booked_in_step"] + 1)
+        news = stop(f"Not booked: {outcome['state']}. {outcome['reason'] or outcome['result']}")
+        return Command(update={"messages": news, "steps": [], "offered_hotel": len(state["steps"]) > 1}, goto="sum_up")
+
+    async def sum_up(state: Trip) -> dict[str, Any]:
+        """By code, so that it can't tell of a booking that didn't happen."""
+        if state["offered_hotel"]:
+            closing = f"The flights aren't all booked, so I've stopped there. {OFFER}"
+        else:
+            closing = "Tell me if you need a flight or a hotel."
+        return {"messages": [AIMessage(f"{_booked(state)}\n\n{closing}")]}
+
+    graph = StateGraph(Trip).add_node(intent).add_node(plan).add_node(act).add_node(sum_up)
+    return graph.add_edge(START, "intent")
+
+
+def _next_step(state: Trip, update: Mapping[str, Any]) -> Command[Any]:
+    steps = state["steps"][1:]
+    return Command(update={**update, "steps": steps, "booked_in_step": 0}, goto="plan" if steps else "sum_up")
+
+
+def _prompt(step: str, state: Trip) -> list[BaseMessage]:
+    today = f"For the traveller, today is {local_time():%A %Y-%m-%d (UTC%z)}."
+    system = "\n\n".join([f"You book travel in Slack. {PROMPTS[step]} {RULES}", today, _booked(state)])
+    recent = trim_messages(state["messages"], max_tokens=MESSAGES_SHOWN, token_counter=len, start_on="human")
+    return [SystemMessage(system), *(recent or state["messages"])]
+
+
+def _plain_answer(said: BaseMessage) -> Intent | None:
+    for intent, pattern in PLAIN_ANSWERS.items():
+        if re.fullmatch(pattern, said.text.strip(" .!。！"), re.IGNORECASE):
+            return Intent.model_validate({"intent": intent, "legs": 0})
+    return None
+
+
+def _question(state: Trip, question: str) -> AIMessage:
+    """The facts go under the model's words, whatever those claim."""
+    return AIMessage(f"{question}\n\n{_booked(state)}")
+
+
+def _booked(state: Trip) -> str:
+    lines = [
+        f"• {booking['step'].title()}: {booking['result'] or json.dumps(booking['arguments'], ensure_ascii=False)}"
+        for booking in state["bookings"]
+    ]
+    return "\n".join(["Booked:", *lines]) if lines else "Nothing is booked."
