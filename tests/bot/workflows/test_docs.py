@@ -1,0 +1,45 @@
+"""The page on a team's own graph, done as it is written."""
+
+import os
+import re
+from pathlib import Path
+from unittest import mock
+
+import bot
+from tests.support.model import calls, says
+from tests.support.shop import DIRECTOR, MAY
+from tests.support.slack import FLOW, shown
+
+DOCS = Path(bot.__file__).parents[1] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+async def test_from_ten_lines_to_a_card(closed_shop, module, cli):
+    shop, (graph, _), (channel, rule) = closed_shop, blocks("own-graphs.md", "python"), blocks("own-graphs.md", "toml")
+    module("deploys", graph)
+    config = {"channels": channel.replace("C0DEPLOYS", FLOW), "tables": rule.replace("U0DIRECTOR", DIRECTOR)}
+    shop.configure(**config)
+    shop.model.will(calls("lookup_order", order_id="A-1"))
+    assert "deploys:graph can be loaded" in (await cli("doctor")).stdout
+
+    await shop.start(**config)
+    thread = await shop.begin("build 42")
+    assert (len(graph.splitlines()), "Deploy build 42?" in shown(shop.card)) == (10, True)
+    await shop.approve(MAY)
+    assert shop.answers(thread)[-1] == "Deployed."
+    await shop.begin("build 43 to production")
+    assert f"*Waiting for* <@{DIRECTOR}>" in shown(shop.card)
+
+
+async def test_the_agent(closed_shop, module):
+    shop = closed_shop
+    module("invoices", blocks("own-graphs.md", "python")[1])
+    with mock.patch.dict(os.environ, shop.environment):
+        await shop.start_workflow("invoices:agent")
+    shop.model.will(calls("pay_invoice", number="N-1", amount=5), says("Paid."))
+    thread = await shop.begin("Pay N-1")
+    await shop.approve(MAY)
+    assert (shop.model.heard("tool"), shop.answers(thread)[-1]) == (["N-1 is paid."], "Paid.")
