@@ -6,7 +6,6 @@
 Each version is a request of its own, so it starts again from the first stage.
 """
 
-import difflib
 import re
 from typing import Any, Literal
 
@@ -14,6 +13,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
+from rapidfuzz.distance import Indel, Levenshtein
 
 from graphs.sign_off import run_tool, written
 
@@ -83,7 +83,8 @@ def changes(old: str, new: str) -> str:
     """The sentences that went (-) and those that came (+)."""
     before, after = SENTENCE_END.split(old), SENTENCE_END.split(new)
     lines = []
-    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+    # Not difflib, which takes minutes over a long text whose lines repeat.
+    for kind, old_start, old_end, new_start, new_end in Levenshtein.opcodes(before, after):
         if kind != "equal":
             lines += [f"- {sentence}" for sentence in before[old_start:old_end] if sentence]
             lines += [f"+ {sentence}" for sentence in after[new_start:new_end] if sentence]
@@ -97,7 +98,7 @@ def _next_version(state: Piece, text: str) -> dict[str, Any]:
 
 def _resembles(said: str, text: str) -> bool:
     """A revision that was pasted without “Draft:” shares most of its words. A remark doesn't."""
-    return difflib.SequenceMatcher(None, said.lower().split(), text.lower().split()).quick_ratio() >= 0.6
+    return Indel.normalized_similarity(said.lower().split(), text.lower().split()) >= 0.6
 
 
 def _reply(text: str, /, **update: Any) -> Command[Any]:
