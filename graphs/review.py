@@ -84,10 +84,10 @@ def changes(old: str, new: str) -> str:
     before, after = SENTENCE_END.split(old), SENTENCE_END.split(new)
     lines = []
     # Not difflib, which takes minutes over a long text whose lines repeat.
-    for kind, old_start, old_end, new_start, new_end in Levenshtein.opcodes(before, after):
-        if kind != "equal":
-            lines += [f"- {sentence}" for sentence in before[old_start:old_end] if sentence]
-            lines += [f"+ {sentence}" for sentence in after[new_start:new_end] if sentence]
+    for change in Levenshtein.opcodes(before, after):
+        if change.tag != "equal":
+            lines += [f"- {sentence}" for sentence in before[change.src_start : change.src_end] if sentence]
+            lines += [f"+ {sentence}" for sentence in after[change.dest_start : change.dest_end] if sentence]
     return "\n".join(lines) or ("Nothing." if old == new else "Only line breaks.")
 
 

@@ -17,9 +17,11 @@ SCRIPT = Path(__file__).with_name("mcp_server.py")
 class OverStdio:
     """The bot starts it."""
 
+    files = {".env": "SHOP_TOKEN=open-sesame\n"}
+
     def __init__(self, folder):
         self.folder = folder
-        (folder / ".env").write_text("SHOP_TOKEN=open-sesame\n")
+        (folder / ".env").write_text(self.files[".env"])
         self.config = f"[mcp.shop]\ncommand = 'python'\nargs = ['{SCRIPT}']\nenv = {{ TOKEN = '${{SHOP_TOKEN}}' }}\n"
 
     def _lines(self, name):

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.kills import play_with_each_kill
 from tests.support.model import refunds, says
+from tests.support.servers import over_http
 from tests.support.shop import ANN, DIRECTOR, MAY, until
 from tests.support.slack import APPROVALS, buttons, shown
 
@@ -168,3 +169,20 @@ async def paid_outside(shop):
 )
 async def test_a_kill_at_any_step_loses_and_repeats_nothing(tmp_path, story, kind):
     await play_with_each_kill(tmp_path, story, kind, with_till=story is paid_outside)
+
+
+@pytest.mark.parametrize("kind", ["commit", "tool"])
+async def test_a_refund_that_an_mcp_server_pays_is_paid_once_or_else_is_unknown(tmp_path, kind):
+    async def story(shop):
+        before = len(server.effects)
+        thread, amount = await ask(shop, 100)
+        await close(shop, thread, amount, "(has been made|is being checked)")
+        payments, is_unknown = (
+            [effect["amount"] for effect in server.effects[before:]],
+            bool(shop.audit("refund_unknown")),
+        )
+        assert payments == [amount] or (is_unknown and payments == [])
+        assert (len(shop.open_cards), shop.paid()) == (is_unknown, {})
+
+    async with over_http(tmp_path) as server:
+        await play_with_each_kill(tmp_path, story, kind, files=server.files, tables=server.config)

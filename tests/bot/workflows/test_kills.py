@@ -71,8 +71,9 @@ async def test_travel(tmp_path, kind):
         assert kind != "tool" or len(shop.audit("tool_unknown")) == (shop.folder.name == "1")
 
     async with over_http(tmp_path) as server:
-        files = {".env": (tmp_path / ".env").read_text()}
-        await play_with_each_kill(tmp_path, story, kind, files=files, channels=bound("travel"), tables=server.config)
+        await play_with_each_kill(
+            tmp_path, story, kind, files=server.files, channels=bound("travel"), tables=server.config
+        )
 
 
 @pytest.mark.parametrize("kind", KINDS)
