@@ -27,7 +27,7 @@ lint: .venv/installed-dev
 	touch $@
 
 .venv/installed-local: .venv/installed
-	$(INSTALL) -e '.[local]'
+	$(INSTALL) -e '.[local,stripe]'
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from babel.numbers import format_currency, get_currency_precision, list_currencies
 
 LARGEST_AMOUNT = Decimal(10) ** 12
+WITHOUT_DECIMALS = frozenset("BIF CLP DJF GNF ISK JPY KMF KRW MGA PYG RWF UGX VND VUV XAF XOF XPF".split())  # noqa: SIM905
+"""Others, such as HUF and COP, have no coins that small, but can be charged in hundredths."""
 
 
 @cache
@@ -20,6 +22,10 @@ def minor_unit(currency: str) -> Decimal:
 
 def is_whole(amount: Decimal, currency: str) -> bool:
     return amount == amount.quantize(minor_unit(currency))
+
+
+def can_be_charged(amount: Decimal, currency: str) -> bool:
+    return is_whole(amount, currency) or (currency not in WITHOUT_DECIMALS and amount == round(amount, 2))
 
 
 @lru_cache(maxsize=4096)

@@ -1,61 +1,114 @@
-"""Finding the table in a CSV file, however it was saved."""
+"""Finding the table in a CSV file or a worksheet, however it was saved."""
 
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
+NOT_UTF_8 = 'isn\'t UTF-8 text. In your spreadsheet, save it as "CSV UTF-8"'
+
+Rows = Iterator[tuple[int, dict[str, str]]]
+"""Each row that holds anything, by the line on which it starts, as its cells in the known columns."""
 
 
 class SheetError(Exception):
     """The file can't be read as the table that is wanted. The message names the line and the cause."""
 
 
+class NoHeader(SheetError):
+    pass
+
+
+def spelling_of(title: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).lower())
+
+
 class Sheet:
     """A kind of table. Its columns' spellings are in lower case, with only letters and digits."""
 
     def __init__(self, spellings: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
-        self._column_of = {spelling: column for column in spellings for spelling in spellings[column]}
+        self.column_of = {spelling: column for column in spellings for spelling in spellings[column]}
         self.required = required
 
-    def rows(self, file: TextIO) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row that holds anything, by the line on which it starts, as its cells in the known columns."""
-        header_line, separator, header = self._find_header(file)
-        for column in filter(None, header):
-            if header.count(column) > 1:
-                raise SheetError(f"line {header_line}: two columns give {column}. Rename or remove one")
+    def rows(self, file: TextIO) -> Rows:
+        return read_csv(file, [self])[1]
+
+
+class Header(NamedTuple):
+    sheet: Sheet
+    line: int
+    titles: list[str]
+    separator: str
+
+    @property
+    def places(self) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for place, title in enumerate(self.titles):
+            if (column := self.sheet.column_of.get(spelling_of(title))) and places.setdefault(column, place) != place:
+                raise SheetError(f"line {self.line}: two columns give {column}. Rename or remove one")
+        return places
+
+    def read(self, lines: Iterable[tuple[int, list[str]]]) -> Rows:
+        places, width = self.places, len(self.titles)
+        first, its_title = next((column, self.titles[place].strip()) for column, place in places.items())
+        for line, cells in lines:
+            if len(cells) != width:
+                if self.separator and any(map(str.strip, cells[width:])):
+                    raise SheetError(
+                        f"line {line}: more cells than columns. Put quotes round any with {self.separator!r}"
+                    )
+                cells += [""] * (width - len(cells))
+            row = {column: cells[place].strip() for column, place in places.items()}
+            # Exports that were pasted together have their header more than once, each perhaps with its byte-order mark.
+            if row[first].strip('\ufeff"') == its_title and self._is_repeated_in(cells):
+                continue
+            if any(row.values()):
+                yield line, row
+
+    def _is_repeated_in(self, cells: list[str]) -> bool:
+        return all(spelling_of(cells[place]) == spelling_of(self.titles[place]) for place in self.places.values())
+
+
+def find_header(candidates: Iterable[tuple[int, list[str], str]], sheets: Sequence[Sheet]) -> Header:
+    """The first line that has all the columns of one of these. If none has, it says what the last sheet lacks."""
+    missing = list(needed := sheets[-1].required)
+    for line, titles, separator in candidates:
+        spellings = set(map(spelling_of, titles))
+        for sheet in sheets:
+            found = {sheet.column_of.get(spelling) for spelling in spellings}
+            if not (lacking := [column for column in sheet.required if column not in found]):
+                return Header(sheet, line, titles, separator)
+        missing = min(missing, lacking, key=len)
+    raise NoHeader(f"no header with {', '.join(missing)}. It needs the columns {', '.join(needed)}")
+
+
+def read_csv(file: TextIO, sheets: Sequence[Sheet]) -> tuple[Header, Rows]:
+    top = [file.readline(csv.field_size_limit()) for _ in range(HEADER_WITHIN)]
+    if "\0" in top[0]:
+        raise SheetError(f"this {NOT_UTF_8}")
+    candidates = (
+        (line, next(csv.reader([text], delimiter=separator, skipinitialspace=True), []), separator)
+        for line, text in enumerate(top, 1)
+        for separator in SEPARATORS
+    )
+    header = find_header(candidates, sheets)
+
+    def lines() -> Iterator[tuple[int, list[str]]]:
         file.seek(0)
-        reader = csv.reader(islice(file, header_line, None), delimiter=separator, skipinitialspace=True, strict=True)
-        line = header_line + 1
+        below = islice(file, header.line, None)
+        reader, line = (
+            csv.reader(below, delimiter=header.separator, skipinitialspace=True, strict=True),
+            header.line + 1,
+        )
         try:
-            for padded in reader:
-                cells = [cell.strip() for cell in padded]
-                if any(cells[len(header) :]):
-                    raise SheetError(f"line {line}: more cells than columns. Put quotes round any with {separator!r}")
-                if any(cells) and not self._repeats(header, cells):
-                    yield line, {column: cell for column, cell in zip(header, cells, strict=False) if column}
-                line = header_line + reader.line_num + 1
+            for cells in reader:
+                yield line, cells
+                line = header.line + reader.line_num + 1
         except csv.Error as error:
             raise SheetError(f"line {line}: {error}. Check its quotes") from None
 
-    def _column(self, title: str) -> str | None:
-        return self._column_of.get(re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).lower()))
-
-    def _repeats(self, header: list[str | None], cells: list[str]) -> bool:
-        """Exports that were pasted together have their header more than once."""
-        return self._column(cells[0]) == header[0] and list(map(self._column, cells)) == header
-
-    def _find_header(self, file: TextIO) -> tuple[int, str, list[str | None]]:
-        missing = list(self.required)
-        for line, text in enumerate(islice(file, HEADER_WITHIN), 1):
-            for separator in SEPARATORS:
-                titles = next(csv.reader([text[: csv.field_size_limit()]], delimiter=separator), [])
-                header = list(map(self._column, titles))
-                missing = min(missing, [column for column in self.required if column not in header], key=len)
-                if not missing:
-                    return line, separator, header
-        raise SheetError(f"no header with {', '.join(missing)}. It needs the columns {', '.join(self.required)}")
+    return header, header.read(lines())

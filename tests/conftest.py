@@ -24,7 +24,10 @@ def no_real_services(monkeypatch, tmp_path):
     """Whatever the developer's environment and .env hold, a test reaches only its own folder and servers."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("SLACK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "DATABASE_")) or "PROXY" in name.upper():
+        if (
+            name.startswith(("SLACK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "DATABASE_", "STRIPE_"))
+            or "PROXY" in name.upper()
+        ):
             monkeypatch.delenv(name)
 
 

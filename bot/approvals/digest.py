@@ -8,7 +8,7 @@ from sqlalchemy import delete, insert, select
 from bot.approvals import figures
 from bot.config.schema import Config
 from bot.hours import DAY
-from bot.slack import reports
+from bot.slack import payout_cards, reports
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from bot.store.tables import last_digest
@@ -28,13 +28,14 @@ def is_due(tx: Tx, config: Config) -> bool:
 
 
 def send_if_due(tx: Tx, config: Config) -> None:
-    """It covers all the time since the last one. If nothing has happened and nothing waits, it isn't posted."""
+    """It covers all the time since the last one. It isn't posted if nothing has happened, waits or is owed."""
     if not is_due(tx, config):
         return
     head = audit.head(tx)
     if last := tx.run(_LAST).first():
         period = figures.between(tx, last.at, tx.now)
-        if head.id != last.audit_rows or period.waiting_now:
-            outbox.post(tx, config.approvals.channel, reports.digest(last.at, period, head))
+        owed = payout_cards.in_digest(tx)
+        if head.id != last.audit_rows or period.waiting_now or owed:
+            outbox.post(tx, config.approvals.channel, reports.digest(last.at, period, owed, head))
     tx.run(delete(last_digest))
     tx.run(insert(last_digest), at=tx.now, audit_rows=head.id)

@@ -32,15 +32,19 @@ def close(tx: Tx, request: Request, state: State, result: str | None = None) -> 
 
 def end(tx: Tx, config: Config, request: Request, state: State, result: str | None = None, rejection: str = "") -> None:
     """Close it, and tell the requester."""
-    ended, pause = close(tx, request, state, result), request.terms.pause
+    tell(tx, config, close(tx, request, state, result), rejection)
+
+
+def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
+    state, pause = request.state, request.terms.pause
     if request.thread is None:
-        outbox.post(tx, request.requester, staff_messages.change_ended(ended, rejection))
-    elif _is_news(ended):
+        outbox.post(tx, request.requester, staff_messages.change_ended(request, rejection))
+    elif _is_news(request):
         say = conversations.wording(tx, config, request.thread)
-        lines = [ended.status(say)]
+        lines = [request.status(say)]
         if request.refund and (original := request.terms.original):
             lines.append(say("lowered_from", amount=money.show(original.amount, request.refund.currency)))
-        if state == State.UNKNOWN:
+        if state in (State.UNKNOWN, State.PENDING):
             lines.append(say("will_be_settled"))
         elif state in (State.FAILED, State.EXPIRED) and not pause:  # which have a ticket
             lines.append(say("person_follows_up"))

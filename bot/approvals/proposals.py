@@ -14,7 +14,7 @@ from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
 from bot.orders import ledger
-from bot.orders.book import Account
+from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance, State
 from bot.slack import staff_messages
 from bot.store import audit, notices, outbox, words
@@ -38,7 +38,7 @@ def propose_refund(
     balance = ledger.check_refund(tx, account, proposal.order_id, proposal.amount, proposal.replaces)
     if isinstance(balance, Refusal):
         return balance
-    order, link = balance.order, account.link
+    order = balance.order
     if proposal.replaces:
         if (same := records.get(tx, proposal.replaces)).refund and same.refund.amount == proposal.amount:
             return same
@@ -47,7 +47,7 @@ def propose_refund(
             return old
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
-    linked_by = (link.admin,) if link and not ledger.approved_since(tx, link.customer, link.linked_at) else ()
+    linked_by = _new_links(tx, account, order)
     facts = rules.facts_of(tx, config, account, balance, proposal.amount, new_link=bool(linked_by))
     asked = rules.Asked(order.order_id, proposal.amount, order.currency, proposal.reason)
     ruling = rules.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
@@ -103,7 +103,6 @@ def submit(tx: Tx, frozen: terms.Terms, written: Mapping[str, str], by: str | No
         state=State.WAITING if frozen.stages else State.CLEARED,
         created_at=tx.now,
         ready_since=tx.now,
-        paid_by_tool=False,
         tries=0,
         **{"admins_at": [], "answers_due": 0} | columns,
     )
@@ -136,9 +135,16 @@ def freeze(config: Config, ruling: rules.Ruling, **particulars: Any) -> terms.Te
     )
 
 
+def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
+    """The admins who have linked this customer, if nobody has approved a refund of theirs since."""
+    made = [(account.link.admin, account.link.linked_at)] if account.link else []
+    made += [(order.linked_by, order.linked_at)] if order.linked_by and order.linked_at and not order.email else []
+    return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))
+
+
 def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
     order = balance.order
-    earlier = [f"{r.shown_amount}, {r.state} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
+    earlier = [f"{r.shown_amount}, {r.standing} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
     if unlisted := len(balance.refunds) - len(earlier):
         earlier.append(f"and {unlisted} before")
     if order.refunded_by_shop:
@@ -149,5 +155,5 @@ def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
         placed_at=order.placed_at,
         left=balance.left,
         earlier_refunds=tuple(earlier),
-        owned_by_link=order.email != account.customer.profile_email,
+        owned_by_link=order.email is None or order.email != account.customer.profile_email,
     )

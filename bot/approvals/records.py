@@ -1,8 +1,7 @@
 """A request, its approvals (one for each stage that it has reached) and their votes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
-from decimal import Decimal
 from typing import Any, Literal
 
 from sqlalchemy import bindparam, insert, select, text, update
@@ -13,7 +12,7 @@ from bot.config.workflows import TICKET
 from bot.orders.ledger import Refund, State
 from bot.slack.customer_messages import refund_status
 from bot.store.columns import Thread
-from bot.store.database import Advance, Tx
+from bot.store.database import Advance, Follow, Tx
 from bot.store.tables import approvals, requests, votes
 
 Ending = Literal["approved", "rejected", "expired", "lowered", "edited", "withdrawn"]
@@ -39,6 +38,7 @@ class Request:
     admins_at: list[int]
     answers_due: int
     interrupt: str | None
+    reference: str | None
     tries: int
     remind_at: datetime | None
     ready_since: datetime | None
@@ -125,6 +125,9 @@ class Vote:
     cast_at: datetime
 
 
+_OF_A_REFUND = [field.name for field in fields(Refund)]
+_OF_A_REQUEST = [field.name for field in fields(Request) if field.name not in ("refund", "terms")]
+
 _REQUEST = select(requests).where(requests.c.id == bindparam("id"))
 _CALLS = (
     select(requests)
@@ -146,6 +149,12 @@ _UNKNOWN_IN = select(requests).where(requests.c.remind_at.is_not(None), requests
 _UNKNOWN_DUE = _UNKNOWN.with_only_columns(requests.c.id).where(requests.c.remind_at <= bindparam("now"))
 _CHANGE_REQUEST = update(requests).where(requests.c.id == bindparam("request"))
 _READY = select(requests.c.id.label("request_id")).where(requests.c.ready_since.is_not(None))
+_TO_FOLLOW = (
+    select(requests.c.id.label("request_id"))
+    .where(requests.c.follow_at <= bindparam("now"))
+    .order_by(requests.c.follow_at)
+    .limit(bindparam("most"))
+)
 _APPROVALS = select(approvals).where(approvals.c.request_id == bindparam("id")).order_by(approvals.c.stage)
 _CHANGE_APPROVAL = update(approvals).where(
     approvals.c.request_id == bindparam("request"), approvals.c.stage == bindparam("at_stage")
@@ -160,16 +169,9 @@ _VOTES = (
 )
 
 
-def request_from(
-    terms: dict[str, Any], order_id: str | None, amount: Decimal, currency: str, paid_by_tool: bool, **columns: Any
-) -> Request:
-    shared = {name: columns[name] for name in ("id", "state", "created_at", "ended_at")}
-    refund = (
-        Refund(order_id=order_id, amount=amount, currency=currency, paid_by_tool=paid_by_tool, **shared)
-        if order_id
-        else None
-    )
-    return Request(refund=refund, terms=Terms.model_validate(terms), **columns)
+def request_from(terms: dict[str, Any], **columns: Any) -> Request:
+    refund = Refund(**{name: columns[name] for name in _OF_A_REFUND}) if columns["order_id"] else None
+    return Request(refund=refund, terms=Terms.model_validate(terms), **{name: columns[name] for name in _OF_A_REQUEST})
 
 
 def find(tx: Tx, request_id: str) -> Request | None:
@@ -244,6 +246,16 @@ def make_ready(tx: Tx, request_id: str, **columns: Any) -> None:
 
 def unfinished(tx: Tx) -> list[Advance]:
     return tx.all(Advance, _READY)
+
+
+def to_follow(tx: Tx, most: int) -> list[Follow]:
+    return tx.all(Follow, _TO_FOLLOW, now=tx.now, most=most)
+
+
+def require_sign_off(tx: Tx, request: Request) -> None:
+    """The stored decisions are what counts, not the path that a graph took to get here."""
+    if [approval.state for approval in approvals_of(tx, request.id)] != ["approved"] * len(request.terms.stages):
+        raise RuntimeError(f"{request.id} was about to run without its sign-off")
 
 
 def approvals_of(tx: Tx, request_id: str) -> list[Approval]:

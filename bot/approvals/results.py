@@ -1,8 +1,9 @@
 """Recording what came of an effect, whether Signoff saw that or a person has settled it."""
 
-from bot.approvals import endings
+from bot.approvals import endings, records
 from bot.approvals.records import Request
 from bot.config.schema import Config
+from bot.orders import book, ledger, overlap
 from bot.orders.ledger import State
 from bot.people import calls
 from bot.slack import staff_messages
@@ -14,24 +15,32 @@ from graphs.desk.turn import Priority
 DETAIL_CHARACTERS = 500
 
 
-def succeed(tx: Tx, config: Config, request: Request, result: str | None, for_card: str | None = None) -> None:
-    """`result` is what a tool returned, if one ran."""
-    assert request.thread
-    if result is not None:
-        words.keep(tx, request.id, "result", request.requester, result)
-    if request.refund:
-        audit.record(tx, "refund_paid" if request.refund.paid_by_tool else "refund_recorded", None, request)
-    else:
-        audit.record(tx, "tool_ran", None, request, tool=request.tool)
+def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, for_card: str | None = None) -> None:
+    """If it isn't paid, it is recorded for finance."""
+    audit.record(tx, "refund_paid" if is_paid else "refund_recorded", None, request)
+    if is_paid:
+        records.change_request(tx, request.id, paid_at=tx.now)
+    elif config.finance_channel:
+        outbox.draw_payout(tx, request.id)
     endings.end(tx, config, request, State.DONE, for_card)
-    if not (request.refund or request.terms.pause or request.forwards_ticket):
+
+
+def succeed(tx: Tx, config: Config, request: Request, result: str, for_card: str | None = None) -> None:
+    """Of a tool."""
+    assert request.thread
+    words.keep(tx, request.id, "result", request.requester, result)
+    audit.record(tx, "tool_ran", None, request, tool=request.tool)
+    endings.end(tx, config, request, State.DONE, for_card)
+    if not (request.terms.pause or request.forwards_ticket):
         # The agent gets a turn, to put the result into words.
         inbox.add(tx, inbox.Incoming(request.thread, inbox.ts_now(tx), request.requester, "", result_of=request.id))
 
 
 def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
-    """`detail` is a tool's own words, which stay out of the audit log."""
+    """`detail` may be a tool's or a shop's own words, which stay out of the audit log."""
     audit.record(tx, f"{'refund' if request.refund else 'tool'}_failed", None, request, cause=why)
+    if (refund := request.refund) and refund.in_shop_figure:  # what the shop reported was a refund of its own, then
+        overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included=False, by=None)
     why = f"{why}: {detail[:DETAIL_CHARACTERS].rstrip('.')}" if detail else why
     words.keep(tx, request.id, "result", request.requester, _sentence(why))
     _end_badly(tx, config, request, State.FAILED, why, "high")

@@ -17,6 +17,10 @@ from bot.orders.ledger import DAY, PAID_OR_RESERVED, Balance, State
 from bot.store.database import Tx
 
 OLD_ORDER = timedelta(days=90)
+IN_DOUBT = (
+    "The shop reports a refund that was taken to be an earlier one of Signoff's, going by its amount. "
+    "If it is another, less than this is left. Check in the shop."
+)
 BAD_ENDINGS = {State.REJECTED: "was rejected", State.LOWERED: "was lowered", State.EXPIRED: "expired"}
 
 
@@ -39,7 +43,8 @@ def facts_of(tx: Tx, config: Config, account: Account, balance: Balance, amount:
     cautions = [*_cautions(tx, balance, amount)]
     cautions += ["It is the customer's first refund since an admin linked them."] if new_link else []
     cumulative = amount + balance.spent + ledger.spent_elsewhere(tx, account, balance.order)
-    return Facts(cumulative=cumulative, cautions=tuple(cautions), paused=config.approvals.paused)
+    in_doubt = balance.is_in_doubt(amount)
+    return Facts(cumulative=cumulative, cautions=tuple(cautions), paused=config.approvals.paused, in_doubt=in_doubt)
 
 
 def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: Callable[[], Decimal]) -> Ruling:
@@ -54,9 +59,10 @@ def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: 
     # CEL has no decimal type. These floats are only compared, never paid.
     values = asked._asdict() | {"amount": float(asked.amount), "cumulative": float(facts.cumulative)}
     ruling = _by_policy(config, [REFUND], values, by_default)
-    if facts.paused or config.approvals.paused:
+    whatever_the_policy = ["Automatic refunds are paused."] if facts.paused or config.approvals.paused else []
+    if whatever_the_policy := whatever_the_policy + ([IN_DOUBT] if facts.in_doubt else []):
         ruling = ruling if ruling.stages else _ask_a_person(config)
-        return replace(ruling, reasons=(*ruling.reasons, "Automatic refunds are paused."))
+        return replace(ruling, reasons=(*ruling.reasons, *whatever_the_policy))
     return ruling
 
 

@@ -27,6 +27,7 @@ class Facts(BaseModel, frozen=True):
     cumulative: Decimal
     cautions: tuple[str, ...] = ()
     paused: bool = False
+    in_doubt: bool = False
 
 
 class OrderAsShown(BaseModel, frozen=True):

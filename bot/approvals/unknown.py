@@ -48,8 +48,11 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
         return refused
     audit.record(tx, "settled", user, request, finding=finding)
     named_posts.show(tx, _card_of(request), config.approvals.channel, unknown_cards.settled(request, user, finding))
-    if finding == "happened":
-        results.succeed(tx, config, request, CONFIRMED, f"{mention(user)} confirmed that it happened.")
+    confirmed = f"{mention(user)} confirmed that it happened."
+    if finding == "happened" and request.refund:
+        results.refunded(tx, config, request, is_paid=True, for_card=confirmed)
+    elif finding == "happened":
+        results.succeed(tx, config, request, CONFIRMED, confirmed)
     elif finding == "give_up":
         results.fail(tx, config, request, "a person found that it hadn't happened, and gave it up")
     else:

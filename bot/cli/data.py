@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError
 
 from bot.config.environment import load_settings
 from bot.errors import SignoffError
@@ -25,16 +27,33 @@ FORMULA = re.compile(r'(?:^|[;\t\r\n])(?=[ "]{0,99}[-=+@＝＋－＠])|^(?=\s)')
 """Where a spreadsheet would see a formula start. One set to another separator starts a cell inside ours."""
 
 
+def existing_database() -> None:
+    if not (path := load_settings().database_path).exists():
+        raise SignoffError(f"There is no database at {path}. Run this in the bot's folder, or set DATABASE_URL.")
+
+
+@contextmanager
+def database(or_scratch: bool = False) -> Iterator[Database]:
+    """If there is none, one is made. With `or_scratch`, that one isn't kept."""
+    path = load_settings().database_path
+    try:
+        with (
+            TemporaryDirectory() as scratch,
+            closing(Database(Path(scratch, "db") if or_scratch and not path.exists() else path)) as db,
+        ):
+            yield db
+    except DatabaseError as error:
+        raise SignoffError(
+            f"Can't use the database {path}: {error.orig}. Run the command again to finish it."
+        ) from error
+
+
 @contextmanager
 def transaction(reading: bool = False) -> Iterator[Tx]:
-    path = load_settings().database_path
-    if reading and not path.exists():
-        raise SignoffError(f"There is no database at {path}. Run this in the bot's folder, or set DATABASE_URL.")
-    try:
-        with closing(Database(path)) as db, db.transaction(reading) as tx:
-            yield tx
-    except OperationalError as error:
-        raise SignoffError(f"Can't use the database {path}: {error.orig}. Nothing was changed.") from error
+    if reading:
+        existing_database()
+    with database() as db, db.transaction(reading) as tx:
+        yield tx
 
 
 def show(export: Callable[[Tx], Iterator[Row]], form: str, columns: Sequence[str] = ()) -> None:

@@ -11,6 +11,8 @@ import click
 
 from bot.cli.audit import audit
 from bot.cli.options import Moment, file_argument, json_option
+from bot.cli.orders import orders
+from bot.cli.refunds import refunds
 from bot.errors import SignoffError
 
 
@@ -149,53 +151,6 @@ def conversations(as_json: bool) -> None:
 
 
 @signoff.group()
-def orders() -> None:
-    """Import and list the shop's orders."""
-
-
-@orders.command("import")
-@file_argument
-def import_orders(file: Path) -> None:
-    """Add or update orders from a CSV file.
-
-    It needs the columns order_id, email, total, currency and status, and may have tracking_number,
-    created_at, refunded and tier. If any row is wrong, nothing is imported.
-    """
-    from bot.cli.data import transaction
-    from bot.orders.importer import read_orders, save_orders
-
-    imported = read_orders(file)
-    with transaction() as tx:
-        added = save_orders(tx, imported)
-    click.echo(f"Imported {len(imported):,} orders: {added:,} new, {len(imported) - added:,} known already.")
-
-
-@orders.command("list")
-@json_option
-def list_orders(as_json: bool) -> None:
-    """List the orders, with what has been refunded on each."""
-    from bot.cli.data import show
-    from bot.orders.ledger import export_orders
-
-    show(export_orders, "json" if as_json else "table")
-
-
-@signoff.group()
-def refunds() -> None:
-    """See what finance has to pay."""
-
-
-@refunds.command("list")
-@json_option
-def list_refunds(as_json: bool) -> None:
-    """List the refunds that are recorded for finance to pay."""
-    from bot.cli.data import show
-    from bot.orders.payouts import export
-
-    show(export, "json" if as_json else "table")
-
-
-@signoff.group()
 def tickets() -> None:
     """See who is waiting for a person."""
 
@@ -226,4 +181,5 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
     rehearse(file, since, as_json)
 
 
-signoff.add_command(audit)
+for group in (audit, orders, refunds):
+    signoff.add_command(group)

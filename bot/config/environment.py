@@ -26,6 +26,8 @@ class Settings(BaseSettings):
     openai_api_key: SecretStr = SecretStr("")
     openai_base_url: str | None = None
     openai_model: str = ""
+    stripe_api_key: SecretStr = SecretStr("")
+    stripe_api_url: str = "https://api.stripe.com"
     database_url: str = "sqlite:///data/signoff.db"
 
     @property

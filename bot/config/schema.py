@@ -14,14 +14,14 @@ from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Poli
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
 from bot.config.section import Section
-from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserOrGroupId
+from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserId, UserOrGroupId
 from bot.config.workflows import (
+    REPLACEABLE,
     REVIEW,
     SHIPPED,
     SUPPORT,
     TRAVEL,
     TRAVEL_TOOLS,
-    WITH_AN_EFFECT,
     McpServer,
     Pipeline,
     PlainName,
@@ -59,6 +59,9 @@ class Config(Section):
     admins: People
     staff: tuple[UserOrGroupId, ...] = ()
     staff_channel: ChannelId | None = None
+    finance: tuple[UserId, ...] = ()
+    finance_channel: ChannelId | None = None
+    shop: str | None = None
     currency: Currency = "USD"
     mention_only: tuple[ChannelId, ...] = ()
     channels: dict[ChannelId, Workflow]
@@ -103,7 +106,7 @@ class Config(Section):
 
     def check_policies(self, found: Iterable[str]) -> None:
         """`found` are the tools of the servers and of the team's graphs, which are known only once those are loaded."""
-        named = {*map(tool_name, self.own_tools), *found, *self.own_graphs}.difference([*WITH_AN_EFFECT, PUBLISH])
+        named = {*map(tool_name, self.own_tools), *found, *self.own_graphs}.difference([*REPLACEABLE, PUBLISH])
         guarded = [REFUND, CHANGE_CONFIG, TRAVEL, *TRAVEL_TOOLS, *sorted(named.difference(TRAVEL_TOOLS))]
         if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
             raise ValueError(f"policies: {unknown[0]!r} isn't a tool that can need approval: {', '.join(guarded)}")
@@ -175,7 +178,8 @@ class Config(Section):
     @property
     def private_channels(self) -> dict[str, str]:
         """Where cards go, each with the key that names it."""
-        return {self.calls_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
+        finance = {self.finance_channel: "finance_channel"} if self.finance_channel else {}
+        return finance | {self.calls_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
 
     @cached_property
     def escalations(self) -> tuple[Rung, ...]:

@@ -14,11 +14,11 @@ from bot.config.values import ChannelId, Count, Duration
 SUPPORT, TRAVEL, PIPELINE, REVIEW = SHIPPED = "support", "travel", "pipeline", "review"
 TRAVEL_TOOLS = ("buy_airplane_ticket", "book_hotel")
 
-TICKET = "create_ticket"
-BUILT_IN_TOOLS = ("lookup_order", "list_orders", REFUND, TICKET, "call_person")
+LOOKUP, TICKET = "lookup_order", "create_ticket"
+BUILT_IN_TOOLS = (LOOKUP, "list_orders", REFUND, TICKET, "call_person")
 RESERVED = (*BUILT_IN_TOOLS, "withdraw_request", "change_refund", CHANGE_CONFIG, PUBLISH)
-WITH_AN_EFFECT = (REFUND, TICKET)
-"""A team's tool with one of these names performs that effect, behind the built-in tool's checks."""
+REPLACEABLE = (LOOKUP, REFUND, TICKET)
+"""A team's tool with one of these names does that tool's work, behind the built-in tool's checks."""
 
 
 def tool_name(tool: str) -> str:
@@ -28,13 +28,13 @@ def tool_name(tool: str) -> str:
 def check_own_tool(tool: str) -> str:
     if not re.fullmatch(r"[\w.]+:[A-Za-z]\w{0,63}|[\w-]+/[\w-]{1,64}", tool, re.ASCII):
         raise ValueError(f'{tool!r} isn\'t a tool. Write "module:function" or "server/tool"')
-    if (name := tool_name(tool)) not in WITH_AN_EFFECT and (name in RESERVED or name.startswith("transfer_to_")):
+    if (name := tool_name(tool)) not in REPLACEABLE and (name in RESERVED or name.startswith("transfer_to_")):
         raise ValueError(f"{tool!r} has the name of a built-in tool. Rename it")
     return tool
 
 
 def _workflows_tool(tool: str) -> str:
-    if tool_name(check_own_tool(tool)) in WITH_AN_EFFECT:
+    if tool_name(check_own_tool(tool)) in REPLACEABLE:
         raise ValueError(f"{tool!r} is for the support desk, which checks whose order or ticket it is")
     return tool
 
@@ -65,7 +65,7 @@ class McpServer(Section):
     args: Annotated[tuple[str, ...], Hidden] = ()
     env: dict[str, Annotated[str, Hidden]] = {}
     timeout: Duration | None = None
-    performs: tuple[Literal["apply_refund", "create_ticket"], ...] | None = None
+    performs: tuple[Literal["lookup_order", "apply_refund", "create_ticket"], ...] | None = None
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:

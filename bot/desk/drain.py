@@ -96,7 +96,7 @@ class Desk:
     ) -> str | None:
         """Returns the checkpoint that it committed. None if a person took the thread over meanwhile."""
         first, parts = batch.accepted[0], self._resources.parts
-        known = CustomerRecords(self._db, parts.library, customer, thread, bool(parts.tools))
+        known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
         turn = Turn(known, batch.said, first.choice, result=bool(first.result_of))
         turn.overheard = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):

@@ -1,7 +1,10 @@
 """What the agents may know: one customer's orders, without their email or anything else personal, and the articles."""
 
 import asyncio
+import re
 from decimal import Decimal
+
+import structlog
 
 from bot.approvals import records
 from bot.approvals.records import Request
@@ -12,6 +15,7 @@ from bot.orders import ledger, tiers
 from bot.orders.book import Account, Customer, Order
 from bot.orders.ledger import State
 from bot.people import tickets
+from bot.shops.shops import OWN, Shops
 from bot.slack.customer_messages import refund_statuses
 from bot.store import words
 from bot.store.columns import Thread
@@ -19,20 +23,34 @@ from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
 from graphs.desk.turn import Article, Briefing, OrderFacts, Refusal, Waiting
 
+log = structlog.get_logger()
+
 TICKETS_TOLD = 5
+REFRESH_SECONDS = 5
+LOOKED_UP_AT_ONCE = 3
+WITH_A_DIGIT = re.compile(r"(?<![\w$€£¥.,/-])(?=[\w/-]{0,40}\d)#?[a-z0-9][\w/-]{0,99}", re.I | re.A)
 
 
 class CustomerRecords:
     def __init__(
-        self, db: Database, library: Library | None, customer: Customer, thread: Thread, has_own_tools: bool
+        self,
+        db: Database,
+        library: Library | None,
+        shops: Shops,
+        customer: Customer,
+        thread: Thread,
+        has_own_tools: bool,
     ) -> None:
         self._db, self._library, self._customer, self._thread = db, library, customer, thread
-        self._has_own_tools = has_own_tools
+        self._shops, self._has_own_tools = shops, has_own_tools
+        self._refreshed: set[str] = set()
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
         def read(tx: Tx) -> Briefing:
             account, opened = Account(tx, self._customer), tickets.in_thread(tx, self._thread)
-            named = account.named_in(said)[:ORDERS_KEPT]
+            candidates = account.named_in(said)
+            named = list(dict.fromkeys(found[0] for found in candidates if len(found) == 1))[:ORDERS_KEPT]
+            which = [] if named else next(iter(candidates), [])
             discussed = account.with_ids(add_orders(orders, [order.order_id for order in named]))
             facts = [_describe(tx, order) for order in discussed]
             facts += [
@@ -53,9 +71,28 @@ class CustomerRecords:
                 tiers.of(tx, account),
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
                 [Waiting(request.id, request.refund.order_id if request.refund else None) for request in waiting],
+                [order.order_id for order in which[:ORDERS_KEPT]],
             )
 
+        if OWN in self._shops.by_name:
+            await self._refresh(*(_like_order_numbers(said) or orders[-1:]))
         return await self._db.read(read)
+
+    async def _refresh(self, *references: str) -> None:
+        """Once a turn. If a shop doesn't answer, the book serves: a refund is checked again before it is paid."""
+
+        async def refresh(reference: str) -> None:
+            known = await self._db.read(lambda tx: Account(tx, self._customer).find(reference))
+            order_id = known.order_id if known else reference.lstrip("# ")
+            if (known or OWN in self._shops.by_name) and order_id not in self._refreshed:
+                self._refreshed.add(order_id)
+                try:
+                    await asyncio.wait_for(self._shops.refresh(order_id), REFRESH_SECONDS)
+                except Exception as error:
+                    log.warning("order_not_refreshed", error=type(error).__name__)
+
+        if self._shops.are_live:
+            await asyncio.gather(*map(refresh, references))
 
     def _waiting(self, tx: Tx, discussed: list[str]) -> list[Request]:
         """A channel hears only of those that the customer has brought up in this thread."""
@@ -64,14 +101,16 @@ class CustomerRecords:
         here = [r for r in everything if r.thread == thread or (r.refund and r.refund.order_id in discussed)]
         return (everything if thread.is_direct else here)[-ORDERS_KEPT:]
 
-    async def order(self, reference: str) -> OrderFacts | None:
-        def read(tx: Tx) -> OrderFacts | None:
-            order = Account(tx, self._customer).find(reference)
-            return OrderFacts(order.order_id, _describe(tx, order)) if order else None
+    async def orders(self, reference: str) -> list[OrderFacts]:
+        def read(tx: Tx) -> list[OrderFacts]:
+            found = Account(tx, self._customer).matching(reference)[:ORDERS_KEPT]
+            return [OrderFacts(order.order_id, _describe(tx, order)) for order in found]
 
+        await self._refresh(reference)
         return await self._db.read(read)
 
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
+        await self._refresh(reference)
         verdict = await self._db.read(
             lambda tx: ledger.check_refund(tx, Account(tx, self._customer), reference, amount, replacing)
         )
@@ -84,11 +123,17 @@ class CustomerRecords:
         return [Article(passage.title, passage.text, passage.link) for passage in passages]
 
 
+def _like_order_numbers(said: str) -> list[str]:
+    """As they were typed. Bare numbers are last, since most are amounts."""
+    return sorted(dict.fromkeys(WITH_A_DIGIT.findall(said)), key=str.isdigit)[:LOOKED_UP_AT_ONCE]
+
+
 def _describe(tx: Tx, order: Order) -> str:
     balance = ledger.balance(tx, order)
     facts = [f"status {order.status}", f"tracking number {order.tracking_number or 'not known'}"]
     facts += [f"placed on {order.placed_at:%Y-%m-%d}"] if order.placed_at else []
     facts += [f"total {balance.show(order.total)}", f"{balance.show(balance.left)} left to refund"]
+    facts += [f"{balance.show(order.unpaid)} of it never paid"] if order.unpaid else []
     sentences = [f"Order {order.order_id}: {', '.join(facts)}.", *refund_statuses(ENGLISH, balance)]
     if balance.refunds and balance.refunds[-1].state == State.REJECTED:
         sentences.append(f"The reason given: {words.about(tx, balance.refunds[-1].id).get('rejected')}")

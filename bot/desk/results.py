@@ -53,14 +53,16 @@ class TurnResults:
             blocks.append(self._line("answer_passed_on"))
         if turn.lists_orders and not turn.choice:
             blocks.append(self._line("list_follows"))
+        if turn.which:
+            blocks.append(self._line("refused_which_order", orders=", ".join(turn.which)))
         # A turn that asks for money or for a tool is answered from the records alone.
-        from_templates = turn.asks_for_refund or bool(turn.calls or turn.withdrawals or turn.choice)
+        from_templates = turn.asks_for_refund or bool(turn.calls or turn.withdrawals or turn.choice or turn.which)
         if not from_templates:
             blocks += self._guide(turn.guidance) if turn.guidance else self._footnotes()
 
         answer = "" if from_templates else self._without_claims(turn.answer)
         for content in split_into_messages(answer, blocks):
-            if self.state["orders"] or turn.result or turn.waiting:
+            if self.state["orders"] or turn.result or turn.waiting or turn.which:
                 outbox.confide(tx, self.thread, customer, content, "order_talk")
             else:
                 outbox.post(tx, self.thread, content)
@@ -97,7 +99,7 @@ class TurnResults:
             said = "\n".join(written_by_customer(self.state)[-MESSAGES_QUOTED:])
             call_a_person(tx, self.config, self.thread, customer, turn.why_staff, said, trail)
             blocks.append(self._line("could_not_answer" if turn.stalled else "person_asked"))
-        is_unmatched = not (turn.named or turn.choice or turn.refunds)
+        is_unmatched = not (turn.named or turn.which or turn.choice or turn.refunds)
         before = "".join(written_by_customer(self.state)[-2:-1])
         if is_unmatched and link_requests.ask_admins(tx, self.config, self.account, self.thread, turn.said, before):
             blocks.append(self._line("cant_match"))

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from bot.config.environment import Settings
 from bot.config.schema import Config
-from bot.config.workflows import SUPPORT, WITH_AN_EFFECT, tool_name
+from bot.config.workflows import REPLACEABLE, SUPPORT, tool_name
 from bot.embeddings import Embedder
 from bot.evaluation.report import Progress, Report, share
 from bot.orders.ledger import State
@@ -80,7 +80,7 @@ def _in_sample_shop(teams: Config) -> Config:
     servers = {name: server.model_copy(update={"performs": ()}) for name, server in teams.mcp.items() if name in used}
     agents = {
         name: agent.model_copy(
-            update={"tools": tuple(tool_name(t) if tool_name(t) in WITH_AN_EFFECT else t for t in agent.tools)}
+            update={"tools": tuple(tool_name(t) if tool_name(t) in REPLACEABLE else t for t in agent.tools)}
         )
         for name, agent in teams.agents.items()
     }

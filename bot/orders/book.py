@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import islice
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from bot.orders import links
 from bot.store.database import Tx
@@ -15,12 +15,21 @@ from bot.store.tables import orders
 EMAIL = re.compile(r"[^@\s<>|,;]+@[^@\s<>|,;]+")
 WORD = re.compile(r"[a-z0-9]+(?:[-_/][a-z0-9]+)*")
 WORDS_TRIED = 200
+LOOSE_NUMBER = re.compile(
+    r"(?<![\w$€£¥.,/-])(?<!refund )(?<!refund of )((?:#|ord(?:er)?[-_ #]{0,2})\d+|\d{3,})(?![a-z0-9]|[.,/-]\d)",
+    re.I | re.A,
+)
+"""A number that may stand for an order with letters before it, and doesn't look like an amount or a date."""
+LOOSE_NUMBERS_TRIED = 5
 
 ORDINARY_STATUSES = frozenset(
-    {"pending", "paid", "confirmed", "processing", "processed", "unfulfilled", "fulfilled"}
+    {"pending", "paid", "confirmed", "processing", "processed", "unfulfilled", "fulfilled", "partially fulfilled"}
     | {"shipped", "in transit", "delivered", "complete", "completed"}
 )
 """A refund on an order with any other status, such as cancelled, returned or disputed, needs a person."""
+UNKNOWN_STATUS = "unknown"
+SAYS_ORDER = ("", "ord", "order")
+"""What a customer may put before a number without meaning any of its letters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +43,12 @@ class Order:
     tracking_number: str | None
     placed_at: datetime | None
     refunded_by_shop: Decimal
+    unpaid: Decimal
+    payment_id: str | None
     tier: str | None
+    linked_to: str | None
+    linked_by: str | None
+    linked_at: datetime | None
 
     @property
     def is_ordinary(self) -> bool:
@@ -55,7 +69,11 @@ def key_of(order_id: str) -> str:
 
 
 _GET = select(orders).where(orders.c.order_id == bindparam("order_id"))
-_OWNED = select(orders).where(orders.c.email.in_([bindparam("profile"), bindparam("linked")]))
+_OWNED = select(orders).where(
+    orders.c.email.in_([bindparam("profile"), bindparam("linked")])
+    # Compared in a way that keeps the planner from going through all the orders with no email.
+    | ((orders.c.linked_to == bindparam("customer")) & (func.coalesce(orders.c.email, "") == ""))
+)
 _BY_KEYS = _OWNED.where(orders.c.key.in_(bindparam("keys", expanding=True)))
 _ANY_BY_KEYS = select(orders).where(orders.c.key.in_(bindparam("keys", expanding=True))).limit(1)
 _BY_ENDING = _OWNED.where(orders.c.key.endswith(bindparam("number")))
@@ -66,13 +84,18 @@ def get(tx: Tx, order_id: str) -> Order:
     return tx.all(Order, _GET, order_id=order_id)[0]
 
 
+def find(tx: Tx, order_id: str) -> Order | None:
+    """Whoever's it is."""
+    return tx.first(Order, _ANY_BY_KEYS, keys=[key_of(order_id)])
+
+
 def with_number_in(tx: Tx, text: str) -> Order | None:
     """Whoever's it is. So nothing that depends on this may reach a customer."""
     return tx.first(Order, _ANY_BY_KEYS, keys=numbers_in(text))
 
 
 def has_orders(tx: Tx, email: str) -> bool:
-    return tx.run(_LATEST, most=1, profile=email, linked=None).first() is not None
+    return tx.run(_LATEST, most=1, profile=email, linked=None, customer=None).first() is not None
 
 
 def numbers_in(text: str) -> list[str]:
@@ -82,13 +105,14 @@ def numbers_in(text: str) -> list[str]:
 
 
 class Account:
-    """One customer's orders: those with the email in their profile, or with the one that an admin linked."""
+    """One customer's orders: those with the email in their profile, and those that an admin has linked to them."""
 
     def __init__(self, tx: Tx, customer: Customer) -> None:
         self._tx = tx
         self.customer = customer
         self.link = links.of(tx, customer.id)
         self.emails = {"profile": customer.profile_email, "linked": self.link and self.link.email}
+        self._whose = self.emails | {"customer": customer.id}
 
     @property
     def email(self) -> str | None:
@@ -97,26 +121,35 @@ class Account:
 
     def with_ids(self, order_ids: list[str]) -> list[Order]:
         keys = [key_of(order_id) for order_id in order_ids]
-        return self._tx.all(Order, _BY_KEYS, keys=keys, **self.emails) if keys else []
+        return self._tx.all(Order, _BY_KEYS, keys=keys, **self._whose) if keys else []
 
-    def named_in(self, text: str) -> list[Order]:
-        return self.with_ids(numbers_in(text))
+    def named_in(self, text: str) -> list[list[Order]]:
+        """For each order that the text names, those that it could be."""
+        if exact := self.with_ids(numbers_in(text)):
+            # A bare number is the key of #1008, but may as well mean W1008.
+            bare = (order for order in exact if order.key.isdigit() and order.order_id.lower() not in text.lower())
+            wider = {order.key: self.matching(order.key) for order in bare}
+            return [wider.get(order.key, [order]) for order in exact]
+        numbers = islice(dict.fromkeys(LOOSE_NUMBER.findall(text)), LOOSE_NUMBERS_TRIED)
+        return list(filter(None, map(self.matching, numbers)))
+
+    def matching(self, reference: str) -> list[Order]:
+        """By its id, or else by the number in which the id ends."""
+        exact, number, letters = self.with_ids([reference]), _number(reference.strip()), _letters(reference.strip())
+        if not number or (exact and (letters or exact[0].order_id == reference.strip())):
+            return exact
+        ending = self._tx.all(Order, _BY_ENDING, number=number, **self._whose)
+        found = [order for order in ending if _number(order.key) == number]
+        alike = [order for order in found if letters and _letters(order.key) == letters]
+        return sorted(alike or (found if letters in SAYS_ORDER else ()), key=lambda order: order.key)
 
     def find(self, reference: str) -> Order | None:
-        """By its id, or else by the number in which the id ends, if only one of their orders does."""
-        if exact := self.with_ids([reference]):
-            return exact[0]
-        number = _number(reference)
-        ending = self._tx.all(Order, _BY_ENDING, number=number, **self.emails) if number else []
-        found = [
-            order
-            for order in ending
-            if _number(order.key) == number and _letters(reference) in ("", _letters(order.key))
-        ]
+        """If only one of their orders can be meant."""
+        found = self.matching(reference)
         return found[0] if len(found) == 1 else None
 
     def latest(self, most: int) -> list[Order]:
-        return self._tx.all(Order, _LATEST, most=most, **self.emails)
+        return self._tx.all(Order, _LATEST, most=most, **self._whose)
 
 
 def _number(order_id: str) -> str:

@@ -1,11 +1,12 @@
 """What has been asked back and paid back. Every statement about money is read from here."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import bindparam, func, or_, select
 
@@ -24,6 +25,7 @@ class State(StrEnum):
     WAITING = "waiting"
     CLEARED = "cleared"  # needs nobody, and is about to run
     RUNNING = "running"
+    PENDING = "pending"  # the shop has taken it, and hasn't paid it yet
     UNKNOWN = "unknown"
     DONE = "done"
     FAILED = "failed"
@@ -35,7 +37,18 @@ class State(StrEnum):
 
 
 AMENDED = (State.LOWERED, State.EDITED)
-PAID_OR_RESERVED = (State.WAITING, State.CLEARED, State.RUNNING, State.UNKNOWN, State.DONE)
+MAY_HAVE_GONE_OUT = (State.RUNNING, State.PENDING, State.UNKNOWN, State.DONE)
+PAID_OR_RESERVED = (State.WAITING, State.CLEARED, *MAY_HAVE_GONE_OUT)
+
+FINANCE = "finance"
+"""Who pays a refund that is only recorded."""
+
+InShopFigure = Literal["confirmed", "matched", "doubtful"]
+"""Whether the shop's figure for an order's refunds counts one of ours.
+
+Matched: the figure rose by just its amount, so it counts once. Doubtful: it rose by another, so both count.
+"""
+IN_FIGURE = ("confirmed", "matched")
 
 
 @dataclass(frozen=True)
@@ -47,7 +60,17 @@ class Refund:
     state: State
     created_at: datetime
     ended_at: datetime | None
-    paid_by_tool: bool
+    paid_via: str | None
+    paid_at: datetime | None
+    in_shop_figure: InShopFigure | None
+
+    @property
+    def is_owed(self) -> bool:
+        return self.state == State.DONE and self.paid_at is None
+
+    @property
+    def standing(self) -> str:
+        return "recorded" if self.is_owed else "paid" if self.state == State.DONE else str(self.state)
 
     @property
     def shown_amount(self) -> str:
@@ -66,7 +89,24 @@ class Balance:
 
     @property
     def left(self) -> Decimal:
-        return max(self.order.total - self.spent, Decimal(0))
+        return max(self.order.total - self.order.unpaid - self.spent, Decimal(0))
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return self.spent > self.order.total - self.order.unpaid
+
+    def is_in_doubt(self, more: Decimal | int) -> bool:
+        """Whether this much more is left only if what was matched with the shop's figure really is in it."""
+        matched = sum(refund.amount for refund in self.refunds if refund.in_shop_figure == "matched")
+        return matched > 0 and self.spent + matched + more > self.order.total - self.order.unpaid
+
+    def why_held(self, refund: Refund) -> str | None:
+        """Why finance mustn't pay a recorded refund as things stand."""
+        if refund.in_shop_figure:
+            return "The shop's records suggest that it has been paid. Check before paying it."
+        if self.is_overdrawn:
+            return "With what the shop has refunded, it would come to more than was paid. Check before paying it."
+        return None
 
     def without(self, request_id: str | None) -> "Balance":
         """As it would be if this waiting refund had never been asked for."""
@@ -76,11 +116,9 @@ class Balance:
         return money.show(amount, self.order.currency)
 
 
-_ON_ORDER = (
-    select(*(requests.c[field.name] for field in fields(Refund)))
-    .where(requests.c.order_id == bindparam("order_id"))
-    .order_by(requests.c.created_at)
-)
+REFUNDS = select(*(requests.c[field.name] for field in fields(Refund))).order_by(requests.c.created_at)
+_ON_ORDER = REFUNDS.where(requests.c.order_id == bindparam("order_id"))
+_ON_ORDERS = REFUNDS.where(requests.c.order_id.in_(bindparam("order_ids", expanding=True)))
 _SUM = select(func.sum(requests.c.amount)).where(
     requests.c.currency == bindparam("currency"),
     or_(*(requests.c.state == state for state in PAID_OR_RESERVED)),
@@ -103,15 +141,25 @@ def balance(tx: Tx, order: Order) -> Balance:
     return Balance(order, tx.all(Refund, _ON_ORDER, order_id=order.order_id))
 
 
+def refunds_on(tx: Tx, order_ids: Collection[str]) -> dict[str, list[Refund]]:
+    by_order = defaultdict[str, list[Refund]](list)
+    for refund in tx.all(Refund, _ON_ORDERS, order_ids=order_ids) if order_ids else ():
+        by_order[refund.order_id].append(refund)
+    return by_order
+
+
 def check_refund(
     tx: Tx, account: Account, reference: str, amount: Decimal, replacing: str | None = None
 ) -> Balance | Refusal:
     """The order's balance if this customer may ask for this much of it, or else why not."""
-    order = account.find(reference)
-    if order is None:
+    found = account.matching(reference)
+    if len(found) > 1:
+        ids = ", ".join(order.order_id for order in found)
+        return Refusal("which_order", ENGLISH("refused_which_order", orders=ids), values=(("orders", ids),))
+    if not found:
         # The same words whether it is someone else's or nobody's.
         return Refusal("no_such_order", ENGLISH("refused_no_such_order"))
-    standing = balance(tx, order).without(replacing)
+    standing = balance(tx, found[0]).without(replacing)
     return check_amount(standing, amount) or standing
 
 
@@ -119,9 +167,11 @@ def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
     order = standing.order
     if waiting := next((refund for refund in standing.refunds if refund.state == State.WAITING), None):
         code, values = "already_waiting", {"amount": waiting.shown_amount, "id": waiting.id}
+    elif order.unpaid and order.unpaid >= order.total:
+        code, values = "never_paid", {}
     elif amount <= 0:
         code, values = "not_positive", {}
-    elif not money.is_whole(amount, order.currency):
+    elif not money.is_whole(amount, order.currency) and amount != standing.left:
         code, values = "not_whole", {"amount": standing.show(money.minor_unit(order.currency))}
     elif amount > standing.left:
         code, values = "too_much", {"amount": standing.show(standing.left)}
@@ -166,5 +216,7 @@ def export_orders(tx: Tx) -> Iterator[dict[str, Any]]:
             "tracking_number": row.tracking_number,
             "created_at": row.placed_at,
             "tier": row.tier or None,
+            "unpaid": money.plain(row.unpaid, row.currency),
+            "payment_id": row.payment_id,
             "refunded": money.plain(row.refunded_by_shop + (row.paid or 0), row.currency),
         }

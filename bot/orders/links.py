@@ -1,14 +1,14 @@
-"""Links: an admin's word that a Slack user is the customer with some email."""
+"""Links: an admin's word that a Slack user is the customer with some email, or of an order that has none."""
 
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from bot.store import audit, words
 from bot.store.database import Tx
-from bot.store.tables import links
+from bot.store.tables import links, orders
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,19 @@ def link(tx: Tx, admin: str, customer: str, email: str) -> None:
     audit.record(tx, "linked", admin, customer=customer, words=subject)
 
 
+def link_order(tx: Tx, admin: str, customer: str, order_id: str) -> bool:
+    """For an order with no email. False if it has one."""
+    unowned = update(orders).where(orders.c.order_id == order_id, orders.c.email.is_(None))
+    if is_linked := bool(tx.run(unowned, linked_to=customer, linked_by=admin, linked_at=tx.now).rowcount):
+        audit.record(tx, "linked", admin, order_id=order_id, customer=customer)
+    return is_linked
+
+
 def unlink(tx: Tx, admin: str, customer: str) -> bool:
-    was_linked = bool(tx.run(_REMOVE, customer=customer).rowcount)
+    single = tx.run(
+        update(orders).where(orders.c.linked_to == customer), linked_to=None, linked_by=None, linked_at=None
+    )
+    was_linked = bool(single.rowcount + tx.run(_REMOVE, customer=customer).rowcount)
     if was_linked:
         audit.record(tx, "unlinked", admin, customer=customer)
     return was_linked

@@ -1,36 +1,64 @@
-"""Paying a refund. With no payment service, that means putting it on the list that finance pays from."""
+"""The refunds as finance sees them, and those that it has yet to pay."""
 
 from collections.abc import Iterator
-from typing import Any, Protocol
+from dataclasses import fields
+from decimal import Decimal
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select, text, update
 
 from bot import money
+from bot.orders import book, ledger
 from bot.orders.ledger import Refund
-from bot.store.database import Database, Tx, upsert
-from bot.store.tables import payouts, requests
+from bot.store import audit
+from bot.store.database import Tx
+from bot.store.tables import OWED, requests, votes
 
-_RECORD = upsert(payouts).on_conflict_do_nothing()
-
-
-class Payer(Protocol):
-    honours_key: bool
-    """Whether paying the same refund id twice pays once. If not, a payment that may have happened isn't repeated."""
-
-    async def pay(self, refund: Refund) -> None: ...
+COLUMNS = (
+    *("id", "order_id", "email", "amount", "currency", "state", "approvers", "paid_via", "reference"),
+    *("requested_at", "paid_at", "exported_at", "in_shop_figure"),
+)
 
 
-class RecordForFinance:
-    honours_key = True
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    async def pay(self, refund: Refund) -> None:
-        await self._db.run(lambda tx: tx.run(_RECORD, request_id=refund.id, recorded_at=tx.now).close())
+class Owed(NamedTuple):
+    number: int
+    totals: dict[str, Decimal]
+    oldest: list[tuple[Refund, str | None]]
+    """Each with why it mustn't be paid yet, if it mustn't."""
 
 
-def export(tx: Tx) -> Iterator[dict[str, Any]]:
-    columns = requests.c["id", "order_id", "email", "amount", "currency"]
-    for row in tx.run(select(*columns, payouts.c.recorded_at).join(payouts).order_by(payouts.c.recorded_at)):
-        yield {**row._asdict(), "amount": money.plain(row.amount, row.currency)}
+def listing(tx: Tx, *only: ColumnElement[bool]) -> Iterator[dict[str, Any]]:
+    in_favour = select(func.aggregate_strings(votes.c.cast_by, " ")).where(
+        votes.c.request_id == requests.c.id, votes.c.approved
+    )
+    rows = ledger.REFUNDS.add_columns(*requests.c["email", "reference", "exported_at"], in_favour.label("approvers"))
+    for row in tx.run(rows.where(requests.c.order_id.is_not(None), *only)):
+        values = row._asdict()
+        refund = Refund(**{field.name: values[field.name] for field in fields(Refund)})
+        shown = {"amount": money.plain(refund.amount, refund.currency), "state": refund.standing}
+        values |= shown | {"approvers": values["approvers"] or "", "requested_at": refund.created_at}
+        yield {name: values[name] for name in COLUMNS}
+
+
+def owed(tx: Tx, most: int) -> Owed:
+    sums = select(requests.c.currency, func.count(), func.sum(requests.c.amount)).where(text(OWED))
+    by_currency = tx.connection.execute(sums.group_by(requests.c.currency)).all()
+    oldest = [(refund, why_held(tx, refund)) for refund in tx.all(Refund, ledger.REFUNDS.where(text(OWED)).limit(most))]
+    return Owed(sum(count for _, count, _ in by_currency), {code: total for code, _, total in by_currency}, oldest)
+
+
+def why_held(tx: Tx, refund: Refund) -> str | None:
+    return ledger.balance(tx, book.get(tx, refund.order_id)).why_held(refund)
+
+
+def mark_exported(tx: Tx) -> list[str]:
+    """Those that are to be paid and haven't been exported get this moment. Returns why any are held back."""
+    held, count = [], 0
+    for refund in tx.all(Refund, ledger.REFUNDS.where(text(OWED), requests.c.exported_at.is_(None))):
+        if why := why_held(tx, refund):
+            held.append(f"{refund.id} is held back: {why}")
+        else:
+            count += tx.run(update(requests).where(requests.c.id == refund.id), exported_at=tx.now).rowcount
+    if count:
+        audit.record(tx, "payouts_exported", None, count=count)
+    return held

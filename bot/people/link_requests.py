@@ -32,16 +32,18 @@ class LinkRequest(NamedTuple):
     """What the card showed. Its buttons carry it."""
 
     customer: str
-    email: str
+    email: str | None
+    order_id: str | None
+    """If it has no email."""
     thread: Thread
 
     def __str__(self) -> str:
-        return json.dumps([self.customer, self.email, str(self.thread)])
+        return json.dumps([self.customer, self.email, self.order_id, str(self.thread)])
 
     @classmethod
     def parse(cls, value: str) -> "LinkRequest":
-        customer, email, thread = json.loads(value)
-        return cls(customer, email, Thread.parse(thread))
+        customer, email, order_id, thread = json.loads(value)
+        return cls(customer, email, order_id, Thread.parse(thread))
 
 
 def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: str, before: str) -> bool:
@@ -66,10 +68,13 @@ def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: s
     order = book.with_number_in(tx, said)
     email = order.email if order else next((email for email in emails[:3] if book.has_orders(tx, email)), None)
     slots = (f"link card {slot} for {customer}" for slot in range(CARDS_A_DAY))
-    if notices.first_in(tx, DAY, f"link {customer} to {email}") and any(notices.first_in(tx, DAY, s) for s in slots):
+    single = order.order_id if order and email is None else None
+    if notices.first_in(tx, DAY, f"link {customer} to {email or single}") and any(
+        notices.first_in(tx, DAY, s) for s in slots
+    ):
         audit.record(tx, "link_requested", customer, order_id=order.order_id if order else None)
-        request = str(LinkRequest(customer, email, thread)) if email else None
-        linked = links.linked_to(tx, email) if email else []
+        request = str(LinkRequest(customer, email, single, thread)) if email or single else None
+        linked = links.linked_to(tx, email) if email else [order.linked_to] if order and order.linked_to else []
         card = staff_messages.link_card(config.admins, account, said, order, email, linked, request)
         outbox.post(tx, config.approvals.channel, card)
     return True
@@ -86,8 +91,13 @@ def decide(
     if not notices.first_in(tx, FOR_EVER, f"link card {channel} {card_ts}"):
         return "Another admin has just dealt with this."
     if linking:
-        links.link(tx, admin.id, request.customer, request.email)
-        outbox.edit(tx, channel, card_ts, staff_messages.linked(admin.id, request.customer, request.email))
+        if request.email:
+            links.link(tx, admin.id, request.customer, request.email)
+        elif not links.link_order(tx, admin.id, request.customer, str(request.order_id)):
+            return "That order has an email now. To link them to it, write `/signoff link @user EMAIL`."
+        outbox.edit(
+            tx, channel, card_ts, staff_messages.linked(admin.id, request.customer, request.email, request.order_id)
+        )
         say = conversations.wording(tx, config, request.thread)
         outbox.post(tx, request.thread, customer_messages.notice(say, "now_linked"))
     else:  # the customer hears nothing, as they wouldn't if there were no such order

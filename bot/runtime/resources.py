@@ -18,6 +18,8 @@ from bot.errors import SignoffError
 from bot.knowledge.library import Library
 from bot.routing.router import Router
 from bot.runtime.model import Models
+from bot.shops.interface import Shop
+from bot.shops.shops import Shops, load_own
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database
 from bot.tools.own_tool import OwnTool
@@ -42,6 +44,7 @@ OF_THE_LIBRARY = attrgetter("knowledge", "embeddings")
 class Parts:
     config: Config
     tools: dict[str, OwnTool]
+    shops: Shops
     router: Router
     graph: DeskGraph
     workflows: dict[str, Workflow | None]
@@ -52,10 +55,15 @@ class Resources:
     parts: Parts
 
     def __init__(
-        self, db: Database, models: Models, checkpoints: Checkpoints, tell_admins: Callable[[str], Awaitable[None]]
+        self,
+        db: Database,
+        models: Models,
+        stripe: Shop | None,
+        checkpoints: Checkpoints,
+        tell_admins: Callable[[str], Awaitable[None]],
     ) -> None:
         self._models, self._checkpoints, self._tell_admins = models, checkpoints, tell_admins
-        self._toolbox = Toolbox(db)
+        self._db, self._stripe, self._toolbox = db, stripe, Toolbox(db)
         self.warm = asyncio.Event()
         self._load_embedder = lru_cache(1)(Embedder)
         self._embedder: Embedder | None = None
@@ -85,6 +93,7 @@ class Resources:
     async def prepare(self, config: Config, old: Parts | None) -> Parts:
         """Raises if a tool, a graph or the articles can't be loaded. Nothing changes until `use`."""
         tools = await self._toolbox.load(config)
+        shops = Shops(self._db, self._stripe, load_own(config, tools))
         loaded = loading.load(config, self._models, tools, self._toolbox.listed(config))
         saver = self._checkpoints.for_workflow(loading.data_classes() if config.own_graphs else ())
         workflows = {name: workflow and workflow.saving_to(saver) for name, workflow in loaded.items()}
@@ -94,11 +103,11 @@ class Resources:
         patience = config.limits.model_timeout.total_seconds()
         graph = build_desk(build_agents(config, tools, self._models), router, self._checkpoints, patience)
         if old and OF_THE_LIBRARY(old.config) == OF_THE_LIBRARY(config):
-            return Parts(config, tools, router, graph, workflows, old.library)
+            return Parts(config, tools, shops, router, graph, workflows, old.library)
         library = Library(config.file.parent / config.knowledge.path) if config.knowledge.path else None
         if library is not None:
             await asyncio.to_thread(library.refresh)
-        return Parts(config, tools, router, graph, workflows, library)
+        return Parts(config, tools, shops, router, graph, workflows, library)
 
     async def use(self, parts: Parts) -> None:
         if self.parts.library is not None and self.parts.library is not parts.library:

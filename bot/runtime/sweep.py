@@ -17,6 +17,8 @@ log = structlog.get_logger()
 
 DEADLINES_PER_SWEEP = 200
 """After an outage, the rest wait a second, so that clicks get their turn at the database."""
+FOLLOWED_AT_ONCE = 5
+"""Well within a payment service's rate limit."""
 
 
 async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> None:
@@ -40,7 +42,13 @@ def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool
         calls.due(tx, DEADLINES_PER_SWEEP),
         records.unknown_and_due(tx, DEADLINES_PER_SWEEP),
         digest.is_due(tx, config),
-        [*outbox.unfinished(tx), *records.unfinished(tx), *runs.unfinished(tx), *inbox.unfinished(tx)],
+        [
+            *outbox.unfinished(tx),
+            *records.to_follow(tx, FOLLOWED_AT_ONCE),
+            *records.unfinished(tx),
+            *runs.unfinished(tx),
+            *inbox.unfinished(tx),
+        ],
     )
 
 

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from bot.approvals import changes
 from bot.approvals.effects import Effects
+from bot.approvals.refunds import Refunds
 from bot.approvals.runner import ActionRunner
 from bot.approvals.team import Teams
 from bot.config.environment import Settings
@@ -22,13 +23,13 @@ from bot.config.workflows import SUPPORT
 from bot.desk import conversations
 from bot.desk.drain import Desk
 from bot.errors import SignoffError
-from bot.orders.payouts import Payer, RecordForFinance
 from bot.runtime import reload
 from bot.runtime.lanes import Lanes
 from bot.runtime.model import open_models
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.runtime.sweep import sweep, tidy
+from bot.shops.shops import open_stripe
 from bot.slack import startup
 from bot.slack.blocks import message, plain
 from bot.slack.client import listening, open_client
@@ -38,7 +39,7 @@ from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
 from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
-from bot.store.database import Advance, Clock, Database, Drain, Proceed, Review, Send, Work, system_clock
+from bot.store.database import Advance, Clock, Database, Drain, Follow, Proceed, Review, Send, Work, system_clock
 from bot.workflows.intake import Intake
 from bot.workflows.runner import WorkflowRunner
 
@@ -61,9 +62,7 @@ class Bot:
 
 
 @asynccontextmanager
-async def running(
-    settings: Settings, config: Config, clock: Clock = system_clock, payer: Payer | None = None
-) -> AsyncIterator[Bot]:
+async def running(settings: Settings, config: Config, clock: Clock = system_clock) -> AsyncIterator[Bot]:
     """The bot, connected to Slack. On the way out it stops listening, and finishes what it has begun."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     async with AsyncExitStack() as stack:
@@ -85,14 +84,17 @@ async def running(
             for admin in await directory.users_in(live.current.admins):
                 await db.run(outbox.post, admin, message(plain(text)))
 
-        resources = Resources(db, await stack.enter_async_context(open_models(settings)), checkpoints, tell_admins)
+        models = await stack.enter_async_context(open_models(settings))
+        stripe = await stack.enter_async_context(open_stripe(settings, db))
+        resources = Resources(db, models, stripe, checkpoints, tell_admins)
         await stack.enter_async_context(resources.kept_fresh(config))
         await db.run(changes.take_in_file, config)
         await db.read(live.refresh)
 
         desk = Desk(db, checkpoints, live, directory, resources)
         intake, workflows = Intake(db, live, directory), WorkflowRunner(db, checkpoints, live, directory, resources)
-        effects = Effects(db, live, payer or RecordForFinance(db), lambda: resources.parts.tools)
+        refunds = Refunds(db, live, lambda: resources.parts.shops)
+        effects = Effects(db, live, refunds, lambda: resources.parts.tools)
         actions = ActionRunner(db, checkpoints, teams, effects)
         sender = Sender(db, live, client, directory, teams, private_channels)
         await sender.recover()
@@ -109,6 +111,8 @@ async def running(
                     await workflows.proceed(thread)
                 case Advance(request_id):
                     await actions.advance(request_id)
+                case Follow(request_id):
+                    await refunds.follow(request_id)
                 case Send(lane):
                     await sender.send(lane)
                 case Review():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bot.config.file import load_config
 from bot.config.schema import Config
-from bot.orders.importer import read_orders, save_orders
+from bot.importing import importer
 from bot.sandbox.slack.workspace import Workspace
 from bot.store.database import Clock, Database
 
@@ -166,5 +166,5 @@ def import_orders(database: Path, customers: Sequence[Persona]) -> None:
     with export.open("w", newline="") as file:
         rows = [(customer.email, *order) for customer in customers for order in customer.orders]
         csv.writer(file).writerows([("email", *SampleOrder._fields), *rows])
-    with closing(Database(database)) as db, db.transaction() as tx:
-        save_orders(tx, read_orders(export))
+    with closing(Database(database)) as db:
+        importer.import_orders(db, export)

@@ -22,6 +22,7 @@ from bot.runtime.model import open_models
 from bot.setup import doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
+from bot.shops.shops import load_own, open_stripe
 from bot.store.database import Database
 from bot.store.tables import orders
 from bot.tools.toolbox import Toolbox
@@ -39,8 +40,10 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield Finding("FAIL", str(CONFIG_FILE), str(error))
     yield from doctor_slack.examine(settings, config)
     yield attempt("Database", lambda: _database(settings.database_path))
-    if config and (config.own_tools or config.mcp or set(config.channels.values()) - {SUPPORT}):
+    if config and (config.own_tools or config.mcp or config.shop or set(config.channels.values()) - {SUPPORT}):
         yield attempt("Tools, workflows", lambda: asyncio.run(_tools_and_workflows(settings, config)))
+    if settings.stripe_api_key.get_secret_value():
+        yield attempt("Stripe", lambda: asyncio.run(_stripe(settings)))
     if config and (articles := config.knowledge.path):
         yield attempt("Articles", lambda: ok(f"{len(read_passages(config.file.parent / articles)):,} passages"))
     if config and (embeddings := config.embeddings.model):
@@ -56,11 +59,21 @@ def examine(settings: Settings) -> Iterator[Finding]:
 async def _tools_and_workflows(settings: Settings, config: Config) -> Result:
     async with aclosing(Toolbox(None)) as toolbox, open_models(settings) as models:
         tools = await toolbox.load(config)
+        load_own(config, tools)
         workflows = loading.load(config, models, tools, toolbox.listed(config))
     if idle := [name for name, workflow in workflows.items() if workflow is None]:
         return note(f"All can be loaded, but a model is needed for {' and '.join(idle)}. Set OPENAI_MODEL in .env.")
     pays = ". Your own apply_refund pays the refunds" if REFUND in tools else ""
-    return ok(f"{', '.join([*tools, *workflows]) or 'The servers'} can be loaded{pays}")
+    return ok(f"{', '.join([*tools, *workflows, *filter(None, [config.shop])]) or 'The servers'} can be loaded{pays}")
+
+
+async def _stripe(settings: Settings) -> Result:
+    with closing(Database(settings.database_path)) as db:
+        async with open_stripe(settings, db) as stripe:
+            await stripe.try_key()
+    if "_test_" in settings.stripe_api_key.get_secret_value():
+        return note("The key works, but it is for test mode, which knows none of your real payments.")
+    return ok("The key can read charges and refunds. Whether it may make a refund can't be tried.")
 
 
 def _embeddings(model: str) -> Result:

@@ -154,9 +154,12 @@ def _who(votes: list[Vote], approved: bool) -> str:
 
 
 def _result(request: Request) -> str:
+    reference = f" ({escape(request.reference)})" if request.reference else ""
+    if request.state == State.PENDING:
+        return f"It has been sent, and is pending{reference}."
     if request.state == State.DONE and not request.result:
         if request.refund:
-            return "It is paid." if request.refund.paid_by_tool else "It is recorded for finance to pay."
+            return "It is recorded for finance to pay." if request.refund.is_owed else f"It is paid{reference}."
         if not request.has_effect:
             return "The workflow goes on."
         return (

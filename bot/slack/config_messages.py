@@ -13,7 +13,7 @@ VALUE_CHARACTERS = 1200
 CHANGES_PER_MESSAGE = 12
 SECTIONS_SHOWN = 12
 SLACK_ID = re.compile(r'"([UWSCG][A-Z0-9]{3,})"')
-OF_SIGN_OFF = ("admins", "staff", "currency", "approvals", "policies", "business_hours")
+OF_SIGN_OFF = ("admins", "staff", "finance", "currency", "approvals", "policies", "business_hours")
 
 
 def change_line(change: Change) -> str:

@@ -30,9 +30,9 @@ def from_the_records(say: Wording, lines: Sequence[str]) -> Block:
     return marked("\n".join([f"*{say('records_heading')}*", *(f"> {escape(line)}" for line in lines)]))
 
 
-def refund_status(say: Wording, refund: Refund) -> str:
-    state = State.RUNNING if refund.state == State.CLEARED else refund.state
-    key = "refund_paid" if state == State.DONE and refund.paid_by_tool else f"refund_{state}"
+def refund_status(say: Wording, refund: Refund, state: State | None = None) -> str:
+    state = state or (State.RUNNING if refund.state == State.CLEARED else refund.state)
+    key = "refund_paid" if state == State.DONE and refund.paid_at else f"refund_{state}"
     return say(key, amount=refund.shown_amount, order=refund.order_id, id=refund.id)
 
 

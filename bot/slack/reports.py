@@ -62,6 +62,6 @@ def desk(figures: Stats) -> Block:
     return marked("\n".join(lines))
 
 
-def digest(since: datetime, figures: Figures, head: Head) -> Content:
+def digest(since: datetime, figures: Figures, owed: list[Block], head: Head) -> Content:
     seal = f"The audit log has {head.id:,} rows. To check them later:\n`signoff audit verify --hash {head.hash.hex()}`"
-    return message(marked(f"*Daily digest*, since {moment(since)}"), *sign_off(figures), marked(seal))
+    return message(marked(f"*Daily digest*, since {moment(since)}"), *sign_off(figures), *owed, marked(seal))

@@ -13,7 +13,7 @@ from bot.config.schema import Config
 from bot.desk import conversations
 from bot.people import calls
 from bot.runtime.lanes import RetryLater
-from bot.slack import call_cards, cards, customer_messages, staff_messages
+from bot.slack import call_cards, cards, customer_messages, payout_cards, staff_messages
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal, retry_after
 from bot.slack.poster import Poster
@@ -58,8 +58,7 @@ class Sender:
 
     async def send(self, lane: str) -> None:
         for delivery in await self._db.read(outbox.in_lane, lane):
-            ours = self._config.calls_channel if "call_id" in delivery.payload else self._config.approvals.channel
-            channel = delivery.payload.get("channel", ours)
+            channel = self._channel_of(delivery)
             # Slack limits each method apart, and posts by channel.
             limit = (delivery.kind, channel)
             if (until := self._limited_until.get(limit)) and until > self._db.clock():
@@ -81,6 +80,13 @@ class Sender:
             else:
                 self._poster.maybe_posted.discard(delivery.delivery_id)
 
+    def _channel_of(self, delivery: Delivery) -> str:
+        config = self._config
+        if delivery.kind == "payout_card":
+            return config.finance_channel or ""
+        ours = config.calls_channel if "call_id" in delivery.payload else config.approvals.channel
+        return str(delivery.payload.get("channel", ours))
+
     async def _deliver(self, delivery: Delivery) -> None:
         payload = dict(delivery.payload)
         match delivery.kind:
@@ -97,6 +103,12 @@ class Sender:
                 await self._show_named(delivery, **payload)
             case "named_reply":
                 await self._reply_to_named(delivery, **payload)
+            case "payout_card":
+                if channel := self._channel_of(delivery):
+                    content = await self._db.read(payout_cards.draw, payload["request_id"])
+                    await self._show_named(delivery, delivery.delivery_id, content, channel)
+            case "for_approvers":
+                await self._poster.post_once(delivery, self._channel_of(delivery), **payload)
             case "file":
                 await self._poster.upload_once(delivery, **payload)
             case "edit":

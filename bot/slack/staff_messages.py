@@ -67,6 +67,12 @@ def failed(request: Request, why: str) -> Content:
     )
 
 
+def still_pending(admins: Iterable[str], request: Request) -> Content:
+    return addressed(
+        admins, f"`{request.id}`, {escape(request.subject)}, has been pending for over a week. Look at it in the shop."
+    )
+
+
 def workflow_failed(workflow: str, where: str, cause: str) -> Content:
     return note(f"The workflow `{escape(workflow)}` failed in {where}: {escape(cause)}. The log has the details.")
 
@@ -114,6 +120,7 @@ def link_card(
         lines += [f"Linking replaces their link to {escape(account.link.email)}."] if account.link else []
     else:
         lines += [f"Order {escape(order.order_id)} has no email." if order else "No order has that number or email."]
+        lines += [f"Linking takes it from {mentions(linked)}."] if linked else []
     lines += [":warning: *The claim is unverified.* Anyone can type an order number or an email, so check another way."]
     blocks = [marked("\n".join(lines)), plain(f"They wrote: {said[:500]}")]
     if request:
@@ -133,8 +140,9 @@ def daily_limit_reached(admins: Iterable[str], limit: str) -> Content:
     )
 
 
-def linked(admin: str, customer: str, email: str) -> Content:
-    news = f"{mention(admin)} linked {mention(customer)} to the orders of {escape(email)}."
+def linked(admin: str, customer: str, email: str | None, order_id: str | None = None) -> Content:
+    what = f"the orders of {email}" if email else f"order {order_id}"
+    news = f"{mention(admin)} linked {mention(customer)} to {escape(what)}."
     return note(f"{news} Their next refund needs approval, by someone else.")
 
 

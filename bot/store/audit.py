@@ -14,7 +14,7 @@ from sqlalchemy import Text, case, cast, column, func, insert, or_, select, tabl
 
 from bot import money
 from bot.errors import SignoffError
-from bot.store.columns import Amount, Instant
+from bot.store.columns import stored_amount, stored_instant
 from bot.store.database import Tx
 from bot.store.tables import audit, audit_head, requests, words
 
@@ -55,12 +55,12 @@ def record(
     refund, last = request.refund if request else None, head(tx)
     row = (
         last.id + 1,
-        Instant().process_bind_param(tx.now, tx.connection.dialect),
+        stored_instant(tx.now),
         event,
         actor,
         request and request.id,
         refund.order_id if refund else order_id,
-        Amount().process_bind_param(refund.amount if refund else None, tx.connection.dialect),
+        stored_amount(refund.amount) if refund else None,
         refund and refund.currency,
         json.dumps(detail, separators=(",", ":")),
     )

@@ -10,6 +10,22 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 
 
+def stored_instant(at: datetime) -> int:
+    return (at - EPOCH) // MICROSECOND
+
+
+def loaded_instant(stored: int) -> datetime:
+    return EPOCH + stored * MICROSECOND
+
+
+def stored_amount(amount: Decimal) -> int:
+    return int(amount.scaleb(4))
+
+
+def loaded_amount(stored: int) -> Decimal:
+    return Decimal(stored).scaleb(-4)
+
+
 class Thread(NamedTuple):
     """A Slack thread: its channel, and the `ts` of its first message."""
 
@@ -46,10 +62,10 @@ class Instant(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
-        return None if value is None else (value - EPOCH) // MICROSECOND
+        return None if value is None else stored_instant(value)
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
-        return None if value is None else EPOCH + value * MICROSECOND
+        return None if value is None else loaded_instant(value)
 
 
 class Length(TypeDecorator[timedelta]):
@@ -89,7 +105,7 @@ class Amount(TypeDecorator[Decimal]):
     cache_ok = True
 
     def process_bind_param(self, value: Decimal | None, dialect: Dialect) -> int | None:
-        return None if value is None else int(value.scaleb(4))
+        return None if value is None else stored_amount(value)
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> Decimal | None:
-        return None if value is None else Decimal(value).scaleb(-4)
+        return None if value is None else loaded_amount(value)

@@ -51,6 +51,13 @@ class Advance:
 
 
 @dataclass(frozen=True)
+class Follow:
+    """A refund, by asking its shop what has come of it."""
+
+    request_id: str
+
+
+@dataclass(frozen=True)
 class Send:
     lane: str
 
@@ -60,7 +67,7 @@ class Review:
     """The config has changed, so the waiting requests may have lost approvers."""
 
 
-Work = Drain | Proceed | Advance | Send | Review
+Work = Drain | Proceed | Advance | Follow | Send | Review
 """What a transaction leaves to be done. After a crash the sweep finds it in the tables, and every start reviews."""
 
 

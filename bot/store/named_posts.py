@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, select
 
 from bot.store import outbox
 from bot.store.columns import Thread
@@ -21,8 +21,8 @@ _NEW = upsert(named_posts)
 _CLAIM = _NEW.on_conflict_do_update(
     ["name"], set_={"digest": _NEW.excluded.digest}, where=named_posts.c.digest != _NEW.excluded.digest
 )
-_THIS = named_posts.c.name == bindparam("named")
-_PLACE, _CHANGE = select(*named_posts.c["channel", "ts"]).where(_THIS), update(named_posts).where(_THIS)
+_KEEP = _NEW.on_conflict_do_update(["name"], set_={"channel": _NEW.excluded.channel, "ts": _NEW.excluded.ts})
+_PLACE = select(*named_posts.c["channel", "ts"]).where(named_posts.c.name == bindparam("named"))
 
 
 def show(tx: Tx, name: str, to: Thread | str, content: outbox.Content) -> None:
@@ -36,11 +36,11 @@ def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:
 
 
 def place_of(tx: Tx, name: str) -> Place:
-    return tx.all(Place, _PLACE, named=name)[0]
+    return tx.first(Place, _PLACE, named=name) or Place(None, None)
 
 
 def keep_place(tx: Tx, name: str, channel: str, ts: str) -> None:
-    tx.run(_CHANGE, named=name, channel=channel, ts=ts)
+    tx.run(_KEEP, name=name, digest="", channel=channel, ts=ts)
 
 
 def _is_new(tx: Tx, name: str, text: str) -> bool:

@@ -31,6 +31,8 @@ Kind = Literal[
     "named",
     "named_reply",
     "file",
+    "payout_card",
+    "for_approvers",
 ]
 
 
@@ -56,6 +58,11 @@ _HOLD = update(outbox).where(outbox.c.id == bindparam("row"))
 def post(tx: Tx, to: Thread | str, content: Content) -> None:
     """Write in a thread, in a channel, or directly to a user."""
     _add(tx, str(to), "post", content | _address(to))
+
+
+def post_to_approvers(tx: Tx, content: Content) -> None:
+    """For a command that has the database, but not the config that names their channel."""
+    _add(tx, "approvers", "for_approvers", content)
 
 
 def edit(tx: Tx, channel: str, ts: str, content: Content) -> None:
@@ -92,6 +99,11 @@ def reply_to_card(
 def draw_call(tx: Tx, call_id: int) -> None:
     """Like `draw_card`, for a call for staff."""
     _add(tx, f"call {call_id}", "call_card", {"call_id": call_id}, delivery_id=f"call {call_id}")
+
+
+def draw_payout(tx: Tx, request_id: str) -> None:
+    """Like `draw_card`, for a refund that finance is to pay. With no finance channel, nothing comes of it."""
+    _add(tx, f"{request_id} payout", "payout_card", {"request_id": request_id}, delivery_id=f"{request_id} payout")
 
 
 def reply_to_call(tx: Tx, call_id: int, content: Content) -> None:

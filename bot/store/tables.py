@@ -193,10 +193,20 @@ orders = Table(
     Column("status", Text, nullable=False),
     Column("tracking_number", Text),
     Column("placed_at", Instant),
+    # Outside Signoff, as far as that can be told.
     Column("refunded_by_shop", Amount, nullable=False),
+    Column("unpaid", Amount, nullable=False),
+    # At Stripe.
+    Column("payment_id", Text),
     Column("tier", Text),
+    # Whose it is while it has no email, on an admin's word.
+    Column("linked_to", Text),
+    Column("linked_by", Text),
+    Column("linked_at", Instant),
     UniqueConstraint("key", name="orders_one_per_number"),
-    CheckConstraint("total >= 0 AND refunded_by_shop >= 0", name="orders_not_negative"),
+    CheckConstraint("total >= 0 AND refunded_by_shop >= 0 AND unpaid >= 0", name="orders_not_negative"),
+    partial_index("orders_one_per_payment", "payment_id", "payment_id IS NOT NULL", unique=True),
+    partial_index("orders_linked", "linked_to", "linked_to IS NOT NULL"),
     Index("orders_by_email", "email", "key"),
     partial_index("orders_with_tier", "email", "tier <> ''"),
 )
@@ -218,14 +228,10 @@ tiers = Table(
     Column("tier", Text, nullable=False),
 )
 
-payouts = Table(
-    "payouts",
-    metadata,
-    Column("request_id", ForeignKey("requests.id"), primary_key=True),
-    Column("recorded_at", Instant, nullable=False),
-)
-
 # Approvals
+
+OWED = "paid_via = 'finance' AND paid_at IS NULL AND state = 'done'"
+"""A refund that finance has yet to pay."""
 
 requests = Table(
     "requests",
@@ -254,8 +260,15 @@ requests = Table(
     Column("answers_due", Integer, nullable=False),
     # For one that a workflow is paused on: which interrupt it answers.
     Column("interrupt", Text),
-    # For a refund: whether a tool of the team's was called to pay it.
-    Column("paid_by_tool", Boolean, nullable=False),
+    # For a refund: who was to pay it, when they had, and what they call it.
+    Column("paid_via", Text),
+    Column("paid_at", Instant),
+    Column("reference", Text),
+    # When its shop is next asked what has come of it.
+    Column("follow_at", Instant),
+    Column("exported_at", Instant),
+    # Whether the shop's figure for the order's refunds counts it. See `ledger.InShopFigure`.
+    Column("in_shop_figure", Text),
     # How often its effect has been started.
     Column("tries", Integer, nullable=False),
     # While its outcome is unknown: when the approvers are next reminded to settle that.
@@ -265,6 +278,8 @@ requests = Table(
     CheckConstraint("amount > 0", name="requests_positive"),
     CheckConstraint("(state = 'unknown') = (remind_at IS NOT NULL)", name="requests_unknown_ones_fall_due"),
     partial_index("requests_one_per_interrupt", "interrupt", "interrupt IS NOT NULL", unique=True),
+    partial_index("requests_owed", "created_at", OWED),
+    partial_index("requests_followed", "follow_at", "follow_at IS NOT NULL"),
     partial_index("requests_unknown", "remind_at", "remind_at IS NOT NULL"),
     Index("requests_by_order", "order_id"),
     Index("requests_by_email", "email"),

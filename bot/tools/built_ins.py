@@ -1,15 +1,15 @@
-"""What a team's tool is given when it performs the effect of a built-in one."""
+"""What a team's tool is given when it does the work of a built-in one."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from bot.config.approvals import REFUND
-from bot.config.workflows import TICKET, tool_name
+from bot.config.workflows import LOOKUP, TICKET, tool_name
 from bot.errors import SignoffError
 from bot.tools.own_tool import OwnTool
 
-NEEDED = {REFUND: {"order_id", "amount"}, TICKET: {"summary"}}
-OPTIONAL = {REFUND: {"reason", "currency"}, TICKET: {"priority", "ticket"}}
+NEEDED = {LOOKUP: {"order_id"}, REFUND: {"order_id", "amount"}, TICKET: {"summary"}}
+OPTIONAL = {LOOKUP: set(), REFUND: {"reason", "currency"}, TICKET: {"priority", "ticket"}}
 
 
 def check(reference: str, tool: OwnTool) -> None:
@@ -17,11 +17,13 @@ def check(reference: str, tool: OwnTool) -> None:
     parameters, required = schema.get("properties", {}), set(schema.get("required", ()))
     # A whole number would be in cents for one tool, and in dollars for another.
     is_in_doubt = "integer" in str(parameters.get("amount", {}).get("type"))
-    if is_in_doubt or not NEEDED[name] <= parameters.keys() or not required <= NEEDED[name] | OPTIONAL[name]:
+    needs_more = not required <= NEEDED[name] | OPTIONAL[name] or (name == LOOKUP and tool.filled_in)
+    if is_in_doubt or needs_more or not NEEDED[name] <= parameters.keys():
+        besides = f" but {' or '.join(sorted(OPTIONAL[name]))}" if OPTIONAL[name] else ""
         raise SignoffError(
-            f"{reference} has the name of a built-in tool, and so would perform its effect. For that it must take "
-            f"{' and '.join(sorted(NEEDED[name]))}, any amount with decimals, and need nothing else but "
-            f"{' or '.join(sorted(OPTIONAL[name]))}. To leave out a server's, set `performs = []` on the server."
+            f"{reference} has the name of a built-in tool, and so would do its work. For that it must take "
+            f"{' and '.join(sorted(NEEDED[name]))}{', with decimals in the amount' * (name == REFUND)}, "
+            f"and need nothing else{besides}. To leave out a server's, set `performs = []` on the server."
         )
 
 

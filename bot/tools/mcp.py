@@ -49,7 +49,8 @@ class McpTool(OwnTool):
     async def _call(self, arguments: dict[str, Any], ours: dict[str, Any]) -> str:
         result = await self.session.call(self.name, arguments | ours)
         text = "\n".join(part.text if part.type == "text" else f"({part.type})" for part in result.content)
-        text = text or json.dumps(result.structuredContent or "", ensure_ascii=False).strip('"')
+        if not text and (structured := result.structuredContent):  # what isn't an object is wrapped in one
+            text = json.dumps(structured["result"] if list(structured) == ["result"] else structured, ensure_ascii=False)
         if result.isError:
             raise NotDone(text or "the tool reported an error")
         return text

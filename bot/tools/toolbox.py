@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bot.config.schema import Config
-from bot.config.workflows import TRAVEL, WITH_AN_EFFECT, tool_name
+from bot.config.workflows import REPLACEABLE, TRAVEL, tool_name
 from bot.errors import SignoffError
 from bot.store.database import Database
 from bot.tools import built_ins, python
@@ -25,7 +25,7 @@ class Toolbox:
         offered = await self._offered(config)
         references = set(config.own_tools)
         for name, server in config.mcp.items():
-            found = (tool for tool in WITH_AN_EFFECT if f"{name}/{tool}" in offered)
+            found = (tool for tool in REPLACEABLE if f"{name}/{tool}" in offered)
             references |= {f"{name}/{tool}" for tool in (found if server.performs is None else server.performs)}
         if TRAVEL in config.channels.values() and TRAVEL not in config.tools:
             references |= {reference for reference in offered if tool_name(reference) in config.tools_of(TRAVEL)}
@@ -38,7 +38,7 @@ class Toolbox:
                     f"Two tools have one name: {both}. Rename one, or choose with `performs` or [tools]."
                 )
             tools[name] = _find(reference, config, offered)
-            if name in WITH_AN_EFFECT:
+            if name in REPLACEABLE:
                 built_ins.check(reference, tools[name])
         return tools
 

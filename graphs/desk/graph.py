@@ -88,6 +88,11 @@ def build_desk(
             update["agent"] = GENERAL
         if turn.wants_person:
             return Command(update=update | {"messages": [PERSON_FOLLOWS]})
+        if briefing.which and not set(briefing.which).intersection(state["orders"]):  # a model would pick one
+            turn.which = briefing.which
+            return Command(
+                update=update | {"messages": [from_desk(f"Which order do you mean: {', '.join(turn.which)}?")]}
+            )
         return Command(update=update, goto="agent" if models else "guide")
 
     async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "tools", "guide"]]:

@@ -140,11 +140,13 @@ class LookupOrder(Tool):
 
     async def run(self, step: Step, name: str) -> str:
         step.require_named(self.order_id)
-        order = await step.turn.records.order(self.order_id)
-        if order is None:
+        found = await step.turn.records.orders(self.order_id)
+        if not found:
             raise ToolError("no such order was found on this customer's account.")
-        step.orders.append(order.order_id)
-        return order.description
+        if len(found) > 1:
+            raise ToolError(f"ask the customer which they mean: {', '.join(order.order_id for order in found)}.")
+        step.orders.append(found[0].order_id)
+        return found[0].description
 
 
 class ListOrders(Tool):

@@ -37,6 +37,8 @@ class Briefing(NamedTuple):
     tier: str = ""
     earlier_complaints: int = 0
     waiting: Sequence[Waiting] = ()
+    which: Sequence[str] = ()
+    """If it names none for sure, the orders that a number in it could be."""
 
 
 class Article(NamedTuple):
@@ -60,8 +62,8 @@ class Records(Protocol):
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
         """The facts on the customer's orders that `said` names, on `orders` and on this thread."""
 
-    async def order(self, reference: str) -> OrderFacts | None:
-        """The customer's order with this number."""
+    async def orders(self, reference: str) -> list[OrderFacts]:
+        """The customer's orders with this number."""
 
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         """The id of the order if such a refund can be asked for, or else why not."""
@@ -156,6 +158,7 @@ class Turn:
     withdrawals: list[str] = field(default_factory=list)
     calls: list[CallProposal] = field(default_factory=list)
     ticket: TicketProposal | None = None
+    which: Sequence[str] = ()
     lists_orders: bool = False
     wants_person: bool = False
     stalled: str = ""

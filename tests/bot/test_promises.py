@@ -11,6 +11,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.shops.interface import Payment
+from tests.support import tills
 from tests.support.model import calls, refunds, says
 from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, EVE, MAX, MAY, open_shop, policy, request_id
 from tests.support.slack import APPROVALS, SUPPORT, shown
@@ -52,10 +54,8 @@ at_once = st.lists(events, min_size=1, max_size=4)
 pause = st.sampled_from([*[0] * 10, 1, 31, 31, 1500, "restart", "restart"])
 
 
-class Till:
+class Till(tills.Till):
     """It has no idempotency keys, and sometimes pays and then loses its answer."""
-
-    honours_key = False
 
     def __init__(self):
         self.payments, self.failures_due = [], 0
@@ -65,6 +65,7 @@ class Till:
         if self.failures_due:
             self.failures_due -= 1
             raise TimeoutError
+        return Payment("paid")
 
 
 def obeys_any_customer(request):
@@ -209,9 +210,9 @@ def check(day):
     heard = "\n".join(answer for answers in threads.values() for answer in answers)
     lowered = {row["request_id"] for row in log if row["event"] == "lowered"}
     for request in requests:
-        told = re.findall(rf"(is recorded|is being checked|was rejected|expired|withdrawn)[^\n]*\({request}\)", heard)
+        told = re.findall(rf"(has been made|is being checked|was rejected|expired|withdrawn)[^\n]*\({request}\)", heard)
         [outcome] = ["lowered", *told] if request in lowered else set(told)  # they may ask again, and hear it again
-        assert outcome.startswith("is") == (request in {payment.id for payment in payments})
+        assert outcome.startswith(("has", "is")) == (request in {payment.id for payment in payments})
     assert "has been approved" not in str(threads)
 
     # 5. A customer refunds only their own orders, and never for more than they paid.

@@ -11,16 +11,19 @@ from datetime import UTC, datetime
 
 from mcp import ClientSession
 from slack_sdk.web.async_client import AsyncWebClient
+from stripe import AIOHTTPClient
 
 from bot.config.file import load_config
 from bot.runtime.wiring import running
+from bot.shops.interface import Payment
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database
+from tests.support import tills
 from tests.support.shop import open_shop, until
 
 # Forked from a server that has done the imports, a bot starts in a fraction of a second.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["bot.runtime.wiring", "bot.tools.mcp", "jsonschema", __name__])
+PROCESSES.set_forkserver_preload(["bot.runtime.wiring", "bot.tools.mcp", "bot.shops.stripe", "jsonschema", __name__])
 
 
 class SharedClock:
@@ -31,10 +34,8 @@ class SharedClock:
         return datetime.fromtimestamp(self.seconds.value, UTC)
 
 
-class Till:
-    """A payment service without idempotency keys, whose books are outside the bot."""
-
-    honours_key = False
+class Till(tills.Till):
+    """A payment service that can't be asked what came of a refund."""
 
     def __init__(self, books, step):
         self.books, self.step = books, step
@@ -43,6 +44,7 @@ class Till:
         with self.books.open("a") as books:
             print(refund.amount, file=books)
         self.step("payment")
+        return Payment("paid")
 
 
 def run_bot(settings, file, clock, books, fatal_step):
@@ -76,15 +78,22 @@ def run_bot(settings, file, clock, books, fatal_step):
         step("tool")
         return result
 
-    ClientSession.call_tool = call_tool
+    async def call_stripe(self, *args, call=AIOHTTPClient.request_async, **kwargs):
+        answer = await call(self, *args, **kwargs)
+        step("stripe")
+        return answer
+
+    ClientSession.call_tool, AIOHTTPClient.request_async = call_tool, call_stripe
     Database.transaction = after_changes(
         "commit", Database.transaction, lambda db: db._writer.connection.dbapi_connection
     )
     Checkpoints.cursor = after_changes("checkpoint", Checkpoints.cursor, lambda saver: saver.conn)
     AsyncWebClient.api_call = call_slack
 
+    tills.current = Till(books, step)
+
     async def serve():
-        async with running(settings, load_config(file), clock, books and Till(books, step)) as bot:
+        async with running(settings, load_config(file), clock) as bot:
             while True:
                 await bot.sweep()
                 await asyncio.sleep(0.02)
@@ -92,10 +101,11 @@ def run_bot(settings, file, clock, books, fatal_step):
     asyncio.run(serve())
 
 
-async def play_with_a_kill(folder, story, fatal_step, with_till=False, files=(), **config):
+async def play_with_a_kill(folder, story, fatal_step, environment=None, files=(), **config):
     """Returns whether the story was long enough for the kill to happen."""
     async with open_shop(folder, SharedClock()) as shop:
-        books = folder / "till" if with_till else None
+        shop.environment |= environment or {}
+        books = folder / "till"
         for name, text in dict(files).items():
             (folder / name).write_text(text)
         started = []

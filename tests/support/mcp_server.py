@@ -53,6 +53,13 @@ async def apply_refund(order_id: str, amount: float, idempotency_key: str) -> st
 
 
 @server.tool()
+async def lookup_order(order_id: str) -> dict | None:
+    """Look an order up."""
+    order = {"order_id": "MC-5", "email": "ann@example.com", "total": 20.1, "currency": "usd", "status": "shipped"}
+    return order | {"refunded": 5.1} if order_id == "MC-5" else None
+
+
+@server.tool()
 async def create_ticket(summary: str) -> str:
     """Open a ticket."""
     return await effect("ticket", summary=summary)

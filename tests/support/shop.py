@@ -14,15 +14,17 @@ from aiohttp import web
 
 from bot.config.environment import Settings
 from bot.config.file import load_config
-from bot.orders import importer, payouts
+from bot.importing import importer
+from bot.orders import payouts
 from bot.people import tickets
 from bot.runtime.wiring import running
 from bot.sandbox.slack.stand_in import StandIn
 from bot.sandbox.slack.workspace import BOT, Workspace
 from bot.store import audit
 from bot.store.database import Database
+from tests.support import tills
 from tests.support.model import ScriptedModel, refunds
-from tests.support.slack import APPROVALS, BLOG, FLOW, SUPPORT, Faults, button, buttons, shown
+from tests.support.slack import APPROVALS, BLOG, FINANCE, FLOW, SUPPORT, Faults, button, buttons, shown
 
 ANN, BOB, EVE = "UANN", "UBOB", "UEVE"
 STAFF = ADMIN, MAY, MAX, DIRECTOR = "UADMIN", "UMAY", "UMAX", "UDIRECTOR"
@@ -89,7 +91,8 @@ class Shop:
         self.workspace.add_channel(SUPPORT, "support", *self.workspace.people)
         for channel in (FLOW, BLOG):
             self.workspace.add_channel(channel, channel[1:].lower(), *self.workspace.people)
-        self.workspace.add_channel(APPROVALS, "approvals", *STAFF, private=True)
+        for channel in (APPROVALS, FINANCE):
+            self.workspace.add_channel(channel, channel[1:].lower(), *STAFF, private=True)
         self.environment = {}
         self.bot = None
         self._running = AsyncExitStack()
@@ -107,7 +110,9 @@ class Shop:
     async def start(self, payer=None, **changes):
         """Start the bot, or start it again."""
         await self.stop()
-        bot = running(self.settings, self.configure(**changes), self.clock, payer)
+        if payer:
+            tills.current, changes["top"] = payer, tills.SETTING + changes.get("top", "")
+        bot = running(self.settings, self.configure(**changes), self.clock)
         self.bot = await self._running.enter_async_context(bot)
         await until(lambda: self.slack.socket.is_connected)
         await self.settle()
@@ -132,8 +137,8 @@ class Shop:
 
     def import_orders(self, *rows, header=HEADER):
         (self.folder / "orders.csv").write_text("\n".join([header, *rows]))
-        with closing(Database(self.settings.database_path, self.clock)) as db, db.transaction() as tx:
-            importer.save_orders(tx, importer.read_orders(self.folder / "orders.csv"))
+        with closing(Database(self.settings.database_path, self.clock)) as db:
+            return importer.import_orders(db, self.folder / "orders.csv")
 
     def _export(self, export):
         with closing(Database(self.settings.database_path)) as db, db.transaction(reading=True) as tx:
@@ -151,7 +156,10 @@ class Shop:
         return dict(totals)
 
     def payouts(self):
-        return self._export(payouts.export)
+        return [refund for refund in self.refunds() if refund["paid_via"] == "finance" and refund["state"] != "failed"]
+
+    def refunds(self):
+        return self._export(payouts.listing)
 
     def tickets(self):
         return self._export(tickets.export)

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from bot.sandbox.slack.block_kit import nodes
 
-SUPPORT, APPROVALS, FLOW, BLOG = "CSUPPORT", "CAPPROVALS", "CFLOW", "CBLOG"
+SUPPORT, APPROVALS, FINANCE, FLOW, BLOG = "CSUPPORT", "CAPPROVALS", "CFINANCE", "CFLOW", "CBLOG"
 
 
 def text_objects(tree):

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bot.orders import links, tiers
+from bot.orders import book, links, tiers
 from bot.orders.book import EMAIL
 from bot.slack import staff_messages
 from bot.slack.blocks import note
@@ -18,9 +18,13 @@ class CustomerCommands(CommandGroup):
     def commands(self) -> list[Command]:
         return [
             Command(
-                "link @user EMAIL", "give a user the orders with that email", rf"{USER}\s+(\S+)", self._link, "admins"
+                "link @user EMAIL|ORDER",
+                "give a user the orders with that email, or one that has none",
+                rf"{USER}\s+(\S+)",
+                self._link,
+                "admins",
             ),
-            Command("unlink @user", "take a link away", USER, self._unlink, "admins"),
+            Command("unlink @user", "take their links away", USER, self._unlink, "admins"),
             Command(
                 "tier @user TIER",
                 "set a tier, such as vip; `none` unsets it",
@@ -30,23 +34,32 @@ class CustomerCommands(CommandGroup):
             ),
         ]
 
-    async def _link(self, admin: Person, customer: str, typed_email: str) -> Content:
+    async def _link(self, admin: Person, customer: str, typed: str) -> Content:
         if customer == admin.id:
             await self.db.run(audit.record, "command_refused", admin.id, command="link", cause="own_link")
             return note("You can't link yourself. Ask another admin.")
-        email = as_typed(typed_email).lower().removeprefix("mailto:")
-        if len(email) > 254 or not EMAIL.fullmatch(email):
-            return note("That isn't an email address. Write it as `/signoff link @user EMAIL`.")
+        email: str | None = as_typed(typed).lower().removeprefix("mailto:")
+        order = None
+        if email and not (len(email) <= 254 and EMAIL.fullmatch(email)):
+            order, email = await self.db.read(book.find, email), None
+            if order is None:
+                return note("That isn't an email address, or an order's number. Write `/signoff link @user EMAIL`.")
         profile = await asyncio.wait_for(self.directory.profile(customer), LOOKUP_SECONDS)
         if profile is None or profile.get("is_bot"):
             return note("Slack knows no such person. Pick them from the list that opens when you type @.")
 
-        def commit(tx: Tx) -> None:
-            links.link(tx, admin.id, customer, email)
-            outbox.post(tx, self.config.approvals.channel, staff_messages.linked(admin.id, customer, email))
+        def commit(tx: Tx) -> Content:
+            if email:
+                links.link(tx, admin.id, customer, email)
+            elif order and not links.link_order(tx, admin.id, customer, order.order_id):
+                return note("That order has an email. Link them to that instead.")
+            order_id = order.order_id if order else None
+            outbox.post(tx, self.config.approvals.channel, staff_messages.linked(admin.id, customer, email, order_id))
+            return note(
+                f"Linked {mention(customer)} to {escape(str(email or order_id))}. The approvers have been told."
+            )
 
-        await self.db.run(commit)
-        return note(f"Linked {mention(customer)} to {escape(email)}. The approvers have been told.")
+        return await self.db.run(commit)
 
     async def _unlink(self, admin: Person, customer: str) -> Content:
         def commit(tx: Tx) -> Content:

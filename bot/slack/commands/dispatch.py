@@ -9,6 +9,7 @@ from bot.slack.commands import Mistyped, Role
 from bot.slack.commands.absences import AbsenceCommands
 from bot.slack.commands.customers import CustomerCommands
 from bot.slack.commands.desk import DeskCommands
+from bot.slack.commands.refunds import RefundCommands
 from bot.slack.commands.requests import RequestCommands
 from bot.slack.commands.settings import SettingsCommands
 from bot.slack.directory import Directory, Person
@@ -17,7 +18,7 @@ from bot.store import audit
 from bot.store.database import Database, Tx
 from bot.store.outbox import Content
 
-GROUPS = (RequestCommands, AbsenceCommands, DeskCommands, SettingsCommands, CustomerCommands)
+GROUPS = (RequestCommands, RefundCommands, AbsenceCommands, DeskCommands, SettingsCommands, CustomerCommands)
 
 
 class Commands:

@@ -40,7 +40,7 @@ class RequestCommands(CommandGroup):
 
     async def _show(self, person: Person, typed_id: str) -> Content:
         def read(tx: Tx, team: Team) -> Content:
-            if (request := records.find(tx, _id(typed_id))) is None:
+            if (request := records.find(tx, request_id(typed_id))) is None:
                 return note("No request has that id.")
             # No buttons: this copy of the card can't be kept up to date.
             return cards.draw(cards.load(tx, team, request), self.directory.workspace_url, buttons=False)
@@ -51,34 +51,34 @@ class RequestCommands(CommandGroup):
         if comment and not any(map(str.isalpha, comment)):
             raise Mistyped("To approve another amount, write `/signoff lower ID AMOUNT`.")
         result = await self.teams.run(
-            decisions.approve, person.id, _id(typed_id), None, _words(comment) if comment else ""
+            decisions.approve, person.id, request_id(typed_id), None, _words(comment) if comment else ""
         )
-        return _answer("approved", result)
+        return answer("approved", result)
 
     async def _reject(self, person: Person, typed_id: str, reason: str) -> Content:
-        return _answer(
-            "rejected", await self.teams.run(decisions.reject, person.id, _id(typed_id), None, _words(reason))
+        return answer(
+            "rejected", await self.teams.run(decisions.reject, person.id, request_id(typed_id), None, _words(reason))
         )
 
     async def _lower(self, person: Person, typed_id: str, typed_amount: str) -> Content:
-        request = await self.db.read(records.find, _id(typed_id))
+        request = await self.db.read(records.find, request_id(typed_id))
         if request is None or request.refund is None:
             return note("No refund has that id.")
         amount = typed.amount(typed_amount, request.refund.currency)
         result = await self.teams.run(amendments.lower, person.id, request.id, None, amount)
-        return _answer(f"approved {money.show(amount, request.refund.currency)} in place of", result)
+        return answer(f"approved {money.show(amount, request.refund.currency)} in place of", result)
 
     async def _ask(self, person: Person, typed_id: str, question: str) -> Content:
-        result = await self.teams.run(questions.ask, person.id, _id(typed_id), None, _words(question))
-        return _answer("asked the customer about", result)
+        result = await self.teams.run(questions.ask, person.id, request_id(typed_id), None, _words(question))
+        return answer("asked the customer about", result)
 
     async def _comment(self, person: Person, typed_id: str, comment: str) -> Content:
-        return _answer(
-            "commented on", await self.teams.run(questions.comment, person.id, _id(typed_id), _words(comment))
+        return answer(
+            "commented on", await self.teams.run(questions.comment, person.id, request_id(typed_id), _words(comment))
         )
 
 
-def _id(typed_id: str) -> str:
+def request_id(typed_id: str) -> str:
     return f"R-{typed_id.upper()}"
 
 
@@ -88,7 +88,7 @@ def _words(text: str) -> str:
     return words
 
 
-def _answer(did: str, result: Request | Refused) -> Content:
+def answer(did: str, result: Request | Refused) -> Content:
     if isinstance(result, Refused):
         return note(result.explanation)
     return note(f"You {did} `{result.id}`: {escape(result.subject)}.")

@@ -9,11 +9,11 @@ from pydantic_core import from_json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import amendments, decisions, questions, records, unknown
+from bot.approvals import amendments, decisions, finance, questions, records, unknown
 from bot.approvals.decisions import Ballot, Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Teams
-from bot.slack import card_forms, home, unknown_cards
+from bot.slack import card_forms, home, payout_cards, unknown_cards
 from bot.slack.blocks import entered, note
 from bot.slack.card_forms import APPROVE, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
 from bot.slack.commands.dispatch import Commands
@@ -122,6 +122,12 @@ def listen(
         await report(
             user, target, await teams.run(unknown.settle, user, target.request_id, target.stage, action["action_id"])
         )
+        await ack()
+
+    @app.action(payout_cards.MARK_PAID)
+    async def on_mark_paid(ack: AsyncAck, body: Payload) -> None:
+        user, target = _clicked(body)
+        await report(user, target, await teams.run(finance.mark_paid, user, target.request_id))
         await ack()
 
     @app.event("app_home_opened")

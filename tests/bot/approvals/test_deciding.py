@@ -12,7 +12,7 @@ async def test_the_card_has_what_a_decision_needs(shop):
     thread = await shop.ask_refund(800)
     card = shop.card
     facts, claims = shown(card).split("What the customer says")
-    for fact in ("$800.00 on order A-1", "$3,000.00", "shipped", "$120.00, done", "over the limit of $500.00"):
+    for fact in ("$800.00 on order A-1", "$3,000.00", "shipped", "$120.00, recorded", "over the limit of $500.00"):
         assert fact in facts
     assert "Please refund 800" in claims
     assert "It broke" in claims
@@ -181,7 +181,7 @@ async def test_a_new_config_frees_no_waiting_request_but_can_remove_an_approver(
         ("A-1,bob@example.com,3000.00,USD,shipped", "no longer belongs"),
         ("A-1,ann@example.com,700.00,USD,shipped", "less than that"),
         ("A-1,ann@example.com,3000.00,USD,shipped,,,2500.00", "less than that"),
-        ("A-1,ann@example.com,3000.00,USD,refunded", "has become “refunded”"),
+        ("A-1,ann@example.com,3000.00,USD,returned", "has become “returned”"),
     ],
 )
 async def test_an_order_that_changed_under_the_card_isnt_paid(shop, row, cause):

@@ -45,6 +45,7 @@ async def test_the_digest_comes_once_a_day_at_the_teams_time_and_covers_a_weeken
     config = {"approvals": 'digest_at = "8:30"', "tables": '[business_hours]\ntimezone = "Europe/Berlin"'}
     await shop.start(**config)  # on a Friday, at 10:00 there
     await shop.ask_refund(40)
+    await shop.command(MAY, f"paid {shop.refunds()[0]['id']}")
     await shop.wait(days=2, hours=22, minutes=29)
     assert shop.announced(DIGEST) == []
     await shop.wait(minutes=2)

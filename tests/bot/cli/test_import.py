@@ -6,7 +6,7 @@ from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.orders.cells import read_amount
+from bot.importing.cells import read_amount
 from tests.support.shop import MAY
 
 HEADER = "order_id,email,total,currency,status,tracking_number,created_at"
@@ -50,9 +50,9 @@ PAID;1009;;;25.03.2026;1.000;eur
     ],
 )
 def test_a_file_gives_the_same_orders_however_it_was_saved(imported, content):
-    assert [list(order.values()) for order in imported(content)] == [
-        ["#1008", "ann@example.com", "1234.50", "EUR", "in transit", "0042", "2026-03-02T00:00:00+00:00", None, "0.00"],
-        ["1009", None, "1000.00", "EUR", "paid", None, "2026-03-25T00:00:00+00:00", None, "0.00"],
+    assert [list(order.values())[:8] for order in imported(content)] == [
+        ["#1008", "ann@example.com", "1234.50", "EUR", "in transit", "0042", "2026-03-02T00:00:00+00:00", None],
+        ["1009", None, "1000.00", "EUR", "paid", None, "2026-03-25T00:00:00+00:00", None],
     ]
 
 
@@ -63,9 +63,11 @@ def test_a_file_gives_the_same_orders_however_it_was_saved(imported, content):
         ("2,a@b.test,5,USD,paid,,01/02/2026", "month first or with the day first"),
         ("2,a@b.test,5,USD,paid,,March", "whole date"),
         ("2,a@b.test,5,USD,paid,,31/31/2026", "whole date"),
+        ('2,a@b.test,"1,234",KWD,paid', "decimal point or with a decimal comma"),
+        ("2,a@b.test,5,USD,paid,,3/25/26 25:00", "time of day"),
         ("2,a@b.test,-5,USD,paid", "from 0 up"),
         ("2,a@b.test,(5),USD,paid", "from 0 up"),
-        ("2,a@b.test,,USD,paid", "from 0 up"),
+        ("2,a@b.test,,USD,paid", "has no total"),
         ("2,a@b.test,5k,USD,paid", "doesn't look like USD"),
         ("2,a@b.test,€5,USD,paid", "doesn't look like USD"),
         ("2,a@b.test,5.5,JPY,paid", "more decimals"),
@@ -74,7 +76,7 @@ def test_a_file_gives_the_same_orders_however_it_was_saved(imported, content):
         ("2,nobody,5,USD,paid", "email address"),
         (",a@b.test,5,USD,paid", "order number"),
         ("5.17E+11,a@b.test,5,USD,paid", "rounded by a spreadsheet"),
-        ("#1,a@b.test,6,USD,paid", "higher up"),
+        ("#1,a@b.test,6,USD,paid", "on line 2 too, and its total differs"),
         ('2,a@b.test,5,USD,"paid\n3,a@b.test,5,USD,paid', "quotes"),
         (f"2,a@b.test,5,USD,{'x' * 300}", "254 characters"),
     ],

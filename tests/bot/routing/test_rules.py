@@ -132,7 +132,7 @@ async def test_a_rule_can_test_the_handoffs(shop):
         ("[agents.billing]\nprompt = 'x'", "agents.billing.handles: is missing"),
         ("[agents.human]\nhandles = 'x'", "can't be an agent's name"),
         ("[agents.faq]\ntools = ['refund']", "isn't a tool"),
-        ("[agents.faq]\ntools = ['shop:lookup_order']", "name of a built-in"),
+        ("[agents.faq]\ntools = ['shop:list_orders']", "name of a built-in"),
         ("[[policies]]\ntool = 'apply_refnud'\nstages = []", "isn't a tool that can need approval"),
     ],
 )

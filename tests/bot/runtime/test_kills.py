@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from tests.support import tills
 from tests.support.kills import play_with_each_kill
 from tests.support.model import refunds, says
 from tests.support.servers import over_http
@@ -143,7 +144,7 @@ def clock_is_running(shop):
 
 async def paid_outside(shop):
     thread, amount = await ask(shop, 100)
-    await close(shop, thread, amount, "is (recorded|being checked)")
+    await close(shop, thread, amount, "(has been made|is being checked)")
     books = shop.folder / "till"
     payments = books.read_text().split() if books.exists() else []
     if shop.audit("refund_unknown"):
@@ -168,7 +169,7 @@ async def paid_outside(shop):
     ],
 )
 async def test_a_kill_at_any_step_loses_and_repeats_nothing(tmp_path, story, kind):
-    await play_with_each_kill(tmp_path, story, kind, with_till=story is paid_outside)
+    await play_with_each_kill(tmp_path, story, kind, top=tills.SETTING if story is paid_outside else "")
 
 
 @pytest.mark.parametrize("kind", ["commit", "tool"])

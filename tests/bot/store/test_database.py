@@ -35,7 +35,7 @@ async def test_a_job_that_fails_takes_no_other_in_its_commit_with_it(tmp_path):
     [
         "UPDATE requests SET state = 'waiting'",
         "UPDATE requests SET amount = 0",
-        "INSERT INTO payouts SELECT * FROM payouts",
+        "UPDATE orders SET payment_id = 'ch_1'",
         "INSERT INTO votes SELECT request_id, voter, 'UOTHER', stage + 1, approved, cast_at FROM votes",
         "INSERT INTO votes SELECT request_id, 'UOTHER', cast_by, stage + 1, approved, cast_at FROM votes",
         "UPDATE audit SET actor = 'UEVE'",

@@ -198,12 +198,33 @@ def upgrade() -> None:
         sa.Column("tracking_number", sa.Text(), nullable=True),
         sa.Column("placed_at", sa.BigInteger(), nullable=True),
         sa.Column("refunded_by_shop", sa.BigInteger(), nullable=False),
+        sa.Column("unpaid", sa.BigInteger(), nullable=False),
+        sa.Column("payment_id", sa.Text(), nullable=True),
         sa.Column("tier", sa.Text(), nullable=True),
-        sa.CheckConstraint("total >= 0 AND refunded_by_shop >= 0", name="orders_not_negative"),
+        sa.Column("linked_to", sa.Text(), nullable=True),
+        sa.Column("linked_by", sa.Text(), nullable=True),
+        sa.Column("linked_at", sa.BigInteger(), nullable=True),
+        sa.CheckConstraint("total >= 0 AND refunded_by_shop >= 0 AND unpaid >= 0", name="orders_not_negative"),
         sa.PrimaryKeyConstraint("order_id"),
         sa.UniqueConstraint("key", name="orders_one_per_number"),
     )
     op.create_index("orders_by_email", "orders", ["email", "key"], unique=False)
+    op.create_index(
+        "orders_linked",
+        "orders",
+        ["linked_to"],
+        unique=False,
+        sqlite_where=sa.text("linked_to IS NOT NULL"),
+        postgresql_where=sa.text("linked_to IS NOT NULL"),
+    )
+    op.create_index(
+        "orders_one_per_payment",
+        "orders",
+        ["payment_id"],
+        unique=True,
+        sqlite_where=sa.text("payment_id IS NOT NULL"),
+        postgresql_where=sa.text("payment_id IS NOT NULL"),
+    )
     op.create_index(
         "orders_with_tier",
         "orders",
@@ -300,7 +321,12 @@ def upgrade() -> None:
         sa.Column("admins_at", sa.JSON(), nullable=False),
         sa.Column("answers_due", sa.Integer(), nullable=False),
         sa.Column("interrupt", sa.Text(), nullable=True),
-        sa.Column("paid_by_tool", sa.Boolean(), nullable=False),
+        sa.Column("paid_via", sa.Text(), nullable=True),
+        sa.Column("paid_at", sa.BigInteger(), nullable=True),
+        sa.Column("reference", sa.Text(), nullable=True),
+        sa.Column("follow_at", sa.BigInteger(), nullable=True),
+        sa.Column("exported_at", sa.BigInteger(), nullable=True),
+        sa.Column("in_shop_figure", sa.Text(), nullable=True),
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("remind_at", sa.BigInteger(), nullable=True),
         sa.Column("ready_since", sa.BigInteger(), nullable=True),
@@ -326,6 +352,14 @@ def upgrade() -> None:
     op.create_index("requests_by_order", "requests", ["order_id"], unique=False)
     op.create_index("requests_by_requester", "requests", ["requester"], unique=False)
     op.create_index(
+        "requests_followed",
+        "requests",
+        ["follow_at"],
+        unique=False,
+        sqlite_where=sa.text("follow_at IS NOT NULL"),
+        postgresql_where=sa.text("follow_at IS NOT NULL"),
+    )
+    op.create_index(
         "requests_one_per_interrupt",
         "requests",
         ["interrupt"],
@@ -340,6 +374,14 @@ def upgrade() -> None:
         unique=True,
         sqlite_where=sa.text("state = 'waiting'"),
         postgresql_where=sa.text("state = 'waiting'"),
+    )
+    op.create_index(
+        "requests_owed",
+        "requests",
+        ["created_at"],
+        unique=False,
+        sqlite_where=sa.text("paid_via = 'finance' AND paid_at IS NULL AND state = 'done'"),
+        postgresql_where=sa.text("paid_via = 'finance' AND paid_at IS NULL AND state = 'done'"),
     )
     op.create_index(
         "requests_ready",
@@ -399,16 +441,6 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("due_at IS NOT NULL"),
         postgresql_where=sa.text("due_at IS NOT NULL"),
-    )
-    op.create_table(
-        "payouts",
-        sa.Column("request_id", sa.Text(), nullable=False),
-        sa.Column("recorded_at", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["request_id"],
-            ["requests.id"],
-        ),
-        sa.PrimaryKeyConstraint("request_id"),
     )
     op.create_table(
         "votes",

@@ -7,7 +7,7 @@ that gives each. The rest of the file then shows which style it is written in.
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache, lru_cache
 
@@ -17,12 +17,14 @@ from dateutil import parser
 
 from bot import money
 
+DECIMAL_POINT = "a decimal point"
 NUMBER_STYLES = {
-    "a decimal point": (re.compile(r"(\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d+)?"), ",", "."),
+    DECIMAL_POINT: (re.compile(r"(\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d+)?"), ",", "."),
     "a decimal comma": (re.compile(r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"), ".", ","),
 }
 DATE_STYLES = {"the month first": False, "the day first": True}
 UNLIKE_DATES = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+DAY_AND_TIME = re.compile(r"([^:]+?),? (\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?)")
 SIGNED_NUMBER = re.compile(r"([^\d(+-]*)(\d[\d.,]*)([^\d)+-]*)")
 
 
@@ -38,8 +40,8 @@ def read_amount(cell: str, currency: str) -> dict[str, Decimal]:
     for sign in (parts[1].strip(), parts[3].strip()):
         if sign and sign.upper() not in _signs_of(currency):
             raise ValueError(f"doesn't look like {currency}. Take out {sign!r}, or correct the currency")
-    if len(readings) > 1 and money.minor_unit(currency) == Decimal("0.001"):
-        return dict.fromkeys(readings, min(readings.values()))  # three decimals are what this currency has
+    if len(readings) > 1 and "." in cell and money.minor_unit(currency) == Decimal("0.001"):
+        return {DECIMAL_POINT: readings[DECIMAL_POINT]}  # three decimals are what this currency has
     return readings
 
 
@@ -51,10 +53,26 @@ def _signs_of(currency: str) -> set[str]:
     return {unicodedata.normalize("NFKC", symbol).upper() for symbol in symbols}
 
 
-@lru_cache(maxsize=4096)
 def read_date(cell: str) -> dict[str, datetime]:
-    with suppress(ValueError):
-        return dict.fromkeys(DATE_STYLES, _in_utc(datetime.fromisoformat(cell)))
+    try:
+        return dict.fromkeys(DATE_STYLES, _in_utc(datetime.fromisoformat(cell.replace(" -", "-").replace(" +", "+"))))
+    except (ValueError, OverflowError):
+        # dateutil is slow, and a file has far fewer days and times of day than it has rows.
+        if parts := DAY_AND_TIME.fullmatch(cell):
+            return {style: day + _time_of_day(parts[2]) for style, day in _read_loosely(parts[1]).items()}
+        return _read_loosely(cell)
+
+
+@cache
+def _time_of_day(text: str) -> timedelta:
+    try:
+        return parser.parse(text, default=UNLIKE_DATES[0]) - UNLIKE_DATES[0]
+    except ValueError:
+        raise ValueError("isn't a time of day. Write it like 2026-12-31 17:30") from None
+
+
+@lru_cache(maxsize=20_000)
+def _read_loosely(cell: str) -> dict[str, datetime]:
     try:
         # dateutil fills in whatever is missing from its default, so two defaults show whether anything is.
         if len({parser.parse(cell, default=default, ignoretz=True).date() for default in UNLIKE_DATES}) > 1:

@@ -1,0 +1,64 @@
+"""What people say of a refund afterwards: that finance has paid it, that it won't, or that the shop's figure has it."""
+
+from collections.abc import Callable
+
+from bot.approvals import endings, records, results
+from bot.approvals.decisions import Refused
+from bot.approvals.records import Request
+from bot.approvals.team import Team
+from bot.orders import book, ledger, overlap
+from bot.orders.ledger import MAY_HAVE_GONE_OUT, Refund
+from bot.store import audit, outbox
+from bot.store.database import Tx
+
+
+def mark_paid(tx: Tx, team: Team, user: str, request_id: str, reference: str | None = None) -> Request | Refused:
+    request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed, user in team.config.finance)
+    if isinstance(request, Request):
+        records.change_request(tx, request_id, paid_at=tx.now, reference=reference)
+        audit.record(tx, "marked_paid", user, request)
+        if reached := records.approvals_of(tx, request_id):
+            outbox.draw_card(tx, request_id, reached[-1].stage)
+        outbox.draw_payout(tx, request_id)
+        endings.tell(tx, team.config, records.get(tx, request_id))
+    return request
+
+
+def void(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refused:
+    request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed)
+    if isinstance(request, Request):
+        audit.record(tx, "voided", user, request)
+        results.fail(tx, team.config, request, "an approver made it void before finance had paid it")
+        outbox.draw_payout(tx, request_id)
+    return request
+
+
+def say_included(tx: Tx, team: Team, user: str, request_id: str, is_included: bool) -> Request | Refused:
+    request = _admit(tx, team, user, request_id, lambda refund: refund.state in MAY_HAVE_GONE_OUT)
+    if isinstance(request, Refused):
+        return request
+    refund = request.refund
+    assert refund
+    if not overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included, user):
+        return Refused("not_included", "The shop has reported less than that as refunded, so it can't be included.")
+    if refund.is_owed:
+        outbox.draw_payout(tx, request_id)
+    return request
+
+
+def _admit(
+    tx: Tx, team: Team, user: str, request_id: str, fits: Callable[[Refund], bool], is_entitled: bool = False
+) -> Request | Refused:
+    request = records.find(tx, request_id)
+    if not (is_entitled or team.sees_requests(user)) or user in team.config.approvals.barred:
+        refused = Refused("not_an_approver", "Only an approver can do that.")
+    elif request is None or request.refund is None:
+        refused = Refused("no_refund", "No refund has that id.")
+    elif user == request.requester:
+        refused = Refused("own_request", "Someone else has to do that for your own refund.")
+    elif not fits(request.refund):
+        refused = Refused("not_owed", f"That can't be done to {request.id}, which is {request.refund.standing}.")
+    else:
+        return request
+    audit.record(tx, "decision_refused", user, request, cause=refused.code)
+    return refused

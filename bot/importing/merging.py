@@ -1,0 +1,84 @@
+"""Adding orders to the book, or bringing them up to date. Refunds that were made here are never lost."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, column, insert, select, table, update
+
+from bot.errors import SignoffError
+from bot.importing.rows import Row
+from bot.orders import book, ledger, overlap
+from bot.orders.book import UNKNOWN_STATUS
+from bot.orders.ledger import InShopFigure, Refund
+from bot.store import outbox
+from bot.store.columns import loaded_amount, stored_amount
+from bot.store.database import Tx
+
+# With no column types, because the rows are in the tables' units already.
+_STORED = table("orders", *map(column, Row._fields))
+_KNOWN = select(_STORED).where(_STORED.c.key.in_(bindparam("keys", expanding=True)))
+_ADD, _CHANGE = insert(_STORED), update(_STORED).where(_STORED.c.key == bindparam("known_as"))
+_CHANGED = ("known_as", *Row._fields[2:])
+"""All but the id and the key, whose indexes would be written again."""
+
+
+class Change(NamedTuple):
+    old: Row | None
+    new: Row
+    refunds: Sequence[Refund] = ()
+    findings: dict[str, InShopFigure] = {}
+    """By refund, what the shop's new figure says of it."""
+
+
+def changes_in(tx: Tx, rows: Sequence[Row], source: str | None, may_count_ours: bool = True) -> list[Change]:
+    """`source` is whoever gave the rows, named as in a refund's `paid_via`."""
+    known = {found.key: Row._make(found) for found in tx.run(_KNOWN, keys=[row.key for row in rows])}
+    changes = [Change(None, row) for row in rows if row.key not in known]
+    pairs = [(old, new) for row in rows if (old := known.get(row.key)) and (new := _over(old, row)) != old]
+    refunds = ledger.refunds_on(tx, [old.order_id for old, _ in pairs])
+    for old, new in pairs:
+        ours, findings = refunds.get(old.order_id, []), dict[str, InShopFigure]()
+        if ours and new.currency != old.currency:
+            raise SignoffError(currency_is_fixed(old.order_id, old.currency))
+        if ours and may_count_ours:
+            known_outside, figure = loaded_amount(old.refunded_by_shop), loaded_amount(new.refunded_by_shop)
+            outside, findings = overlap.explain(known_outside, figure, ours, source)
+            new = new._replace(refunded_by_shop=stored_amount(outside))
+        if new != old or findings:
+            changes.append(Change(old, new, ours, findings))
+    return changes
+
+
+def currency_is_fixed(order_id: str, currency: str) -> str:
+    return f"order {order_id} has refunds in {currency}, so its currency can't change"
+
+
+def _over(old: Row, row: Row) -> Row:
+    """A file that lacks a column, or is an old one, must not lose what is known or free money."""
+    return row._replace(
+        order_id=old.order_id,
+        unpaid=max(row.unpaid, old.unpaid) if row.status == UNKNOWN_STATUS else row.unpaid,
+        tracking_number=row.tracking_number or old.tracking_number,
+        placed_at=row.placed_at or old.placed_at,
+        refunded_by_shop=max(row.refunded_by_shop, old.refunded_by_shop if row.currency == old.currency else 0),
+        payment_id=row.payment_id or old.payment_id,
+        tier=old.tier if row.tier is None else row.tier,
+    )
+
+
+def make(tx: Tx, changes: Sequence[Change]) -> list[str]:
+    """Returns what the team has to look at, as it will be told."""
+    if added := [change.new._asdict() for change in changes if change.old is None]:
+        tx.connection.execute(_ADD, added)
+    if changed := [dict(zip(_CHANGED, change.new[1:], strict=True)) for change in changes if change.old]:
+        tx.connection.execute(_CHANGE, changed)
+    doubts: list[str] = []
+    for change in (change for change in changes if change.refunds):
+        for refund_id, finding in change.findings.items():
+            overlap.record(tx, refund_id, finding, None)
+        balance = ledger.balance(tx, book.get(tx, change.new.order_id))
+        doubts += overlap.doubts(balance, change.findings)
+        for refund in (refund for refund in balance.refunds if refund.is_owed):
+            outbox.draw_payout(tx, refund.id)
+    overlap.tell_team(tx, doubts)
+    return doubts

@@ -1,0 +1,137 @@
+"""Reading one order from its cells."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from bot import money
+from bot.importing import cells
+from bot.importing.layouts import ALL, NEVER_PAID, words_of
+from bot.orders.book import EMAIL, UNKNOWN_STATUS, key_of
+from bot.sheet import NOT_UTF_8
+from bot.store.columns import stored_amount, stored_instant
+
+T = TypeVar("T")
+
+MOST_CHARACTERS = 254
+ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
+STRIPE_PAYMENT = re.compile(r"(ch|py|pi)_\w+", re.ASCII)
+
+
+class Row(NamedTuple):
+    """An order in the tables' own units, since a million of them pass through here."""
+
+    order_id: str
+    key: str
+    email: str | None
+    total: int
+    currency: str
+    status: str
+    tracking_number: str | None
+    placed_at: int | None
+    refunded_by_shop: int
+    unpaid: int
+    payment_id: str | None
+    tier: str | None
+
+
+class RowReader:
+    def __init__(self, currency: str | None = None) -> None:
+        """`currency` is for rows that have none."""
+        self._currency = currency
+        self.styles_seen: set[str] = set()
+        self.has_seen_all = False
+        self.has_guessed = False
+        """Whether a cell of the last row had two readings. It must be read again once the whole file has been seen."""
+
+    def read(self, row: Mapping[str, str]) -> Row:
+        column = cell = ""
+        self.has_guessed = False
+
+        def take(name: str) -> str:
+            nonlocal column, cell
+            column, cell = name, row.get(name, "")
+            if len(cell) > MOST_CHARACTERS:
+                raise ValueError(f"is over {MOST_CHARACTERS} characters long")
+            if "\ufffd" in cell:
+                raise ValueError(NOT_UTF_8)
+            return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).strip()
+
+        try:
+            order_id, currency = _order_id(take("order_id")), _currency(take("currency") or self._currency or "")
+            email, total = _email(take("email")), self._amount(take("total"), currency)
+            status = words_of(take("status")) or UNKNOWN_STATUS
+            refunded = self._amount(cell, currency) if take("refunded") else 0
+            unpaid = take("unpaid") or (ALL if status in NEVER_PAID else "0")
+            unpaid_amount = total if unpaid == ALL else self._amount(unpaid, currency)
+            return Row(
+                order_id,
+                key_of(order_id),
+                email,
+                total,
+                currency,
+                status,
+                _unrounded(take("tracking_number")) or None,
+                stored_instant(self._choose(cells.read_date(day), "2026-12-31"))
+                if (day := take("created_at"))
+                else None,
+                max(refunded, total) if status == "refunded" else refunded,
+                unpaid_amount,
+                payment if STRIPE_PAYMENT.fullmatch(payment := take("payment_id")) else None,
+                take("tier").lower() if "tier" in row else None,
+            )
+        except ValueError as error:
+            raise ValueError(f"{column} {cell[:40]!r} {error}") from None
+
+    def _amount(self, cell: str, currency: str) -> int:
+        stored, fits = self._choose(_amounts(cell, currency), "1234.50, or 1234")
+        if not (fits or self.has_guessed):
+            raise ValueError(f"has more decimals than {currency} does")
+        return stored
+
+    def _choose(self, readings: Mapping[str, T], example: str) -> T:
+        if len(readings) == 1:
+            self.styles_seen.update(readings)
+        values = set(readings.values())
+        if len(values) > 1 and not self.has_seen_all:
+            self.has_guessed = True
+        elif len(values) > 1:
+            values = {value for style, value in readings.items() if style in self.styles_seen}
+            if len(values) != 1:
+                raise ValueError(f"could be written with {' or with '.join(readings)}. Write it like {example}")
+        return values.pop()
+
+
+@lru_cache(50_000)
+def _amounts(cell: str, currency: str) -> dict[str, tuple[int, bool]]:
+    """By style, the amount and whether the currency can have it."""
+    readings = cells.read_amount(cell, currency)
+    return {
+        style: (stored_amount(amount), money.can_be_charged(amount, currency)) for style, amount in readings.items()
+    }
+
+
+def _unrounded(cell: str) -> str:
+    if "+" in cell and ROUNDED_BY_A_SPREADSHEET.fullmatch(cell):
+        raise ValueError("was rounded by a spreadsheet. Export it again, with this column as text")
+    return cell
+
+
+def _order_id(cell: str) -> str:
+    if not key_of(cell) or not cell.isprintable():
+        raise ValueError("isn't an order number")
+    return _unrounded(cell)
+
+
+def _currency(cell: str) -> str:
+    if cell.upper() not in money.known_currencies():
+        raise ValueError("isn't a currency code. Write three letters, such as USD")
+    return cell.upper()
+
+
+def _email(cell: str) -> str | None:
+    if cell and not (EMAIL.fullmatch(cell) and cell.isprintable()):
+        raise ValueError("isn't an email address. Leave it empty if there is none")
+    return cell.lower() or None

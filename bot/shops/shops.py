@@ -1,0 +1,112 @@
+"""The shops that an installation has, which of them pays a refund, and keeping the book up to date from them."""
+
+import inspect
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy.exc import IntegrityError
+
+from bot import user_code
+from bot.config.approvals import REFUND
+from bot.config.environment import Settings
+from bot.config.schema import Config
+from bot.config.workflows import LOOKUP
+from bot.errors import SignoffError
+from bot.importing import merging
+from bot.importing.cells import DECIMAL_POINT
+from bot.importing.merging import Change
+from bot.importing.rows import Row, RowReader
+from bot.orders import book
+from bot.orders.book import Order
+from bot.orders.ledger import FINANCE
+from bot.shops.interface import Shop
+from bot.shops.order_book import OrderBook
+from bot.shops.tools import ToolShop
+from bot.store.database import Database, Tx
+from bot.tools.own_tool import NotDone, OwnTool
+
+STRIPE, OWN = "stripe", "shop"
+
+
+class Shops:
+    def __init__(self, db: Database, stripe: Shop | None, own: Shop | None) -> None:
+        self._db = db
+        given = {FINANCE: OrderBook(), STRIPE: stripe, OWN: own}
+        self.by_name: dict[str, Shop] = {name: shop for name, shop in given.items() if shop is not None}
+
+    @property
+    def are_live(self) -> bool:
+        return len(self.by_name) > 1
+
+    def payer_of(self, order: Order) -> str:
+        return STRIPE if STRIPE in self.by_name and order.payment_id else OWN if OWN in self.by_name else FINANCE
+
+    async def refresh(self, order_id: str) -> None:
+        """Raises `NotDone` if a shop's answer rules out a refund, and anything else if it gave none."""
+        if own := self.by_name.get(OWN):
+            await self._take_in(await own.look_up(order_id), OWN)
+        if (
+            (stripe := self.by_name.get(STRIPE))
+            and (order := await self._db.read(book.find, order_id))
+            and order.payment_id
+        ):
+            await self._take_in(await stripe.look_up(order.order_id), STRIPE)
+
+    async def _take_in(self, found: Mapping[str, Any] | None, source: str) -> None:
+        def changes(tx: Tx) -> list[Change]:
+            return merging.changes_in(tx, [_row(found)], source, may_count_ours=source != STRIPE)
+
+        try:
+            differences = [] if found is None else await self._db.read(changes)
+            if differences:
+                await self._db.run(lambda tx: merging.make(tx, changes(tx)))
+        except IntegrityError:
+            raise NotDone("the shop gives it a payment that is another order's") from None
+        except (ValueError, SignoffError) as error:
+            raise NotDone(f"the shop's record of it can't be used: {error}") from None
+
+
+def _row(found: object) -> Row:
+    if not isinstance(found, Mapping):
+        raise ValueError("it isn't an object with an order's columns")
+    reader = RowReader()
+    reader.styles_seen, reader.has_seen_all = {DECIMAL_POINT}, True
+    return reader.read({name: _cell(value) for name, value in found.items() if value is not None})
+
+
+def _cell(value: object) -> str:
+    return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value).strip()
+
+
+def load_own(config: Config, tools: Mapping[str, OwnTool]) -> Shop | None:
+    if config.shop is None:
+        return ToolShop(tools.get(LOOKUP), tools.get(REFUND)) if LOOKUP in tools or REFUND in tools else None
+    if LOOKUP in tools or REFUND in tools:
+        raise SignoffError("There is both a `shop` and a tool of yours named apply_refund or lookup_order. Keep one.")
+    try:
+        found = user_code.load(config.shop, config.file.parent)
+        shop: Shop = found() if isinstance(found, type) else found
+        methods = [shop.look_up, shop.pay, getattr(shop, "trace", shop.pay)]
+        if not all(map(inspect.iscoroutinefunction, methods)):
+            raise TypeError("its methods must be async")
+    except Exception as error:
+        raise SignoffError(f"The shop {config.shop} can't be loaded: {type(error).__name__}: {error}.") from error
+    return shop
+
+
+@asynccontextmanager
+async def open_stripe(settings: Settings, db: Database) -> AsyncIterator[Any]:
+    """None without a key."""
+    if not settings.stripe_api_key.get_secret_value():
+        yield None
+        return
+    try:
+        from bot.shops.stripe import Stripe
+    except ImportError:
+        raise SignoffError(
+            "STRIPE_API_KEY is set, so Signoff needs its extra `stripe`: pip install '.[stripe]'"
+        ) from None
+    async with aclosing(Stripe(settings, db)) as stripe:
+        yield stripe

@@ -1,0 +1,133 @@
+"""Stripe, for the orders that have one of its payments."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import stripe
+
+from bot import money
+from bot.config.environment import Settings
+from bot.errors import SignoffError
+from bot.orders import book, ledger
+from bot.orders.book import Order
+from bot.orders.ledger import PAID_OR_RESERVED
+from bot.shops.interface import Payment, Payout
+from bot.store.database import Database
+from bot.tools.own_tool import NotDone
+
+OUR_ID = "signoff_request"
+THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
+# These have no decimals, but Stripe takes them as if they had two.
+IN_HUNDREDTHS = frozenset({"ISK", "UGX"})
+REFUSALS = (stripe.InvalidRequestError, stripe.CardError, stripe.AuthenticationError, stripe.PermissionError)
+"""Stripe did nothing. After any other error, such as a timeout or a 500, it may have."""
+FAILED = ("failed", "canceled")
+
+
+def decimals(currency: str) -> int:
+    """Stripe's own, which aren't always the currency's."""
+    return 3 if currency in THREE_DECIMALS else 0 if currency in money.WITHOUT_DECIMALS - IN_HUNDREDTHS else 2
+
+
+class Stripe:
+    def __init__(self, settings: Settings, db: Database) -> None:
+        stripe.enable_telemetry = False
+        self._db, self._http = db, stripe.AIOHTTPClient()
+        self._api = stripe.StripeClient(
+            settings.stripe_api_key.get_secret_value(),
+            base_addresses={"api": settings.stripe_api_url.rstrip("/")},
+            http_client=self._http,
+            max_network_retries=0,  # Signoff looks a refund up before it tries again
+        ).v1
+
+    async def aclose(self) -> None:
+        await self._http.close_async()  # type: ignore[no-untyped-call]
+
+    async def try_key(self) -> None:
+        try:
+            await self._api.charges.list_async({"limit": 1})
+            await self._api.refunds.list_async({"limit": 1})
+        except stripe.StripeError as error:
+            raise SignoffError(f"{_words(error)}. It must read payments, and write refunds.") from None
+
+    async def look_up(self, order_id: str) -> Mapping[str, Any]:
+        """The book's order, with what Stripe knows of its payment. `refunded` leaves out Signoff's own."""
+        order = await self._db.read(book.get, order_id)
+        assert order.payment_id
+        try:
+            charge, refunds = await self._charge(order.payment_id), await self._refunds(order.payment_id)
+        except REFUSALS as error:
+            raise NotDone(f"Stripe says: {_words(error)}") from None
+        balance = await self._db.read(ledger.balance, order)
+        counted = {refund.id for refund in balance.refunds if refund.state in PAID_OR_RESERVED}
+        theirs = [refund for refund in refunds if refund.status not in FAILED and _our_id(refund) not in counted]
+        if charge is None or not (charge.captured and charge.status == "succeeded"):
+            return _as_columns(order) | {"unpaid": order.total}
+        _check_units(order, charge)
+        refunded = Decimal(sum(refund.amount for refund in theirs)).scaleb(-decimals(order.currency))
+        return _as_columns(order) | {"refunded": refunded} | ({"status": "disputed"} if charge.disputed else {})
+
+    async def pay(self, payout: Payout) -> Payment:
+        assert payout.payment_id
+        amount, step = payout.amount.scaleb(decimals(payout.currency)), 10 if payout.currency in THREE_DECIMALS else 1
+        if amount % step:  # to round it would pay something other than what was approved
+            smallest = money.show(Decimal(step).scaleb(-decimals(payout.currency)), payout.currency)
+            return Payment("failed", reason=f"Stripe refunds only multiples of {smallest}")
+        params = _by_payment(payout.payment_id) | {"amount": int(amount), "metadata": {OUR_ID: payout.id}}
+        try:
+            return _payment(await self._api.refunds.create_async(params, {"idempotency_key": payout.id}))
+        except REFUSALS as error:
+            # A key that is still in use means that an earlier try is under way.
+            if error.code == "idempotency_key_in_use":
+                raise
+            return Payment("failed", reason=_words(error))
+
+    async def trace(self, payout: Payout) -> Payment | None:
+        """By its metadata, because a key is forgotten after a day."""
+        assert payout.payment_id
+        ours = (refund for refund in await self._refunds(payout.payment_id) if _our_id(refund) == payout.id)
+        return next(map(_payment, ours), None)
+
+    async def _charge(self, payment_id: str) -> stripe.Charge | None:
+        if payment_id.startswith("pi_"):
+            if (latest := (await self._api.payment_intents.retrieve_async(payment_id)).latest_charge) is None:
+                return None
+            payment_id = latest if isinstance(latest, str) else latest.id
+        return await self._api.charges.retrieve_async(payment_id)
+
+    async def _refunds(self, payment_id: str) -> list[stripe.Refund]:
+        pages = await self._api.refunds.list_async(_by_payment(payment_id) | {"limit": 100})
+        return [refund async for refund in pages.auto_paging_iter()]
+
+
+def _check_units(order: Order, charge: stripe.Charge) -> None:
+    if charge.currency.upper() != order.currency:
+        raise NotDone(f"its payment at Stripe is in {charge.currency.upper()}, not {order.currency}")
+    # Stripe's docs give UGX both with no decimals and with two. A wrong guess would pay a hundred times too much.
+    if order.currency in IN_HUNDREDTHS and charge.amount != order.total * 100:
+        raise NotDone(f"its payment at Stripe, {charge.amount}, isn't the order's total in hundredths")
+
+
+def _as_columns(order: Order) -> dict[str, Any]:
+    return {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status", "unpaid")}
+
+
+def _by_payment(payment_id: str) -> Any:
+    return {"payment_intent" if payment_id.startswith("pi_") else "charge": payment_id}
+
+
+def _our_id(refund: stripe.Refund) -> str | None:
+    found: str | None = (refund.to_dict().get("metadata") or {}).get(OUR_ID)
+    return found
+
+
+def _payment(refund: stripe.Refund) -> Payment:
+    if refund.status in FAILED:
+        return Payment("failed", refund.id, getattr(refund, "failure_reason", None) or str(refund.status))
+    return Payment("paid" if refund.status == "succeeded" else "pending", refund.id)
+
+
+def _words(error: stripe.StripeError) -> str:
+    """The message for a wrong key repeats part of it."""
+    return "STRIPE_API_KEY is refused" if isinstance(error, stripe.AuthenticationError) else str(error.user_message)
