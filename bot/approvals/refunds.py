@@ -172,7 +172,7 @@ def _came_of_it(tx: Tx, config: Config, request_id: str, payment: Payment, is_tr
     reference = payment.reference and str(payment.reference)[:REFERENCE_CHARACTERS]
     columns: dict[str, str | None] = {"paid_via": FINANCE} if payment.state == "recorded" else {"reference": reference}
     if payment.state == "failed":  # so the shop's figure no longer counts it
-        columns["in_shop_figure"] = None
+        columns |= {"in_shop_figure": None, "paid_at": None}
     records.change_request(tx, request_id, **columns)
     request = records.get(tx, request_id)
     if payment.state == "failed":

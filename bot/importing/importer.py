@@ -119,8 +119,7 @@ def _clashes(tx: Tx, staged: Staging) -> Iterator[tuple[int, str]]:
     ):
         if (found := staged.find(key)) and found[1].currency != currency:
             yield found[0], merging.currency_is_fixed(found[1].order_id, currency)
-    for batch in staged.batches(BATCH, "payment_id NOT NULL"):
-        keys = {row.payment_id: row.key for row in batch}
+    for keys in staged.payments(BATCH):
         known = select(*orders.c["order_id", "key", "payment_id"]).where(orders.c.payment_id.in_(keys))
         for order_id, key, payment in tx.connection.execute(known):
             if keys[payment] != key and (found := staged.find(keys[payment])):

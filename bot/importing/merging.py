@@ -30,8 +30,11 @@ class Change(NamedTuple):
     """By refund, what the shop's new figure says of it."""
 
 
-def changes_in(tx: Tx, rows: Sequence[Row], source: str | None, may_count_ours: bool = True) -> list[Change]:
-    """`source` is whoever gave the rows, named as in a refund's `paid_via`."""
+def changes_in(tx: Tx, rows: Sequence[Row], source: str | None, leaves_out_own: bool = False) -> list[Change]:
+    """`source` is whoever gave the rows, named as in a refund's `paid_via`.
+
+    With `leaves_out_own`, its figure for refunds is known not to count those that Signoff paid through it.
+    """
     known = {found.key: Row._make(found) for found in tx.run(_KNOWN, keys=[row.key for row in rows])}
     changes = [Change(None, row) for row in rows if row.key not in known]
     pairs = [(old, new) for row in rows if (old := known.get(row.key)) and (new := _over(old, row)) != old]
@@ -40,9 +43,9 @@ def changes_in(tx: Tx, rows: Sequence[Row], source: str | None, may_count_ours: 
         ours, findings = refunds.get(old.order_id, []), dict[str, InShopFigure]()
         if ours and new.currency != old.currency:
             raise SignoffError(currency_is_fixed(old.order_id, old.currency))
-        if ours and may_count_ours:
+        if in_question := [refund for refund in ours if not (leaves_out_own and refund.paid_via == source)]:
             known_outside, figure = loaded_amount(old.refunded_by_shop), loaded_amount(new.refunded_by_shop)
-            outside, findings = overlap.explain(known_outside, figure, ours, source)
+            outside, findings = overlap.explain(known_outside, figure, in_question, source)
             new = new._replace(refunded_by_shop=stored_amount(outside))
         if new != old or findings:
             changes.append(Change(old, new, ours, findings))

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 MOST_CHARACTERS = 254
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
+FORMATTED_AS_A_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+|\d+)(?:[.,]0{1,2})?")
 STRIPE_PAYMENT = re.compile(r"(ch|py|pi)_\w+", re.ASCII)
 
 
@@ -62,8 +63,8 @@ class RowReader:
         try:
             order_id, currency = _order_id(take("order_id")), _currency(take("currency") or self._currency or "")
             email, total = _email(take("email")), self._amount(take("total"), currency)
-            status = words_of(take("status")) or UNKNOWN_STATUS
-            refunded = self._amount(cell, currency) if take("refunded") else 0
+            status = _status(take("status"))
+            refunded = self._amount(cell, currency) if take("refunded") else total if status == "refunded" else 0
             unpaid = take("unpaid") or (ALL if status in NEVER_PAID else "0")
             unpaid_amount = total if unpaid == ALL else self._amount(unpaid, currency)
             return Row(
@@ -73,11 +74,11 @@ class RowReader:
                 total,
                 currency,
                 status,
-                _unrounded(take("tracking_number")) or None,
+                _identifier(take("tracking_number")) or None,
                 stored_instant(self._choose(cells.read_date(day), "2026-12-31"))
                 if (day := take("created_at"))
                 else None,
-                max(refunded, total) if status == "refunded" else refunded,
+                refunded,
                 unpaid_amount,
                 payment if STRIPE_PAYMENT.fullmatch(payment := take("payment_id")) else None,
                 take("tier").lower() if "tier" in row else None,
@@ -104,7 +105,7 @@ class RowReader:
         return values.pop()
 
 
-@lru_cache(50_000)
+@lru_cache(20_000)
 def _amounts(cell: str, currency: str) -> dict[str, tuple[int, bool]]:
     """By style, the amount and whether the currency can have it."""
     readings = cells.read_amount(cell, currency)
@@ -113,16 +114,24 @@ def _amounts(cell: str, currency: str) -> dict[str, tuple[int, bool]]:
     }
 
 
-def _unrounded(cell: str) -> str:
+def _identifier(cell: str) -> str:
     if "+" in cell and ROUNDED_BY_A_SPREADSHEET.fullmatch(cell):
         raise ValueError("was rounded by a spreadsheet. Export it again, with this column as text")
-    return cell
+    # Or else 1,008 and 1008.0 would be orders of their own, each with money to refund.
+    number = None if cell.isalnum() else FORMATTED_AS_A_NUMBER.fullmatch(cell)
+    return re.sub(r"\D", "", number[1]) if number else cell
 
 
 def _order_id(cell: str) -> str:
     if not key_of(cell) or not cell.isprintable():
         raise ValueError("isn't an order number")
-    return _unrounded(cell)
+    return _identifier(cell)
+
+
+def _status(cell: str) -> str:
+    if not (status := words_of(cell)).isprintable():
+        raise ValueError("has a character that can't be shown")
+    return status or UNKNOWN_STATUS
 
 
 def _currency(cell: str) -> str:

@@ -8,6 +8,7 @@ from bot.importing.layouts import Cells
 from bot.importing.rows import Row
 
 COLUMNS = ", ".join(Row._fields)
+BATCHES_MIXED = 12
 MUST_AGREE = ("email", "total", "currency", "status", "refunded_by_shop", "unpaid", "payment_id")
 
 
@@ -16,7 +17,7 @@ class Staging:
         self._db = sqlite3.connect("")  # a temporary file that nobody else can open, and that goes with the process
         self._db.executescript(f"""
             PRAGMA journal_mode = OFF;
-            PRAGMA cache_size = -50000;
+            PRAGMA cache_size = -20000;
             CREATE TABLE orders (line, {COLUMNS}, UNIQUE (key));
             CREATE TABLE items (key PRIMARY KEY, line) WITHOUT ROWID;
             CREATE TABLE put_off (line, cells);
@@ -65,7 +66,15 @@ class Staging:
         found = self._db.execute("SELECT * FROM orders WHERE key = ?", (key,)).fetchone()
         return found and (found[0], Row(*found[1:]))
 
-    def batches(self, size: int, where: str = "true") -> Iterator[list[Row]]:
-        rows = self._db.execute(f"SELECT {COLUMNS} FROM orders WHERE {where}")
+    def payments(self, size: int) -> Iterator[dict[str, str]]:
+        """In batches, by payment, the key of its order."""
+        rows = self._db.execute("SELECT payment_id, key FROM orders WHERE payment_id NOT NULL ORDER BY 1")
+        while batch := rows.fetchmany(size):
+            yield dict(batch)
+
+    def batches(self, size: int) -> Iterator[list[Row]]:
+        """A batch is close together in both key and email, so that saving it writes few pages of either index."""
+        in_parts = f"SELECT *, row_number() OVER (ORDER BY key) / {size * BATCHES_MIXED} AS part FROM orders"
+        rows = self._db.execute(f"SELECT {COLUMNS} FROM ({in_parts}) ORDER BY part, email, key")
         while batch := rows.fetchmany(size):
             yield list(map(Row._make, batch))

@@ -56,7 +56,7 @@ class Shops:
 
     async def _take_in(self, found: Mapping[str, Any] | None, source: str) -> None:
         def changes(tx: Tx) -> list[Change]:
-            return merging.changes_in(tx, [_row(found)], source, may_count_ours=source != STRIPE)
+            return merging.changes_in(tx, [_row(found)], source, leaves_out_own=source == STRIPE)
 
         try:
             differences = [] if found is None else await self._db.read(changes)

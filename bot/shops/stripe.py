@@ -53,26 +53,28 @@ class Stripe:
 
     async def look_up(self, order_id: str) -> Mapping[str, Any]:
         """The book's order, with what Stripe knows of its payment. `refunded` leaves out Signoff's own."""
-        order = await self._db.read(book.get, order_id)
-        assert order.payment_id
+        payment_id = str((await self._db.read(book.get, order_id)).payment_id)
         try:
-            charge, refunds = await self._charge(order.payment_id), await self._refunds(order.payment_id)
+            charge, refunds = await self._charge(payment_id), await self._refunds(payment_id)
         except REFUSALS as error:
             raise NotDone(f"Stripe says: {_words(error)}") from None
-        balance = await self._db.read(ledger.balance, order)
-        counted = {refund.id for refund in balance.refunds if refund.state in PAID_OR_RESERVED}
-        theirs = [refund for refund in refunds if refund.status not in FAILED and _our_id(refund) not in counted]
+        balance = await self._db.read(lambda tx: ledger.balance(tx, book.get(tx, order_id)))
+        order, counted = balance.order, {refund.id for refund in balance.refunds if refund.state in PAID_OR_RESERVED}
+        found = {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status", "unpaid")}
         if charge is None or not (charge.captured and charge.status == "succeeded"):
-            return _as_columns(order) | {"unpaid": order.total}
+            return found | {"unpaid": order.total, "refunded": 0}
         _check_units(order, charge)
-        refunded = Decimal(sum(refund.amount for refund in theirs)).scaleb(-decimals(order.currency))
-        return _as_columns(order) | {"refunded": refunded} | ({"status": "disputed"} if charge.disputed else {})
+        theirs = [refund for refund in refunds if refund.status not in FAILED and _our_id(refund) not in counted]
+        found["refunded"] = _in_major_units(sum(refund.amount for refund in theirs), order.currency)
+        if order.unpaid:  # it may have gone through since
+            found["unpaid"] = min(order.unpaid, max(order.total - _in_major_units(charge.amount, order.currency), 0))
+        return found | ({"status": "disputed"} if getattr(charge, "disputed", False) else {})
 
     async def pay(self, payout: Payout) -> Payment:
         assert payout.payment_id
         amount, step = payout.amount.scaleb(decimals(payout.currency)), 10 if payout.currency in THREE_DECIMALS else 1
         if amount % step:  # to round it would pay something other than what was approved
-            smallest = money.show(Decimal(step).scaleb(-decimals(payout.currency)), payout.currency)
+            smallest = money.show(_in_major_units(step, payout.currency), payout.currency)
             return Payment("failed", reason=f"Stripe refunds only multiples of {smallest}")
         params = _by_payment(payout.payment_id) | {"amount": int(amount), "metadata": {OUR_ID: payout.id}}
         try:
@@ -109,8 +111,8 @@ def _check_units(order: Order, charge: stripe.Charge) -> None:
         raise NotDone(f"its payment at Stripe, {charge.amount}, isn't the order's total in hundredths")
 
 
-def _as_columns(order: Order) -> dict[str, Any]:
-    return {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status", "unpaid")}
+def _in_major_units(amount: int, currency: str) -> Decimal:
+    return Decimal(amount).scaleb(-decimals(currency))
 
 
 def _by_payment(payment_id: str) -> Any:

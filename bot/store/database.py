@@ -182,7 +182,7 @@ class Database:
 
 
 def _configure(connection: Any, record: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -20000"):
         connection.execute(f"PRAGMA {pragma}")
 
 

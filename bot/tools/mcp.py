@@ -50,7 +50,9 @@ class McpTool(OwnTool):
         result = await self.session.call(self.name, arguments | ours)
         text = "\n".join(part.text if part.type == "text" else f"({part.type})" for part in result.content)
         if not text and (structured := result.structuredContent):  # what isn't an object is wrapped in one
-            text = json.dumps(structured["result"] if list(structured) == ["result"] else structured, ensure_ascii=False)
+            text = json.dumps(
+                structured["result"] if list(structured) == ["result"] else structured, ensure_ascii=False
+            )
         if result.isError:
             raise NotDone(text or "the tool reported an error")
         return text

@@ -38,6 +38,8 @@ def imported(cli):
         CLEAN + CLEAN,
         CLEAN.replace("1234.50,EUR", "１２３４．５０,ＥＵＲ"),
         CLEAN.replace(",", " , "),
+        CLEAN.replace("1009", "1009.0"),
+        CLEAN.replace("1009", '"1,009"'),
         """Status;Order ID;Note;E-mail;Date;TOTAL;Currency;Tracking Number
 In_Transit;#1008;"a;
 b";Ann@Example.com;02.03.2026;1.234,50 €;eur;0042

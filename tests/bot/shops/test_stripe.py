@@ -1,5 +1,6 @@
 """Stripe's own library, against a stand-in."""
 
+import json
 import re
 
 import pytest
@@ -61,6 +62,10 @@ async def test_an_order_with_no_payment_and_a_refund_from_before_the_key_stay_wi
     await shop.start()
     await shop.wait(days=2)
     assert (shop.paid(), stripe.calls) == ({"A-2": 5, "A-1": 6}, [])
+
+    stripe.refund("ch_1", 600)  # finance pays it in the dashboard
+    await shop.ask_refund(2995, then=[says("Sorry.")])
+    assert ("$2,994.00 left" in shop.model.heard("tool")[0], len(shop.announced("need checking"))) == (True, 1)
 
 
 @pytest.mark.parametrize("fault", ["lost answer", 500, 429])
@@ -148,6 +153,24 @@ async def test_a_payment_that_cant_be_refunded_fails_with_the_reason(shop, strip
     stripe.charges = {"ch_1": stripe.charges["ch_1"] | change} if change else {}
     await shop.approve(MAY)
     assert (states(shop), stripe.refunds, reason in shop.tickets()[0]["summary"]) == (["failed"], [], True)
+
+
+async def test_stripes_own_export_confirms_a_refund_which_then_counts_once(shop, stripe, cli):
+    await shop.ask_refund(3000)
+    await shop.approve(MAY)
+    header = "id,order_id,Amount,Amount Refunded,Currency,Status,Customer Email"
+    (shop.folder / "stripe.csv").write_text(f"{header}\nch_1,A-1,3000.00,3000.00,usd,Refunded,ann@example.com")
+    await cli("orders", "import", "stripe.csv", "--map", "order_id=order_id")
+    await shop.ask_refund(1, then=[says("Sorry.")])
+    listed = json.loads((await cli("orders", "list", "--json")).stdout)[0]
+    assert (listed["refunded"], shop.refunds()[0]["in_shop_figure"]) == ("3000.00", "confirmed")
+
+
+async def test_a_payment_that_has_gone_through_since_the_import_can_be_refunded(shop, stripe):
+    shop.import_orders("A-1,ann@example.com,3000,USD,uncaptured,ch_1", header=HEADER)
+    await shop.ask_refund(5)
+    await shop.approve(MAY)
+    assert states(shop) == ["paid"]
 
 
 async def test_a_wrong_key_is_named_by_the_doctor_and_to_staff_without_being_repeated(shop, stripe, cli):
