@@ -1,6 +1,7 @@
 """The shop's figure for an order's refunds, which may or may not count Signoff's."""
 
 import asyncio
+import re
 import tempfile
 from pathlib import Path
 
@@ -62,19 +63,36 @@ async def test_money_that_is_left_only_if_a_match_is_right_needs_a_warned_person
     assert (shop.paid(), "Check in the shop" in shown(shop.card)) == ({"A-2": 700}, True)
 
 
-AMOUNTS = st.sampled_from([100, 200, 300, 300, 450, 700])
+async def test_nor_is_it_paid_on_a_card_that_was_drawn_before_the_match(shop):
+    await shop.ask_refund(300, order="A-2")
+    await shop.ask_refund(700, order="A-2")
+    report(shop, 300)
+    await shop.approve(MAY)
+    assert (shop.paid(), "has since reported" in shop.tickets()[0]["summary"]) == ({"A-2": 300}, True)
+
+
+# Few amounts, so that coincidences are common.
+AMOUNTS = st.sampled_from([100, 100, 150, 300, 600])
+OTHERS = st.sampled_from(["decide", "finance pays by bank", "finance pays in shop", "old import"])
 STEPS = st.lists(
     st.one_of(
         st.tuples(st.just("ask"), AMOUNTS),
-        st.tuples(st.just("ask"), AMOUNTS),
         st.tuples(st.just("shop refunds"), AMOUNTS),
-        st.tuples(
-            st.sampled_from(["decide", "finance pays by bank", "finance pays in shop", "old import"]), st.integers(0, 3)
-        ),
+        st.tuples(OTHERS, st.integers(0, 3)),
     ),
-    min_size=6,
-    max_size=16,
+    min_size=3,
+    max_size=10,
 )
+GREEDY_ENDING = [("decide", 0), ("old import", 0), ("ask", "all that is left"), ("decide", 0)]
+
+
+def asks_for(amount):
+    def answer(request):
+        left = re.search(r"\$([\d,.]+) left", request["messages"][0]["content"])[1].replace(",", "")
+        wanted = amount if isinstance(amount, int) else left
+        return refunds("A-2", wanted) if request["messages"][-1]["role"] == "user" else says("No.")
+
+    return answer
 
 
 async def play(steps, folder):
@@ -86,12 +104,10 @@ async def play(steps, folder):
         def ours():
             return sum(float(refund["amount"]) for refund in shop.payouts())
 
-        for step, number in steps:
+        for step, number in [*steps, *GREEDY_ENDING]:
             before, owed = ours(), [refund for refund in shop.refunds() if refund["state"] == "recorded"]
             if step == "ask":
-                shop.model.otherwise = lambda request, n=number: (
-                    refunds("A-2", n) if request["messages"][-1]["role"] == "user" else says("No.")
-                )
+                shop.model.otherwise = asks_for(number)
                 await shop.write(ANN, "Refund A-2")
             elif step == "decide" and shop.undecided:
                 card = shop.undecided[0]
