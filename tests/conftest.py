@@ -10,6 +10,7 @@ from hypothesis import settings
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.embeddings import embedder  # noqa: E402, F401
+from tests.support.postgres import scratch_database  # noqa: E402
 from tests.support.shop import open_shop  # noqa: E402
 
 # By default it draws each traceback with its local variables, which takes seconds.
@@ -47,8 +48,18 @@ def module(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-async def closed_shop(tmp_path):
-    async with open_shop(tmp_path) as shop:
+def database_url(request, tmp_path):
+    """TEST_DATABASE=postgres moves every test there that doesn't choose for itself."""
+    if getattr(request, "param", os.environ.get("TEST_DATABASE")) == "postgres":
+        with scratch_database() as url:
+            yield url
+    else:
+        yield f"sqlite:///{tmp_path}/data/signoff.db"
+
+
+@pytest.fixture
+async def closed_shop(tmp_path, database_url):
+    async with open_shop(tmp_path, database_url=database_url) as shop:
         yield shop
 
 

@@ -16,6 +16,7 @@ from sqlalchemy.exc import DatabaseError
 
 from bot.config.environment import load_settings
 from bot.errors import SignoffError
+from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
 from bot.terminal import printable
 
@@ -28,24 +29,27 @@ FORMULA = re.compile(r'(?:^|[;\t\r\n])(?=[ "]{0,99}[-=+@＝＋－＠])|^(?=\s)')
 
 
 def existing_database() -> None:
-    if not (path := load_settings().database_path).exists():
+    if _is_missing(path := load_settings().database):
         raise SignoffError(f"There is no database at {path}. Run this in the bot's folder, or set DATABASE_URL.")
 
 
 @contextmanager
 def database(or_scratch: bool = False) -> Iterator[Database]:
     """If there is none, one is made. With `or_scratch`, that one isn't kept."""
-    path = load_settings().database_path
+    path = load_settings().database
     try:
         with (
             TemporaryDirectory() as scratch,
-            closing(Database(Path(scratch, "db") if or_scratch and not path.exists() else path)) as db,
+            closing(Database(Path(scratch, "db") if or_scratch and _is_missing(path) else path)) as db,
         ):
             yield db
-    except DatabaseError as error:
-        raise SignoffError(
-            f"Can't use the database {path}: {error.orig}. Run the command again to finish it."
-        ) from error
+    except (DatabaseError, Unavailable) as error:
+        cause = getattr(error, "orig", error)
+        raise SignoffError(f"Can't use the database: {cause}. Run the command again to finish it.") from error
+
+
+def _is_missing(place: Path | str) -> bool:
+    return isinstance(place, Path) and not place.exists()
 
 
 @contextmanager
@@ -53,6 +57,7 @@ def transaction(reading: bool = False) -> Iterator[Tx]:
     if reading:
         existing_database()
     with database() as db, db.transaction(reading) as tx:
+        tx.connection.execution_options(stream_results=reading)
         yield tx
 
 

@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from bot.errors import SignoffError
 
 SQLITE = "sqlite:///"
+POSTGRES = ("postgresql://", "postgres://")
 
 
 class Settings(BaseSettings):
@@ -22,6 +23,7 @@ class Settings(BaseSettings):
 
     slack_bot_token: SecretStr = SecretStr("")
     slack_app_token: SecretStr = SecretStr("")
+    slack_signing_secret: SecretStr = SecretStr("")
     slack_api_url: str = "https://slack.com/api/"
     openai_api_key: SecretStr = SecretStr("")
     openai_base_url: str | None = None
@@ -31,10 +33,15 @@ class Settings(BaseSettings):
     database_url: str = "sqlite:///data/signoff.db"
 
     @property
-    def database_path(self) -> Path:
+    def database(self) -> Path | str:
+        """SQLite's file, or PostgreSQL's URL."""
+        if self.database_url.startswith(POSTGRES):
+            return self.database_url
         path = self.database_url.removeprefix(SQLITE)
         if path == self.database_url or path in ("", ":memory:"):
-            raise SignoffError("DATABASE_URL must name a SQLite file, such as sqlite:///data/signoff.db.")
+            raise SignoffError(
+                "DATABASE_URL must name a SQLite file, such as sqlite:///data/signoff.db, or begin with postgresql://."
+            )
         return Path(path).expanduser()
 
     def slack_problems(self) -> dict[str, str]:

@@ -32,6 +32,7 @@ _SAVE = _NEW.on_conflict_do_update(
     set_={
         "checkpoint_id": _NEW.excluded.checkpoint_id,
         "language": _NEW.excluded.language,
+        "active_at": _NEW.excluded.active_at,
         "first_answer_ms": func.coalesce(conversations.c.first_answer_ms, _NEW.excluded.first_answer_ms),
         "model_calls": conversations.c.model_calls + _NEW.excluded.model_calls,
         "tokens": conversations.c.tokens + _NEW.excluded.tokens,
@@ -53,9 +54,8 @@ def save(
 ) -> None:
     """`answered` is the `ts` of the first message that this turn answers."""
     waited = max(round((tx.now.timestamp() - float(answered)) * 1000), 0) if answered else None
-    tx.run(
-        _SAVE, thread=thread, started_at=tx.now, first_answer_ms=waited, **vars(usage or Usage()), **vars(conversation)
-    )
+    times = {"started_at": tx.now, "active_at": tx.now, "first_answer_ms": waited}
+    tx.run(_SAVE, thread=thread, **times, **vars(usage or Usage()), **vars(conversation))
 
 
 def wording(tx: Tx, config: Config, thread: Thread) -> Wording:

@@ -23,8 +23,7 @@ FOLLOWED_AT_ONCE = 5
 
 async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> None:
     requests, due_calls, unsettled, digest_is_due, unfinished = await db.read(_look, config)
-    for work in unfinished:
-        lanes.offer(work)
+    await lanes.offer(unfinished)
     steps = {request_id: teams.run(deadlines.enforce, request_id) for request_id in requests}
     steps |= {f"call {call_id}": db.run(calls.enforce, config, call_id) for call_id in due_calls}
     steps |= {f"unknown {request_id}": db.run(unknown.remind, config, request_id) for request_id in unsettled}

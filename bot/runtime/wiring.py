@@ -3,13 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC
-from pathlib import Path
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from filelock import FileLock, Timeout
 
 from bot.approvals import changes
 from bot.approvals.effects import Effects
@@ -22,9 +20,9 @@ from bot.config.schema import Config
 from bot.config.workflows import SUPPORT
 from bot.desk import conversations
 from bot.desk.drain import Desk
-from bot.errors import SignoffError
 from bot.runtime import reload
-from bot.runtime.lanes import Lanes
+from bot.runtime.attempts import Attempts
+from bot.runtime.lanes import Lanes, local_lanes
 from bot.runtime.model import open_models
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
@@ -38,12 +36,10 @@ from bot.slack.listeners.app import build_bolt_app
 from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
 from bot.store import outbox
-from bot.store.checkpoints import Checkpoints
 from bot.store.database import Advance, Clock, Database, Drain, Follow, Proceed, Review, Send, Work, system_clock
 from bot.workflows.intake import Intake
 from bot.workflows.runner import WorkflowRunner
 
-SHUTDOWN_SECONDS = 7.5
 THREADS = 100
 """For a team's sync nodes and tools. With the default handful, a few slow ones would hold up all the rest."""
 
@@ -66,12 +62,9 @@ async def running(settings: Settings, config: Config, clock: Clock = system_cloc
     """The bot, connected to Slack. On the way out it stops listening, and finishes what it has begun."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     async with AsyncExitStack() as stack:
-        path = settings.database_path
-        db = Database(path, clock)
+        db = Database(settings.database, clock)
         stack.callback(db.close)
-        stack.callback(_lock(path).release)
-        checkpoints = Checkpoints(path.with_suffix(".checkpoints.db"))
-        stack.callback(checkpoints.close)
+        checkpoints = await stack.enter_async_context(db.backend.checkpoints())
 
         client = await stack.enter_async_context(open_client(settings))
         identity = await startup.identify(client)
@@ -118,9 +111,9 @@ async def running(settings: Settings, config: Config, clock: Clock = system_cloc
                 case Review():
                     await reload.review(db, live, teams)
 
-        bot = Bot(db, live, teams, Lanes(do, clock), resources, Reloader(db, live, client, resources, tell_admins))
-        db.on_work = bot.lanes.wake
-        stack.push_async_callback(bot.lanes.finish, SHUTDOWN_SECONDS)
+        lanes = await stack.enter_async_context(_lanes(db, Attempts(do, clock)))
+        db.on_work = lanes.wake
+        bot = Bot(db, live, teams, lanes, resources, Reloader(db, live, client, resources, tell_admins))
 
         app = build_bolt_app(db, live, client, directory, teams, private_channels, identity)
         await stack.enter_async_context(listening(app, client, settings.slack_app_token.get_secret_value()))
@@ -137,11 +130,11 @@ async def running(settings: Settings, config: Config, clock: Clock = system_cloc
         yield bot
 
 
-def _lock(database: Path) -> FileLock:
-    """One run per thread at a time holds only within a process, so a second one is refused."""
-    lock = FileLock(database.with_suffix(".lock"), mode=0o600)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise SignoffError(f"Another `signoff run` is using {database}. Stop it first.") from None
-    return lock
+def _lanes(db: Database, attempts: Attempts) -> AbstractAsyncContextManager[Lanes]:
+    if not db.backend.is_shared:
+        return local_lanes(attempts)
+    from bot.runtime.shared_lanes import shared_lanes
+    from bot.store.postgres import Postgres
+
+    assert isinstance(db.backend, Postgres)
+    return shared_lanes(attempts, db.backend.conninfo)

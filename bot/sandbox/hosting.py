@@ -35,17 +35,18 @@ async def hosted(
     async with AsyncExitStack() as stack:
         address = await stack.enter_async_context(_on_loopback(app, port))
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="signoff-demo-")))
+        database = folder / "data" / "signoff.db"
         # Unlike the constructor, this reads neither the environment nor .env: all else keeps its default.
         settings = Settings.model_construct(
             slack_bot_token=SecretStr(slack.workspace.bot_token),
             slack_app_token=SecretStr(slack.workspace.app_token),
             slack_api_url=f"{address}api/",
-            database_url=f"{SQLITE}{folder / 'data' / 'signoff.db'}",
+            database_url=f"{SQLITE}{database}",
             openai_model=visitors.openai_model,
             openai_api_key=visitors.openai_api_key,
             openai_base_url=visitors.openai_base_url,
         )
-        sample.import_orders(settings.database_path, customers)
+        sample.import_orders(database, customers)
         yield address, await stack.enter_async_context(running(settings, config_in(folder), slack.workspace.clock))
 
 

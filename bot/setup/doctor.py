@@ -23,6 +23,7 @@ from bot.setup import doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
 from bot.shops.shops import load_own, open_stripe
+from bot.store.backend import Unavailable
 from bot.store.database import Database
 from bot.store.tables import orders
 from bot.tools.toolbox import Toolbox
@@ -39,7 +40,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     except SignoffError as error:
         yield Finding("FAIL", str(CONFIG_FILE), str(error))
     yield from doctor_slack.examine(settings, config)
-    yield attempt("Database", lambda: _database(settings.database_path))
+    yield attempt("Database", lambda: _database(settings.database))
     if config and (config.own_tools or config.mcp or config.shop or set(config.channels.values()) - {SUPPORT}):
         yield attempt("Tools, workflows", lambda: asyncio.run(_tools_and_workflows(settings, config)))
     if settings.stripe_api_key.get_secret_value():
@@ -68,7 +69,7 @@ async def _tools_and_workflows(settings: Settings, config: Config) -> Result:
 
 
 async def _stripe(settings: Settings) -> Result:
-    with closing(Database(settings.database_path)) as db:
+    with closing(Database(settings.database)) as db:
         async with open_stripe(settings, db) as stripe:
             await stripe.try_key()
     if "_test_" in settings.stripe_api_key.get_secret_value():
@@ -86,18 +87,20 @@ def _embeddings(model: str) -> Result:
     return ok(f"{model} is loaded")
 
 
-def _database(path: Path) -> Result:
-    try:
-        with closing(Database(path)) as db, db.transaction(reading=True) as tx:
-            damage = tx.run(text("PRAGMA quick_check(1)")).scalar_one()
-            count = tx.run(select(func.count()).select_from(orders)).scalar_one()
-    except DatabaseError as error:
-        damage = error.orig
+def _database(place: Path | str) -> Result:
+    with closing(Database(place)) as db:
+        name = db.backend.name
+        try:
+            with db.transaction(reading=True) as tx:
+                damage = tx.run(text("PRAGMA quick_check(1)")).scalar_one() if isinstance(place, Path) else "ok"
+                count = tx.run(select(func.count()).select_from(orders)).scalar_one()
+        except (DatabaseError, Unavailable) as error:
+            damage = getattr(error, "orig", error)
     if damage != "ok":
-        raise SignoffError(f"{path} is damaged. Restore its folder from a backup. SQLite says: {damage}")
+        raise SignoffError(f"{name} is damaged. Restore it from a backup. The database says: {damage}")
     if not count:
-        return note(f"{path} has no orders yet. Add them with `signoff orders import FILE`.")
-    return ok(f"{path} is sound. Orders: {count:,}")
+        return note(f"{name} has no orders yet. Add them with `signoff orders import FILE`.")
+    return ok(f"{name} is sound. Orders: {count:,}")
 
 
 def _model(settings: Settings, name: str, patience: timedelta) -> Result:

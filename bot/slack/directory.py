@@ -16,7 +16,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.config.values import is_group
 from bot.orders.book import Customer
-from bot.runtime.lanes import RetryLater
+from bot.runtime.attempts import RetryLater
 from bot.slack.failures import refusal, retry_after
 from bot.store.columns import Thread
 

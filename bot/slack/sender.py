@@ -12,7 +12,7 @@ from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.desk import conversations
 from bot.people import calls
-from bot.runtime.lanes import RetryLater
+from bot.runtime.attempts import RetryLater
 from bot.slack import call_cards, cards, customer_messages, payout_cards, staff_messages
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal, retry_after

@@ -24,6 +24,7 @@ FIELDS = (*HASHED, "hash")
 # With no column types, so that what is hashed is exactly what is stored.
 _STORED = table("audit", *map(column, FIELDS))
 _ADD = insert(_STORED)
+_AS_STORED = select(*(cast(c, Text) if c.name == "detail" else c for c in _STORED.c)).order_by(_STORED.c.id)
 _HEAD = select(audit_head)
 
 
@@ -78,7 +79,7 @@ def _chain(previous: bytes, row: Sequence[object]) -> bytes:
 def verify(tx: Tx, known: bytes | None = None) -> Head:
     """Raises if the log has been changed. `known` is a hash that it had once, as a digest shows it."""
     last, has_known = Head(0, b""), known is None
-    for *row, stored in tx.connection.execute(select(_STORED).order_by(_STORED.c.id)):
+    for *row, stored in tx.connection.execute(_AS_STORED):
         if row[0] != last.id + 1:
             raise SignoffError(f"The audit log has been changed: row {last.id + 1} is missing.")
         last = Head(row[0], _chain(last.hash, row))

@@ -1,38 +1,20 @@
-"""LangGraph's SQLite saver, in a file of its own, for async graphs.
+"""What the bot needs of a LangGraph saver, beyond what a graph does."""
 
-`AsyncSqliteSaver` crosses to a thread for every statement. This crosses once for a write, and for a read not at all.
-"""
+from collections.abc import Collection
+from typing import Self
 
-import asyncio
-import copy
-import sqlite3
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Any, TypeVar
-
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata, CheckpointTuple
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite import SqliteSaver
 
-from bot.store.database import create_private_file
+LATEST_OF_EACH_GRAPH = (
+    "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = {0} "
+    "AND checkpoint_ns = replace(checkpoint_ns, ':', '') GROUP BY checkpoint_ns"
+)
+"""A subgraph's namespace has its task's id after a colon, unless it is to remember between runs."""
 
-T = TypeVar("T")
 
-
-class Checkpoints(SqliteSaver):
-    def __init__(self, path: Path) -> None:
-        create_private_file(path)
-        connection = sqlite3.connect(path, check_same_thread=False)
-        connection.execute("PRAGMA synchronous = FULL")
-        # By default the serializer rebuilds any class that a checkpoint names.
-        super().__init__(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
-        self.setup()
-        self._reader = SqliteSaver(sqlite3.connect(path), serde=self.serde)
-        self._reader.setup()
-        self._worker = ThreadPoolExecutor(1, "checkpoints")
-        self._last_saved: dict[str, str] = {}
+class Checkpoints(BaseCheckpointSaver[str]):
+    _last_saved: dict[str, str]
 
     def last_saved(self, thread_id: str) -> str:
         """The checkpoint at which the run that has just returned left this thread."""
@@ -40,77 +22,21 @@ class Checkpoints(SqliteSaver):
 
     async def latest(self, thread_id: str) -> str | None:
         """The checkpoint from which LangGraph would go on."""
-        query = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ''"
-        found: str | None = self._reader.conn.execute(query, (thread_id,)).fetchone()[0]
-        return found
+        raise NotImplementedError
 
     async def keep_only(self, thread_id: str, checkpoint_id: str) -> None:
         """Drop a thread's other checkpoints, which the saver would keep for ever."""
-
-        def prune() -> None:
-            with self.cursor() as cursor:
-                for table in ("checkpoints", "writes"):
-                    statement = f"DELETE FROM {table} WHERE thread_id = ? AND checkpoint_id <> ?"
-                    cursor.execute(statement, (thread_id, checkpoint_id))
-
-        self._last_saved.pop(thread_id, None)
-        await self._off_loop(prune)
+        raise NotImplementedError
 
     async def keep_latest(self, thread_id: str) -> None:
-        """Like `keep_only`, for a graph that has ended and may have subgraphs.
+        """Like `keep_only`, for a graph that has ended and may have subgraphs."""
+        raise NotImplementedError
 
-        A subgraph's namespace has its task's id after a colon, unless it is to remember between runs.
-        """
+    def for_workflow(self, classes: Collection[tuple[str, str]]) -> Self:
+        """The same checkpoints, from which these classes may be rebuilt too."""
+        raise NotImplementedError
 
-        def prune() -> None:
-            with self.cursor() as cursor:
-                latest = (
-                    "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = :id AND checkpoint_ns NOT LIKE '%:%'"
-                )
-                for table in ("writes", "checkpoints"):
-                    older = f"thread_id = :id AND checkpoint_id NOT IN ({latest} GROUP BY checkpoint_ns)"
-                    cursor.execute(f"DELETE FROM {table} WHERE {older}", {"id": thread_id})
 
-        self._last_saved.pop(thread_id, None)
-        await self._off_loop(prune)
-
-    def for_workflow(self, classes: Collection[tuple[str, str]]) -> "Checkpoints":
-        """The same file, from which these classes may be rebuilt too."""
-        clone = copy.copy(self)
-        clone._reader = copy.copy(self._reader)
-        clone.serde = clone._reader.serde = JsonPlusSerializer(allowed_msgpack_modules=classes or None)
-        return clone
-
-    def close(self) -> None:
-        self._worker.shutdown()
-        self._reader.conn.close()
-        self.conn.close()
-
-    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return self._reader.get_tuple(config)
-
-    async def aget_delta_channel_history(self, *, config: RunnableConfig, channels: Sequence[str]) -> Mapping[str, Any]:
-        return self._reader.get_delta_channel_history(config=config, channels=channels)
-
-    async def aput(
-        self,
-        config: RunnableConfig,
-        checkpoint: Checkpoint,
-        metadata: CheckpointMetadata,
-        new_versions: ChannelVersions,
-    ) -> RunnableConfig:
-        saved = await self._off_loop(self.put, config, checkpoint, metadata, new_versions)
-        self._last_saved[config["configurable"]["thread_id"]] = checkpoint["id"]
-        return saved
-
-    async def aput_writes(
-        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
-    ) -> None:
-        await self._off_loop(self.put_writes, config, writes, task_id, task_path)
-
-    async def adelete_thread(self, thread_id: str) -> None:
-        self._last_saved.pop(thread_id, None)
-        await self._off_loop(self.delete_thread, thread_id)
-
-    async def _off_loop(self, function: Callable[..., T], *args: Any) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, function, *args)
+def serializer(classes: Collection[tuple[str, str]] = ()) -> JsonPlusSerializer:
+    """By default it would rebuild any class that a checkpoint names."""
+    return JsonPlusSerializer(allowed_msgpack_modules=classes or None)

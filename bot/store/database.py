@@ -9,28 +9,28 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, CursorResult, Executable, Table, create_engine, event
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, CursorResult, Executable, Table
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.exc import DatabaseError, DBAPIError, OperationalError
 
 from bot.errors import SignoffError
+from bot.store.backend import Backend, Superseded, Unavailable, claimed_job
 from bot.store.columns import Thread
 from bot.store.migrate import migrate
+from bot.store.sqlite import Sqlite
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Clock = Callable[[], datetime]
-
-LOCK_WAIT_SECONDS = 30
 
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
 
 
-def upsert(table: Table) -> sqlite.Insert:
-    """An INSERT that can say what to do on a conflict, which standard SQL can't."""
-    return sqlite.insert(table)
+def upsert(table: Table) -> postgresql.Insert:
+    """An INSERT that can say what to do on a conflict, which standard SQL can't. SQLite spells it the same."""
+    return postgresql.insert(table)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,14 @@ class Review:
     """The config has changed, so the waiting requests may have lost approvers."""
 
 
-Work = Drain | Proceed | Advance | Follow | Send | Review
+@dataclass(frozen=True)
+class CatchUp:
+    """On what was written in a channel, or in direct messages, while the bot wasn't listening."""
+
+    source: str
+
+
+Work = Drain | Proceed | Advance | Follow | Send | Review | CatchUp
 """What a transaction leaves to be done. After a crash the sweep finds it in the tables, and every start reviews."""
 
 
@@ -92,50 +99,50 @@ class Tx:
 
 class _Queued(NamedTuple):
     job: Callable[[Tx], Any]
+    claim: int | None
     result: asyncio.Future[Any]
 
 
 class Database:
-    def __init__(self, path: Path, clock: Clock = system_clock) -> None:
-        self.clock = clock
+    def __init__(self, place: Path | str, clock: Clock = system_clock) -> None:
+        """`place` is SQLite's file, or PostgreSQL's URL."""
+        self.clock, self.backend = clock, _backend(place)
         self.on_work: Callable[[Work], None] = lambda work: None
         self._queue: list[_Queued] = []
         self._committer: asyncio.Task[None] | None = None
-        self._worker = ThreadPoolExecutor(1, "database")
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
-            hide_parameters=True,  # they hold customers' words, and errors are logged
-        )
-        event.listen(self._engine, "connect", _configure)
+        self._writing, self._reading = ThreadPoolExecutor(1, "writing"), ThreadPoolExecutor(1, "reading")
         try:
-            create_private_file(path)
-            self._writer, self._reader = self._engine.connect(), self._engine.connect()
-            self._reader.exec_driver_sql("PRAGMA query_only = ON")
-            self._reader.commit()
+            self._writer, self._reader = self.backend.connect(reading=False), self.backend.connect(reading=True)
             with self.transaction() as tx:
                 migrate(tx.connection)
-        except (OSError, DatabaseError) as error:
-            cause = getattr(error, "orig", error)
-            raise SignoffError(f"Can't open the database {path}: {cause}. Check DATABASE_URL.") from error
+        except (OSError, DatabaseError, Unavailable) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise SignoffError(f"Can't open the database {self.backend.name}: {cause}. Check DATABASE_URL.") from error
 
     @contextmanager
     def transaction(self, reading: bool = False) -> Iterator[Tx]:
         """A transaction on the calling thread. The bot uses `run` and `read` instead."""
         connection = self._reader if reading else self._writer
-        with connection.begin():
-            # Taking the write lock first makes transactions serial, so a check holds until its commit.
-            connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
-            yield Tx(connection, self.clock())
+        try:
+            with connection.begin():
+                self.backend.begin(connection, reading)
+                yield Tx(connection, self.clock())
+        except DBAPIError as error:
+            if isinstance(error, OperationalError) or error.connection_invalidated:
+                raise Unavailable(str(error.orig).partition("\n")[0]) from error
+            raise
 
     async def read(self, job: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run a short `job` that changes nothing, on what has been committed so far.
+        """Run a short `job` that changes nothing, on what has been committed so far."""
 
-        A reader of SQLite's write-ahead log waits for no writer, and handing over to a thread
-        would cost more than the queries do, so this runs on the event loop.
-        """
-        with self.transaction(reading=True) as tx:
-            return job(tx, *args, **kwargs)
+        def transact() -> T:
+            with self.transaction(reading=True) as tx:
+                return job(tx, *args, **kwargs)
+
+        if self.backend.is_shared:
+            return await asyncio.get_running_loop().run_in_executor(self._reading, transact)
+        # A reader of SQLite's write-ahead log waits for no writer, and a thread would cost more than the queries do.
+        return transact()
 
     async def run(self, job: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `job` in a transaction, and return once that is on disk.
@@ -144,16 +151,17 @@ class Database:
         so a job must change nothing but the database.
         """
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._queue.append(_Queued(lambda tx: job(tx, *args, **kwargs), result))
+        self._queue.append(_Queued(lambda tx: job(tx, *args, **kwargs), claimed_job(), result))
         if self._committer is None or self._committer.done():
             self._committer = asyncio.create_task(self._commit_queue())
         return await result
 
     def close(self) -> None:
-        self._worker.shutdown()
+        self._writing.shutdown()
+        self._reading.shutdown()
         self._writer.close()
         self._reader.close()
-        self._engine.dispose()
+        self.backend.engine.dispose()
 
     async def _commit_queue(self) -> None:
         while self._queue:
@@ -163,16 +171,19 @@ class Database:
     async def _commit(self, batch: list[_Queued]) -> None:
         def transact() -> tuple[list[Any], list[Work]]:
             with self.transaction() as tx:
+                self.backend.require_claims(tx.connection, {queued.claim for queued in batch if queued.claim})
                 return [queued.job(tx) for queued in batch], tx.work
 
         try:
-            results, work = await asyncio.get_running_loop().run_in_executor(self._worker, transact)
+            results, work = await asyncio.get_running_loop().run_in_executor(self._writing, transact)
         except Exception as error:
-            if len(batch) > 1:
-                for queued in batch:
+            # A commit whose answer was lost may have happened, so it must not be made again.
+            is_final = len(batch) == 1 or (isinstance(error, Unavailable) and not isinstance(error, Superseded))
+            for queued in batch:
+                if not is_final:
                     await self._commit([queued])
-            elif not batch[0].result.cancelled():
-                batch[0].result.set_exception(error)
+                elif not queued.result.cancelled():
+                    queued.result.set_exception(error)
             return
         for queued, result in zip(batch, results, strict=True):
             if not queued.result.cancelled():
@@ -181,13 +192,11 @@ class Database:
             self.on_work(item)
 
 
-def _configure(connection: Any, record: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -20000"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def create_private_file(path: Path) -> None:
-    """SQLite gives its journal files the same permissions."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(mode=0o600)
+def _backend(place: Path | str) -> Backend:
+    if isinstance(place, Path):
+        return Sqlite(place)
+    try:
+        from bot.store.postgres import Postgres
+    except ImportError:
+        raise SignoffError("PostgreSQL needs an extra. Install it with `pip install '.[postgres]'`.") from None
+    return Postgres(place)

@@ -19,9 +19,11 @@ class Place(NamedTuple):
 
 _NEW = upsert(named_posts)
 _CLAIM = _NEW.on_conflict_do_update(
-    ["name"], set_={"digest": _NEW.excluded.digest}, where=named_posts.c.digest != _NEW.excluded.digest
+    index_elements=["name"], set_={"digest": _NEW.excluded.digest}, where=named_posts.c.digest != _NEW.excluded.digest
 )
-_KEEP = _NEW.on_conflict_do_update(["name"], set_={"channel": _NEW.excluded.channel, "ts": _NEW.excluded.ts})
+_KEEP = _NEW.on_conflict_do_update(
+    index_elements=["name"], set_={"channel": _NEW.excluded.channel, "ts": _NEW.excluded.ts}
+)
 _PLACE = select(*named_posts.c["channel", "ts"]).where(named_posts.c.name == bindparam("named"))
 
 

@@ -45,6 +45,8 @@ class Delivery:
     payload: dict[str, Any]
     created_at: datetime
     held_until: datetime | None
+    held_for: str | None
+    tried: bool
 
 
 _ADD = insert(outbox)
@@ -134,7 +136,7 @@ def _address(to: Thread | str) -> dict[str, str]:
 
 def _add(tx: Tx, lane: str, kind: Kind, payload: dict[str, Any], delivery_id: str | None = None) -> None:
     delivery_id = delivery_id or secrets.token_hex(8)
-    tx.run(_ADD, lane=lane, delivery_id=delivery_id, kind=kind, payload=payload, created_at=tx.now)
+    tx.run(_ADD, lane=lane, delivery_id=delivery_id, kind=kind, payload=payload, created_at=tx.now, tried=False)
     tx.work.append(Send(lane))
 
 

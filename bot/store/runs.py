@@ -22,6 +22,7 @@ class Run:
     ready_since: datetime | None
     requests_made: int = 0
     is_moving: bool = True
+    crashes: int = 0
 
 
 _THIS = runs.c.thread == bindparam("of")

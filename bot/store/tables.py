@@ -7,7 +7,6 @@ from sqlalchemy import (
     Column,
     ForeignKey,
     Index,
-    Integer,
     LargeBinary,
     MetaData,
     Table,
@@ -16,7 +15,7 @@ from sqlalchemy import (
     text,
 )
 
-from bot.store.columns import Amount, Instant, Length, Names, ThreadKey
+from bot.store.columns import INTEGER, Amount, Instant, Length, Names, ThreadKey
 
 metadata = MetaData()
 
@@ -49,6 +48,15 @@ inbox = Table(
     partial_index("inbox_held", "thread", "handled = 'held'"),
 )
 
+# For each bound channel, and for the direct messages together: how far its history has been read.
+bookmarks = Table(
+    "bookmarks",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("read_up_to", Instant, nullable=False),
+    Column("behind_since", Instant),
+)
+
 conversations = Table(
     "conversations",
     metadata,
@@ -58,10 +66,13 @@ conversations = Table(
     Column("checkpoint_id", Text),
     Column("language", Text, nullable=False),
     Column("started_at", Instant, nullable=False),
-    Column("first_answer_ms", Integer),
-    Column("model_calls", Integer, nullable=False),
-    Column("tokens", Integer, nullable=False),
+    Column("first_answer_ms", INTEGER),
+    Column("model_calls", INTEGER, nullable=False),
+    Column("tokens", INTEGER, nullable=False),
+    # None once what was said in it has been erased.
+    Column("active_at", Instant),
     Index("conversations_by_age", "started_at"),
+    Index("conversations_by_activity", "active_at"),
 )
 
 # A workflow's answer to one message, from when its turn comes until the graph has ended, through all its pauses.
@@ -72,9 +83,11 @@ runs = Table(
     Column("ts", Text, nullable=False),
     Column("said", Text, nullable=False),
     Column("waited", Boolean, nullable=False),
-    Column("requests_made", Integer, nullable=False),
+    Column("requests_made", INTEGER, nullable=False),
     # Whether the graph may have gone on since it was last seen paused.
     Column("is_moving", Boolean, nullable=False),
+    # How often it has been cut short since then.
+    Column("crashes", INTEGER, nullable=False),
     # Set while there is something to do, so that the sweep finds it after a crash.
     Column("ready_since", Instant),
     partial_index("runs_ready", "ready_since", "ready_since IS NOT NULL"),
@@ -96,7 +109,7 @@ complaints = Table(
     Column("customer", Text, primary_key=True),
     Column("thread", ThreadKey, primary_key=True),
     # In one thread it is the same complaint, until that has become a ticket.
-    Column("tickets_before", Integer, primary_key=True, autoincrement=False),
+    Column("tickets_before", INTEGER, primary_key=True, autoincrement=False),
     Column("made_at", Instant, nullable=False),
 )
 
@@ -104,7 +117,7 @@ complaints = Table(
 gaps = Table(
     "gaps",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", INTEGER, primary_key=True),
     Column("thread", ThreadKey, nullable=False),
     Column("customer", Text, nullable=False),
     Column("question", Text, nullable=False),
@@ -116,13 +129,16 @@ gaps = Table(
 outbox = Table(
     "outbox",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", INTEGER, primary_key=True),
     Column("lane", Text, nullable=False),
     Column("delivery_id", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("payload", JSON, nullable=False),
     Column("created_at", Instant, nullable=False),
     Column("held_until", Instant),
+    Column("held_for", Text),
+    # Among replicas: one of them has begun to send it.
+    Column("tried", Boolean, nullable=False),
     Index("outbox_by_lane", "lane"),
 )
 
@@ -146,14 +162,14 @@ notices = Table(
 tickets = Table(
     "tickets",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", INTEGER, primary_key=True),
     Column("thread", ThreadKey, nullable=False),
     Column("customer", Text, nullable=False),
     Column("priority", Text, nullable=False),
     Column("created_at", Instant, nullable=False),
     Column("owner", Text),
     Column("resolved_at", Instant),
-    Column("rating", Integer),
+    Column("rating", INTEGER),
     CheckConstraint("rating BETWEEN 1 AND 5", name="tickets_rated_1_to_5"),
     Index("tickets_by_thread", "thread"),
     Index("tickets_by_ending", "resolved_at"),
@@ -163,7 +179,7 @@ tickets = Table(
 calls = Table(
     "calls",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", INTEGER, primary_key=True),
     Column("thread", ThreadKey, nullable=False),
     Column("customer", Text, nullable=False),
     Column("ticket", Text),
@@ -173,7 +189,7 @@ calls = Table(
     Column("card_channel", Text),
     Column("card_ts", Text),
     Column("created_at", Instant, nullable=False),
-    Column("rungs_climbed", Integer, nullable=False),
+    Column("rungs_climbed", INTEGER, nullable=False),
     Column("due_at", Instant),
     Index("calls_by_thread", "thread"),
     partial_index("calls_one_per_thread", "thread", "state <> 'closed'", unique=True),
@@ -257,7 +273,7 @@ requests = Table(
     # The stages that went to the admins for want of eligible people.
     Column("admins_at", JSON, nullable=False),
     # After an approver's question, how many more of the customer's messages are copied under the card.
-    Column("answers_due", Integer, nullable=False),
+    Column("answers_due", INTEGER, nullable=False),
     # For one that a workflow is paused on: which interrupt it answers.
     Column("interrupt", Text),
     # For a refund: who was to pay it, when they had, and what they call it.
@@ -270,7 +286,7 @@ requests = Table(
     # Whether the shop's figure for the order's refunds counts it. See `ledger.InShopFigure`.
     Column("in_shop_figure", Text),
     # How often its effect has been started.
-    Column("tries", Integer, nullable=False),
+    Column("tries", INTEGER, nullable=False),
     # While its outcome is unknown: when the approvers are next reminded to settle that.
     Column("remind_at", Instant),
     # Set while its action graph has something to do, so that the sweep finds it after a crash.
@@ -295,7 +311,7 @@ approvals = Table(
     "approvals",
     metadata,
     Column("request_id", ForeignKey("requests.id"), primary_key=True),
-    Column("stage", Integer, primary_key=True, autoincrement=False),
+    Column("stage", INTEGER, primary_key=True, autoincrement=False),
     Column("state", Text, nullable=False),
     Column("card_channel", Text),
     Column("card_ts", Text),
@@ -303,7 +319,7 @@ approvals = Table(
     Column("label", Text, nullable=False),
     # The users and groups that it is before, for the queue. A vote is checked afresh.
     Column("voters", Names, nullable=False),
-    Column("rungs_climbed", Integer, nullable=False),
+    Column("rungs_climbed", INTEGER, nullable=False),
     Column("reminded", Boolean, nullable=False),
     # The clock runs once Slack has shown the card or the latest escalation, unless the customer has been asked.
     Column("shown", Boolean, nullable=False),
@@ -328,7 +344,7 @@ votes = Table(
     Column("voter", Text, primary_key=True),
     # The voter, or their deputy.
     Column("cast_by", Text, nullable=False),
-    Column("stage", Integer, nullable=False),
+    Column("stage", INTEGER, nullable=False),
     Column("approved", Boolean, nullable=False),
     Column("cast_at", Instant, nullable=False),
     UniqueConstraint("request_id", "cast_by", name="votes_one_per_hand"),
@@ -367,7 +383,7 @@ mcp_listings = Table(
 audit = Table(
     "audit",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", INTEGER, primary_key=True),
     Column("at", Instant, nullable=False),
     Column("event", Text, nullable=False),
     Column("actor", Text),
@@ -385,7 +401,7 @@ audit = Table(
 audit_head = Table(
     "audit_head",
     metadata,
-    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("id", INTEGER, primary_key=True, autoincrement=False),
     Column("hash", LargeBinary, nullable=False),
 )
 
@@ -394,7 +410,7 @@ last_digest = Table(
     "last_digest",
     metadata,
     Column("at", Instant, primary_key=True),
-    Column("audit_rows", Integer, nullable=False),
+    Column("audit_rows", INTEGER, nullable=False),
 )
 
 # What people and models wrote is kept apart from the record, so that it can be erased.

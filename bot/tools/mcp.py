@@ -130,4 +130,8 @@ def _listing(tx: Tx, server: str) -> Listing | None:
 
 
 def _keep_listing(tx: Tx, server: str, tools: Listing) -> None:
-    tx.run(upsert(mcp_listings).on_conflict_do_update(["server"], set_={"tools": tools}), server=server, tools=tools)
+    tx.run(
+        upsert(mcp_listings).on_conflict_do_update(index_elements=["server"], set_={"tools": tools}),
+        server=server,
+        tools=tools,
+    )

@@ -16,8 +16,8 @@ from stripe import AIOHTTPClient
 from bot.config.file import load_config
 from bot.runtime.wiring import running
 from bot.shops.interface import Payment
-from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database
+from bot.store.sqlite_checkpoints import SqliteCheckpoints
 from tests.support import tills
 from tests.support.shop import open_shop, until
 
@@ -87,7 +87,7 @@ def run_bot(settings, file, clock, books, fatal_step):
     Database.transaction = after_changes(
         "commit", Database.transaction, lambda db: db._writer.connection.dbapi_connection
     )
-    Checkpoints.cursor = after_changes("checkpoint", Checkpoints.cursor, lambda saver: saver.conn)
+    SqliteCheckpoints.cursor = after_changes("checkpoint", SqliteCheckpoints.cursor, lambda saver: saver.conn)
     AsyncWebClient.api_call = call_slack
 
     tills.current = Till(books, step)

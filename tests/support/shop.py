@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
+import psycopg
 from aiohttp import web
 
 from bot.config.environment import Settings
@@ -137,16 +138,18 @@ class Shop:
 
     def import_orders(self, *rows, header=HEADER):
         (self.folder / "orders.csv").write_text("\n".join([header, *rows]))
-        with closing(Database(self.settings.database_path, self.clock)) as db:
+        with closing(Database(self.settings.database, self.clock)) as db:
             return importer.import_orders(db, self.folder / "orders.csv")
 
     def _export(self, export):
-        with closing(Database(self.settings.database_path)) as db, db.transaction(reading=True) as tx:
+        with closing(Database(self.settings.database)) as db, db.transaction(reading=True) as tx:
             return list(export(tx))
 
     def query(self, sql):
-        with closing(sqlite3.connect(self.settings.database_path)) as db:
-            return db.execute(sql).fetchall()
+        place = self.settings.database
+        with closing(psycopg.connect(place) if isinstance(place, str) else sqlite3.connect(place)) as db, db:
+            cursor = db.execute(sql)
+            return cursor.fetchall() if cursor.description else []
 
     def paid(self):
         """By order, what finance has been told to pay."""
@@ -170,7 +173,8 @@ class Shop:
     # Time
 
     async def settle(self):
-        await until(lambda: self.bot is None or self.bot.lanes.is_idle)
+        if self.bot:
+            await asyncio.wait_for(self.bot.lanes.idle(), 30)
 
     async def wait(self, **length):
         self.clock.now += timedelta(**length)
@@ -314,7 +318,7 @@ def request_id(message):
 
 
 @asynccontextmanager
-async def open_shop(folder, clock=None):
+async def open_shop(folder, clock=None, database_url=None):
     shop = Shop(folder, clock or StillClock())
     app = web.Application(client_max_size=10**7, middlewares=[shop.faults.middleware])
     shop.slack.serve(app)
@@ -330,7 +334,7 @@ async def open_shop(folder, clock=None):
         "OPENAI_API_KEY": "test",
         "OPENAI_BASE_URL": f"{url}/v1",
         "OPENAI_MODEL": "scripted",
-        "DATABASE_URL": f"sqlite:///{folder}/data/signoff.db",
+        "DATABASE_URL": database_url or f"sqlite:///{folder}/data/signoff.db",
     }
     shop.import_orders(*ORDERS)
     try:

@@ -25,7 +25,7 @@ async def busy(shop):
 
 
 def tamper(shop, statements):
-    with closing(sqlite3.connect(shop.settings.database_path)) as db:
+    with closing(sqlite3.connect(shop.settings.database)) as db:
         db.executescript(f"DROP TRIGGER audit_no_update; DROP TRIGGER audit_no_delete; {statements}")
 
 
@@ -89,7 +89,7 @@ async def test_the_digests_hash_shows_a_rewrite_and_erasing_words_shows_nothing(
     tamper(shop, "DELETE FROM words")
     assert (await cli("audit", "verify", "--hash", known)).exit_code == 0
 
-    with closing(Database(shop.settings.database_path)) as db, db.transaction() as tx:
+    with closing(Database(shop.settings.database)) as db, db.transaction() as tx:
         for statement in ("DELETE FROM audit", "UPDATE audit_head SET id = 0, hash = x''"):
             tx.connection.exec_driver_sql(statement)
         audit.record(tx, "orders_imported", None)

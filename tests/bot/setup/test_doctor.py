@@ -143,7 +143,7 @@ async def test_a_part_of_the_desk_that_isnt_there(shop, cli, tables, problem):
 
 async def test_a_damaged_database(shop, cli):
     [(page, size)] = shop.query("SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'audit'")
-    with shop.settings.database_path.open("r+b") as file:
+    with shop.settings.database.open("r+b") as file:
         file.seek((page - 1) * size)
         file.write(b"\xff" * size)
     assert "from a backup" in await only_failure(cli)

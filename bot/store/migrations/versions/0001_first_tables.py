@@ -6,26 +6,30 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+# Sorted by code point as in SQLite, whatever the server's language. Range queries depend on it.
+TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+INTEGER = sa.Integer().with_variant(sa.BigInteger(), "postgresql")
+
 
 def upgrade() -> None:
     op.create_table(
         "absences",
-        sa.Column("person", sa.Text(), nullable=False),
-        sa.Column("deputy", sa.Text(), nullable=False),
+        sa.Column("person", TEXT, nullable=False),
+        sa.Column("deputy", TEXT, nullable=False),
         sa.Column("until", sa.BigInteger(), nullable=False),
         sa.CheckConstraint("person <> deputy", name="absences_not_to_oneself"),
         sa.PrimaryKeyConstraint("person"),
     )
     op.create_table(
         "audit",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
         sa.Column("at", sa.BigInteger(), nullable=False),
-        sa.Column("event", sa.Text(), nullable=False),
-        sa.Column("actor", sa.Text(), nullable=True),
-        sa.Column("request_id", sa.Text(), nullable=True),
-        sa.Column("order_id", sa.Text(), nullable=True),
+        sa.Column("event", TEXT, nullable=False),
+        sa.Column("actor", TEXT, nullable=True),
+        sa.Column("request_id", TEXT, nullable=True),
+        sa.Column("order_id", TEXT, nullable=True),
         sa.Column("amount", sa.BigInteger(), nullable=True),
-        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("currency", TEXT, nullable=True),
         sa.Column("detail", sa.JSON(), nullable=False),
         sa.Column("hash", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -40,23 +44,30 @@ def upgrade() -> None:
     )
     op.create_table(
         "audit_head",
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", INTEGER, autoincrement=False, nullable=False),
         sa.Column("hash", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "bookmarks",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("read_up_to", sa.BigInteger(), nullable=False),
+        sa.Column("behind_since", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("source"),
+    )
+    op.create_table(
         "calls",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("customer", sa.Text(), nullable=False),
-        sa.Column("ticket", sa.Text(), nullable=True),
+        sa.Column("customer", TEXT, nullable=False),
+        sa.Column("ticket", TEXT, nullable=True),
         sa.Column("trail", sa.JSON(), nullable=False),
-        sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("staff", sa.Text(), nullable=True),
-        sa.Column("card_channel", sa.Text(), nullable=True),
-        sa.Column("card_ts", sa.Text(), nullable=True),
+        sa.Column("state", TEXT, nullable=False),
+        sa.Column("staff", TEXT, nullable=True),
+        sa.Column("card_channel", TEXT, nullable=True),
+        sa.Column("card_ts", TEXT, nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
-        sa.Column("rungs_climbed", sa.Integer(), nullable=False),
+        sa.Column("rungs_climbed", INTEGER, nullable=False),
         sa.Column("due_at", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -79,18 +90,18 @@ def upgrade() -> None:
     )
     op.create_table(
         "complaints",
-        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("customer", TEXT, nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("tickets_before", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("tickets_before", INTEGER, autoincrement=False, nullable=False),
         sa.Column("made_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("customer", "thread", "tickets_before"),
     )
     op.create_table(
         "config_keys",
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("value", sa.Text(), nullable=False),
-        sa.Column("in_file", sa.Text(), nullable=True),
-        sa.Column("set_by", sa.Text(), nullable=True),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("value", TEXT, nullable=False),
+        sa.Column("in_file", TEXT, nullable=True),
+        sa.Column("set_by", TEXT, nullable=True),
         sa.Column("approved_by", sa.JSON(), nullable=False),
         sa.Column("set_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
@@ -98,23 +109,25 @@ def upgrade() -> None:
     op.create_table(
         "conversations",
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("owner", sa.Text(), nullable=False),
-        sa.Column("workflow", sa.Text(), nullable=False),
-        sa.Column("checkpoint_id", sa.Text(), nullable=True),
-        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("owner", TEXT, nullable=False),
+        sa.Column("workflow", TEXT, nullable=False),
+        sa.Column("checkpoint_id", TEXT, nullable=True),
+        sa.Column("language", TEXT, nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=False),
-        sa.Column("first_answer_ms", sa.Integer(), nullable=True),
-        sa.Column("model_calls", sa.Integer(), nullable=False),
-        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.Column("first_answer_ms", INTEGER, nullable=True),
+        sa.Column("model_calls", INTEGER, nullable=False),
+        sa.Column("tokens", INTEGER, nullable=False),
+        sa.Column("active_at", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("thread"),
     )
+    op.create_index("conversations_by_activity", "conversations", ["active_at"], unique=False)
     op.create_index("conversations_by_age", "conversations", ["started_at"], unique=False)
     op.create_table(
         "gaps",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("customer", sa.Text(), nullable=False),
-        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("customer", TEXT, nullable=False),
+        sa.Column("question", TEXT, nullable=False),
         sa.Column("asked_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -122,16 +135,16 @@ def upgrade() -> None:
     op.create_index("gaps_by_thread", "gaps", ["thread"], unique=False)
     op.create_table(
         "inbox",
-        sa.Column("channel", sa.Text(), nullable=False),
-        sa.Column("ts", sa.Text(), nullable=False),
+        sa.Column("channel", TEXT, nullable=False),
+        sa.Column("ts", TEXT, nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("writer", sa.Text(), nullable=False),
-        sa.Column("client_msg_id", sa.Text(), nullable=True),
-        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("writer", TEXT, nullable=False),
+        sa.Column("client_msg_id", TEXT, nullable=True),
+        sa.Column("text", TEXT, nullable=True),
         sa.Column("files", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("choice", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("result_of", sa.Text(), nullable=True),
-        sa.Column("handled", sa.Text(), nullable=True),
+        sa.Column("result_of", TEXT, nullable=True),
+        sa.Column("handled", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("channel", "ts"),
         sa.UniqueConstraint("writer", "client_msg_id", name="inbox_one_per_send"),
     )
@@ -155,54 +168,54 @@ def upgrade() -> None:
     op.create_table(
         "last_digest",
         sa.Column("at", sa.BigInteger(), nullable=False),
-        sa.Column("audit_rows", sa.Integer(), nullable=False),
+        sa.Column("audit_rows", INTEGER, nullable=False),
         sa.PrimaryKeyConstraint("at"),
     )
     op.create_table(
         "links",
-        sa.Column("customer", sa.Text(), nullable=False),
-        sa.Column("email", sa.Text(), nullable=False),
-        sa.Column("admin", sa.Text(), nullable=False),
+        sa.Column("customer", TEXT, nullable=False),
+        sa.Column("email", TEXT, nullable=False),
+        sa.Column("admin", TEXT, nullable=False),
         sa.Column("linked_at", sa.BigInteger(), nullable=False),
         sa.CheckConstraint("customer <> admin", name="links_not_to_oneself"),
         sa.PrimaryKeyConstraint("customer"),
     )
     op.create_table(
         "mcp_listings",
-        sa.Column("server", sa.Text(), nullable=False),
+        sa.Column("server", TEXT, nullable=False),
         sa.Column("tools", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("server"),
     )
     op.create_table(
         "named_posts",
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("channel", sa.Text(), nullable=True),
-        sa.Column("ts", sa.Text(), nullable=True),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.Column("channel", TEXT, nullable=True),
+        sa.Column("ts", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "notices",
-        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("key", TEXT, nullable=False),
         sa.Column("quiet_until", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
         "orders",
-        sa.Column("order_id", sa.Text(), nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("order_id", TEXT, nullable=False),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("email", TEXT, nullable=True),
         sa.Column("total", sa.BigInteger(), nullable=False),
-        sa.Column("currency", sa.Text(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("tracking_number", sa.Text(), nullable=True),
+        sa.Column("currency", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("tracking_number", TEXT, nullable=True),
         sa.Column("placed_at", sa.BigInteger(), nullable=True),
         sa.Column("refunded_by_shop", sa.BigInteger(), nullable=False),
         sa.Column("unpaid", sa.BigInteger(), nullable=False),
-        sa.Column("payment_id", sa.Text(), nullable=True),
-        sa.Column("tier", sa.Text(), nullable=True),
-        sa.Column("linked_to", sa.Text(), nullable=True),
-        sa.Column("linked_by", sa.Text(), nullable=True),
+        sa.Column("payment_id", TEXT, nullable=True),
+        sa.Column("tier", TEXT, nullable=True),
+        sa.Column("linked_to", TEXT, nullable=True),
+        sa.Column("linked_by", TEXT, nullable=True),
         sa.Column("linked_at", sa.BigInteger(), nullable=True),
         sa.CheckConstraint("total >= 0 AND refunded_by_shop >= 0 AND unpaid >= 0", name="orders_not_negative"),
         sa.PrimaryKeyConstraint("order_id"),
@@ -235,32 +248,35 @@ def upgrade() -> None:
     )
     op.create_table(
         "outbox",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("lane", sa.Text(), nullable=False),
-        sa.Column("delivery_id", sa.Text(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("lane", TEXT, nullable=False),
+        sa.Column("delivery_id", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
         sa.Column("payload", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("held_until", sa.BigInteger(), nullable=True),
+        sa.Column("held_for", TEXT, nullable=True),
+        sa.Column("tried", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("outbox_by_lane", "outbox", ["lane"], unique=False)
     op.create_table(
         "overheard",
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("ts", sa.Text(), nullable=False),
-        sa.Column("writer", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("ts", TEXT, nullable=False),
+        sa.Column("writer", TEXT, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("thread", "ts"),
     )
     op.create_table(
         "runs",
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("ts", sa.Text(), nullable=False),
-        sa.Column("said", sa.Text(), nullable=False),
+        sa.Column("ts", TEXT, nullable=False),
+        sa.Column("said", TEXT, nullable=False),
         sa.Column("waited", sa.Boolean(), nullable=False),
-        sa.Column("requests_made", sa.Integer(), nullable=False),
+        sa.Column("requests_made", INTEGER, nullable=False),
         sa.Column("is_moving", sa.Boolean(), nullable=False),
+        sa.Column("crashes", INTEGER, nullable=False),
         sa.Column("ready_since", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("thread"),
     )
@@ -274,14 +290,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "tickets",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("customer", sa.Text(), nullable=False),
-        sa.Column("priority", sa.Text(), nullable=False),
+        sa.Column("customer", TEXT, nullable=False),
+        sa.Column("priority", TEXT, nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
-        sa.Column("owner", sa.Text(), nullable=True),
+        sa.Column("owner", TEXT, nullable=True),
         sa.Column("resolved_at", sa.BigInteger(), nullable=True),
-        sa.Column("rating", sa.Integer(), nullable=True),
+        sa.Column("rating", INTEGER, nullable=True),
         sa.CheckConstraint("rating BETWEEN 1 AND 5", name="tickets_rated_1_to_5"),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -289,45 +305,45 @@ def upgrade() -> None:
     op.create_index("tickets_by_thread", "tickets", ["thread"], unique=False)
     op.create_table(
         "tiers",
-        sa.Column("customer", sa.Text(), nullable=False),
-        sa.Column("tier", sa.Text(), nullable=False),
+        sa.Column("customer", TEXT, nullable=False),
+        sa.Column("tier", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("customer"),
     )
     op.create_table(
         "words",
-        sa.Column("subject", sa.Text(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("person", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("person", TEXT, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("subject", "kind"),
     )
     op.create_table(
         "requests",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("tool", TEXT, nullable=False),
         sa.Column("thread", sa.Text(), nullable=True),
-        sa.Column("requester", sa.Text(), nullable=False),
-        sa.Column("order_id", sa.Text(), nullable=True),
-        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("requester", TEXT, nullable=False),
+        sa.Column("order_id", TEXT, nullable=True),
+        sa.Column("email", TEXT, nullable=True),
         sa.Column("amount", sa.BigInteger(), nullable=True),
-        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("currency", TEXT, nullable=True),
         sa.Column("terms", sa.JSON(), nullable=False),
         sa.Column("automatic", sa.Boolean(), nullable=False),
-        sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("result", sa.Text(), nullable=True),
+        sa.Column("state", TEXT, nullable=False),
+        sa.Column("result", TEXT, nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("ended_at", sa.BigInteger(), nullable=True),
         sa.Column("decided_in", sa.BigInteger(), nullable=True),
         sa.Column("admins_at", sa.JSON(), nullable=False),
-        sa.Column("answers_due", sa.Integer(), nullable=False),
-        sa.Column("interrupt", sa.Text(), nullable=True),
-        sa.Column("paid_via", sa.Text(), nullable=True),
+        sa.Column("answers_due", INTEGER, nullable=False),
+        sa.Column("interrupt", TEXT, nullable=True),
+        sa.Column("paid_via", TEXT, nullable=True),
         sa.Column("paid_at", sa.BigInteger(), nullable=True),
-        sa.Column("reference", sa.Text(), nullable=True),
+        sa.Column("reference", TEXT, nullable=True),
         sa.Column("follow_at", sa.BigInteger(), nullable=True),
         sa.Column("exported_at", sa.BigInteger(), nullable=True),
-        sa.Column("in_shop_figure", sa.Text(), nullable=True),
-        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("in_shop_figure", TEXT, nullable=True),
+        sa.Column("tries", INTEGER, nullable=False),
         sa.Column("remind_at", sa.BigInteger(), nullable=True),
         sa.Column("ready_since", sa.BigInteger(), nullable=True),
         sa.CheckConstraint("(state = 'unknown') = (remind_at IS NOT NULL)", name="requests_unknown_ones_fall_due"),
@@ -401,14 +417,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "approvals",
-        sa.Column("request_id", sa.Text(), nullable=False),
-        sa.Column("stage", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("card_channel", sa.Text(), nullable=True),
-        sa.Column("card_ts", sa.Text(), nullable=True),
-        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("request_id", TEXT, nullable=False),
+        sa.Column("stage", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("state", TEXT, nullable=False),
+        sa.Column("card_channel", TEXT, nullable=True),
+        sa.Column("card_ts", TEXT, nullable=True),
+        sa.Column("label", TEXT, nullable=False),
         sa.Column("voters", sa.Text(), nullable=False),
-        sa.Column("rungs_climbed", sa.Integer(), nullable=False),
+        sa.Column("rungs_climbed", INTEGER, nullable=False),
         sa.Column("reminded", sa.Boolean(), nullable=False),
         sa.Column("shown", sa.Boolean(), nullable=False),
         sa.Column("asked_at", sa.BigInteger(), nullable=True),
@@ -444,10 +460,10 @@ def upgrade() -> None:
     )
     op.create_table(
         "votes",
-        sa.Column("request_id", sa.Text(), nullable=False),
-        sa.Column("voter", sa.Text(), nullable=False),
-        sa.Column("cast_by", sa.Text(), nullable=False),
-        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("request_id", TEXT, nullable=False),
+        sa.Column("voter", TEXT, nullable=False),
+        sa.Column("cast_by", TEXT, nullable=False),
+        sa.Column("stage", INTEGER, nullable=False),
         sa.Column("approved", sa.Boolean(), nullable=False),
         sa.Column("cast_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -457,6 +473,31 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("request_id", "voter"),
         sa.UniqueConstraint("request_id", "cast_by", name="votes_one_per_hand"),
     )
+    if op.get_bind().dialect.name == "postgresql":
+        _guard_audit_on_postgres()
+    else:
+        _guard_audit_on_sqlite()
+
+
+def _guard_audit_on_postgres() -> None:
+    op.execute("INSERT INTO audit_head VALUES (0, '')")
+    op.execute(
+        "CREATE FUNCTION audit_appends() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        "IF TG_OP = 'INSERT' THEN "
+        "UPDATE audit_head SET id = NEW.id, hash = NEW.hash WHERE id < NEW.id; "
+        "IF FOUND THEN RETURN NEW; END IF; "
+        "END IF; "
+        "RAISE integrity_constraint_violation USING MESSAGE = 'the audit log is append-only'; END $$"
+    )
+    for name, event, each in (
+        ("audit_moves_head", "INSERT", "ROW"),
+        ("audit_no_update", "UPDATE", "STATEMENT"),
+        ("audit_no_delete", "DELETE OR TRUNCATE", "STATEMENT"),
+    ):
+        op.execute(f"CREATE TRIGGER {name} BEFORE {event} ON audit FOR EACH {each} EXECUTE FUNCTION audit_appends()")
+
+
+def _guard_audit_on_sqlite() -> None:
     op.execute("INSERT INTO audit_head VALUES (0, x'')")
     op.execute(
         "CREATE TRIGGER audit_moves_head AFTER INSERT ON audit "

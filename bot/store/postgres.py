@@ -1,0 +1,96 @@
+"""PostgreSQL: one database for the tables, the checkpoints and the queue, shared by any number of replicas."""
+
+import os
+import subprocess
+from collections.abc import Collection
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from psycopg import Connection as DriverConnection
+from psycopg import ProgrammingError
+from psycopg.adapt import Dumper
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import Connection, create_engine, event
+
+from bot.errors import SignoffError
+from bot.store.backend import LOCK_WAIT_SECONDS, Superseded
+from bot.store.sqlite import create_private_file
+
+if TYPE_CHECKING:
+    from bot.store.checkpoints import Checkpoints
+
+WRITE_LOCK, SETUP_LOCK = 7_446_633_001, 7_446_633_002
+"""Advisory locks. Any numbers will do that no other program uses in the same database."""
+CONNECTION = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15_000}
+
+# The server ends the session of a replica that freezes in a transaction, or its locks would stop the others.
+WITH_TIMEOUTS = (
+    "SELECT set_config('idle_in_transaction_session_timeout', '5s', true), "
+    f"set_config('lock_timeout', '{LOCK_WAIT_SECONDS}s', true)"
+)
+HOLD_CLAIMS = "SELECT id FROM procrastinate_jobs WHERE id = ANY(%(jobs)s) AND status = 'doing' FOR SHARE"
+CHECKPOINT_TABLES = ("checkpoints", "checkpoint_writes", "checkpoint_blobs")
+
+
+class Postgres:
+    is_shared = True
+
+    def __init__(self, url: str) -> None:
+        try:
+            self._given: dict[str, Any] = CONNECTION | conninfo_to_dict(url)
+        except ProgrammingError:  # whose text would show the password
+            raise SignoffError("DATABASE_URL must be like postgresql://user:password@host/database.") from None
+        self.conninfo = make_conninfo(**self._given)
+        self.name = f"{self._given.get('dbname', '')} at {self._given.get('host', 'this machine')}"
+        self.engine = create_engine(
+            "postgresql+psycopg://",
+            connect_args=self._given,
+            execution_options={"preserve_rowcount": True},
+            hide_parameters=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+
+    def connect(self, reading: bool) -> Connection:
+        connection = self.engine.connect()
+        if reading:
+            return connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+        return connection.execution_options(isolation_level="READ COMMITTED")  # to see what the lock waited for
+
+    def begin(self, connection: Connection, reading: bool) -> None:
+        if not reading:
+            connection.exec_driver_sql(f"{WITH_TIMEOUTS}, pg_advisory_xact_lock({WRITE_LOCK})")
+
+    def require_claims(self, connection: Connection, jobs: Collection[int]) -> None:
+        if jobs and connection.exec_driver_sql(HOLD_CLAIMS, {"jobs": list(jobs)}).rowcount < len(jobs):
+            raise Superseded
+
+    def checkpoints(self) -> "AbstractAsyncContextManager[Checkpoints]":
+        from bot.store.postgres_checkpoints import open_checkpoints
+
+        return open_checkpoints(self.conninfo)
+
+    def erase_checkpoints(self, connection: Connection, thread_ids: Collection[str]) -> None:
+        for table in CHECKPOINT_TABLES:
+            connection.exec_driver_sql(f"DELETE FROM {table} WHERE thread_id = ANY(%s)", (list(thread_ids),))
+
+    def back_up(self, folder: Path) -> None:
+        create_private_file(dump := folder / "signoff.dump")
+        given = dict(self._given)
+        secret = {"PGPASSWORD": given.pop("password")} if "password" in given else {}  # `ps` shows arguments
+        command = ["pg_dump", "--format=custom", "--exclude-table-data=bookmarks", f"--file={dump}"]
+        try:
+            subprocess.run([*command, f"--dbname={make_conninfo(**given)}"], env=os.environ | secret, check=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise SignoffError("pg_dump failed or is missing. Install one that is as new as the server.") from None
+
+
+class _TextWithoutNul(Dumper):
+    """PostgreSQL can't store that character, and a message that has one would be refused for ever."""
+
+    def dump(self, text: str) -> bytes:
+        return text.replace("\0", "\ufffd").encode()
+
+
+def _configure(connection: DriverConnection, record: object) -> None:
+    connection.adapters.register_dumper(str, _TextWithoutNul)

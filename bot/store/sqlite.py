@@ -1,0 +1,91 @@
+"""SQLite: two files, for one process."""
+
+import sqlite3
+from collections.abc import AsyncIterator, Collection
+from contextlib import ExitStack, asynccontextmanager, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event
+
+from bot.errors import SignoffError
+from bot.store.backend import LOCK_WAIT_SECONDS
+
+if TYPE_CHECKING:
+    from bot.store.checkpoints import Checkpoints
+
+PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON", "cache_size = -20000")
+
+
+class Sqlite:
+    is_shared = False
+
+    def __init__(self, path: Path) -> None:
+        self.name, self.path, self.checkpoints_path = str(path), path, path.with_suffix(".checkpoints.db")
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
+            hide_parameters=True,  # they hold customers' words, and errors are logged
+        )
+        event.listen(self.engine, "connect", configure)
+
+    def connect(self, reading: bool) -> Connection:
+        create_private_file(self.path)
+        connection = self.engine.connect()
+        connection.exec_driver_sql(f"PRAGMA query_only = {reading}")
+        connection.commit()
+        return connection
+
+    def begin(self, connection: Connection, reading: bool) -> None:
+        connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
+
+    def require_claims(self, connection: Connection, jobs: Collection[int]) -> None:
+        """There is no other process to lose them to."""
+
+    @asynccontextmanager
+    async def checkpoints(self) -> AsyncIterator["Checkpoints"]:
+        """One run per thread at a time holds only within a process, so a second one is refused."""
+        from bot.store.sqlite_checkpoints import SqliteCheckpoints
+
+        try:
+            lock = FileLock(self.path.with_suffix(".lock"), mode=0o600).acquire(blocking=False)
+        except Timeout:
+            raise SignoffError(f"Another `signoff run` is using {self.path}. Stop it first.") from None
+        with lock, closing(SqliteCheckpoints(self.checkpoints_path)) as checkpoints:
+            yield checkpoints
+
+    def erase_checkpoints(self, connection: Connection, thread_ids: Collection[str]) -> None:
+        with closing(sqlite3.connect(self.checkpoints_path, LOCK_WAIT_SECONDS)) as file:
+            configure(file)
+            with file:
+                for table in ("checkpoints", "writes"):
+                    file.executemany(f"DELETE FROM {table} WHERE thread_id = ?", zip(thread_ids))
+
+    def back_up(self, folder: Path) -> None:
+        paths = [path for path in (self.path, self.checkpoints_path) if path.exists()]
+        with ExitStack() as stack:
+            sources = [stack.enter_context(closing(sqlite3.connect(path))) for path in paths]
+            # The two must be as of one moment. The bot waits only while their reads begin.
+            with closing(sqlite3.connect(self.path, LOCK_WAIT_SECONDS)) as writer:
+                writer.execute("BEGIN IMMEDIATE")
+                for source in sources:
+                    source.execute("BEGIN").execute("SELECT count(*) FROM sqlite_master").fetchall()
+            for path, source in zip(paths, sources, strict=True):
+                create_private_file(folder / path.name)
+                with closing(sqlite3.connect(folder / path.name, isolation_level=None)) as copy:
+                    source.backup(copy)
+                    if path == self.path:
+                        copy.execute("DELETE FROM bookmarks")
+
+
+def configure(connection: Any, record: object = None) -> None:
+    for pragma in PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def create_private_file(path: Path) -> None:
+    """SQLite gives its journal files the same permissions."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)
