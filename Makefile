@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install -q -c constraints.txt
 
-.PHONY: demo install run test lint
+.PHONY: demo install run test lint soak
 
 demo: .venv/installed
 	$(BIN)/signoff demo
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.soak
+	$(BIN)/python -m tests.soak --replicas 3
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

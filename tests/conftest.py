@@ -49,8 +49,7 @@ def module(monkeypatch, tmp_path):
 
 @pytest.fixture
 def database_url(request, tmp_path):
-    """TEST_DATABASE=postgres moves every test there that doesn't choose for itself."""
-    if getattr(request, "param", os.environ.get("TEST_DATABASE")) == "postgres":
+    if getattr(request, "param", "sqlite") == "postgres":
         with scratch_database() as url:
             yield url
     else:

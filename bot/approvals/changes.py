@@ -10,7 +10,7 @@ from bot.config.keys import Change
 from bot.config.schema import Config
 from bot.orders.ledger import State
 from bot.slack import config_messages
-from bot.store import audit, outbox
+from bot.store import audit, bookmarks, outbox
 from bot.store.database import Review, Tx
 
 
@@ -24,6 +24,7 @@ def between(tx: Tx, wanted: Mapping[str, object]) -> list[Change]:
 def take_in_file(tx: Tx, file: Config) -> None:
     """Whoever can edit the file runs the bot, so its changes need nobody's approval."""
     _record(tx, file, live.take_in_file(tx, file), None, ())
+    bookmarks.keep_for(tx, file.channels)
 
 
 def make(tx: Tx, config: Config, changes: Sequence[Change], admin: str, approved_by: Sequence[str] = ()) -> None:

@@ -19,6 +19,7 @@ from bot.shops.shops import Shops
 from bot.shops.tools import ToolShop
 from bot.slack import customer_messages, staff_messages
 from bot.store import audit, notices, outbox, words
+from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone
 
@@ -48,6 +49,8 @@ class Refunds:
             return
         try:
             await self._perform(request, self._shops())
+        except Unavailable:
+            raise
         except Exception as error:
             if not await self._db.run(_gives_up, self._live.current, request.id, type(error).__name__):
                 raise
@@ -69,7 +72,9 @@ class Refunds:
         if started := await self._db.run(_start, config, shops, request.id, obstacle):
             request, shop, payout = started
             try:
-                payment = await self._pay(shop, payout)
+                # A database restored from a backup may not know that it has been paid.
+                found = await self._ask(shop.trace(payout)) if isinstance(shop, Traceable) and not earlier else None
+                payment = found or await self._pay(shop, payout)
             except (Exception, SystemExit) as error:
                 if isinstance(shop, Traceable):
                     raise

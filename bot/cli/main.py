@@ -13,7 +13,10 @@ from bot.cli.audit import audit
 from bot.cli.options import Moment, file_argument, json_option
 from bot.cli.orders import orders
 from bot.cli.refunds import refunds
+from bot.cli.upkeep import backup, forget, moving
 from bot.errors import SignoffError
+
+PORT = click.IntRange(1, 65535)
 
 
 class Signoff(click.Group):
@@ -75,29 +78,35 @@ def doctor() -> None:
 
 
 @signoff.command()
-def run() -> None:
+@click.option("--http", type=PORT, help="Take Slack's requests on this port, at /slack/events, and open no socket.")
+@click.option("--health", type=PORT, help="Serve /healthz, /readyz and /metrics on this port.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address for those ports.")
+@click.option("--debug", is_flag=True, help="Log the text of exceptions too, which may quote customers.")
+def run(http: int | None, health: int | None, host: str, debug: bool) -> None:
     """Connect to Slack and answer until stopped."""
     from bot.config.environment import load_settings
     from bot.config.file import load_config
 
     settings = load_settings()
-    if problems := settings.slack_problems() | settings.model_problems():
+    if problems := settings.slack_problems(over_http=bool(http)) | settings.model_problems():
         raise SignoffError(
             "\n".join(["Run `signoff init`, or set these in .env or the environment:", *problems.values()])
         )
     config = load_config()
 
     from bot.runtime import process
+    from bot.runtime.ports import Ports
 
-    process.run(settings, config)
+    process.run(settings, config, Ports(host, http, health), debug)
 
 
 @signoff.command()
-def manifest() -> None:
+@click.option("--url", help="For `run --http`: its public address, ending in /slack/events.")
+def manifest(url: str | None) -> None:
     """Print the manifest to create the Slack app from."""
-    from bot.slack.manifest import MANIFEST
+    from bot.slack.manifest import MANIFEST, for_http
 
-    click.echo(json.dumps(MANIFEST, indent=2))
+    click.echo(json.dumps(for_http(url) if url else MANIFEST, indent=2))
 
 
 @signoff.command()
@@ -181,5 +190,5 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
     rehearse(file, since, as_json)
 
 
-for group in (audit, orders, refunds):
-    signoff.add_command(group)
+for command in (audit, orders, refunds, backup, forget, moving):
+    signoff.add_command(command)

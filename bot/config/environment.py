@@ -44,7 +44,7 @@ class Settings(BaseSettings):
             )
         return Path(path).expanduser()
 
-    def slack_problems(self) -> dict[str, str]:
+    def slack_problems(self, over_http: bool = False) -> dict[str, str]:
         """By variable, what is wrong and the fix."""
         return _failed(
             SLACK_BOT_TOKEN=(
@@ -53,9 +53,13 @@ class Settings(BaseSettings):
                 "from your Slack app's OAuth & Permissions page",
             ),
             SLACK_APP_TOKEN=(
-                _is_token(self.slack_app_token, "xapp-"),
+                over_http or _is_token(self.slack_app_token, "xapp-"),
                 "is missing or isn't an app-level token. Generate one (xapp-…) with the scope "
                 "connections:write on your Slack app's Basic Information page",
+            ),
+            SLACK_SIGNING_SECRET=(
+                not over_http or _is_token(self.slack_signing_secret, ""),
+                "is missing, and --http needs it. Copy it from your Slack app's Basic Information page",
             ),
             SLACK_API_URL=(
                 _is_url(self.slack_api_url),

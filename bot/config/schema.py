@@ -48,11 +48,16 @@ class Timing(NamedTuple):
 class Limits(Section):
     messages_per_user_per_minute: Count = 20
     message_characters: Count = 40_000
-    model_timeout: Duration = timedelta(seconds=30)
+    model_timeout: Duration = timedelta(seconds=15)
     tool_timeout: Duration = timedelta(seconds=60)
     step_timeout: Duration = timedelta(minutes=10)
+    runs_at_once: Count = 2000
     steps_per_run: Count = 100
     direct_messages_idle: Duration = timedelta(hours=1)
+
+
+class Retention(Section):
+    conversations: Duration | None = None
 
 
 class Config(Section):
@@ -69,6 +74,7 @@ class Config(Section):
     policies: tuple[Policy, ...] = ()
     business_hours: BusinessHours | None = None
     limits: Limits = Limits()
+    retention: Retention = Retention()
     agents: Agents = Field(default={}, validate_default=True)
     routing: Routing = Routing()
     embeddings: Embeddings = Embeddings()

@@ -19,11 +19,14 @@ from bot.desk.results import TurnResults, call_a_person
 from bot.desk.screening import Screen, Screened
 from bot.orders.book import Account, Customer
 from bot.people import calls, overheard
+from bot.runtime import metrics
+from bot.runtime.load import TIMEOUT, Breaker
 from bot.runtime.resources import Resources
 from bot.slack import customer_messages, staff_messages
 from bot.slack.blocks import message
 from bot.slack.directory import Directory
 from bot.store import inbox, notices, outbox, words
+from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
@@ -51,7 +54,7 @@ class Desk:
         self, db: Database, checkpoints: Checkpoints, live: LiveConfig, directory: Directory, resources: Resources
     ) -> None:
         self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
-        self._resources = resources
+        self._resources, self._breaker = resources, Breaker(db.clock)
 
     @property
     def _config(self) -> Config:
@@ -62,6 +65,7 @@ class Desk:
         return Screen(self._config, self._directory)
 
     async def drain(self, thread: Thread, failures: int) -> None:
+        await self._resources.warm.wait()
         waiting = await self._db.read(_load, thread)
         if not waiting.messages:
             return
@@ -70,15 +74,22 @@ class Desk:
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
         if batch.owner and batch.by_owner:
             batch.asked = await self._db.read(questions.open_to, batch.owner, thread)
-        if not batch.accepted:
+        if self._resources.runs.count >= self._config.limits.runs_at_once:
+            batch.turn_all_away("too_busy")
+        if batch.accepted:
+            with self._resources.runs.one_more():
+                await self._answer(thread, conversation, batch, waiting.overheard, failures)
+        else:
             await self._db.run(self._close_batch, thread, conversation, batch)
-            return
 
+    async def _answer(
+        self, thread: Thread, conversation: Conversation, batch: Screened, heard: list[overheard.Line], failures: int
+    ) -> None:
         customer = await self._directory.customer(batch.accepted[0].writer)
         try:
-            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, waiting.overheard)
+            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, heard)
         except Exception as error:
-            if failures + 1 < TRIES:
+            if failures + 1 < TRIES or isinstance(error, Unavailable):
                 raise
             log.exception("turn_given_up")
             await self._db.run(self._give_up, thread, conversation, batch, type(error).__name__)
@@ -108,7 +119,10 @@ class Desk:
         if first.result_of:
             messages += await self._db.read(_result_messages, first.result_of)
 
+        turn.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
         state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
+        if turn.usage.model_calls:
+            self._breaker.record(turn.model_failure)
         after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)))
         admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
@@ -137,6 +151,7 @@ class Desk:
         committed = await self._db.run(commit)
         if turn.model_failure:
             log.warning("model_failed", error=turn.model_failure)
+            metrics.MODEL_FAILURES.inc()
         agent = "guide" if turn.guidance or turn.choice else state.get("agent")
         log.info("turn_taken" if committed else "turn_dropped", agent=agent, **vars(turn.usage))
         return committed

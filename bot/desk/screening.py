@@ -50,6 +50,12 @@ class Screened:
         self.skipped.append(message)
         self.explanations.append((message, why, once_in))
 
+    def turn_all_away(self, why: str) -> None:
+        """But not a request's result, which nobody could send again."""
+        if self.accepted and not self.accepted[0].result_of:
+            self.turn_away(self.accepted.pop(), why, timedelta(0))
+            self.skipped, self.accepted = self.skipped + self.accepted, []
+
     def commit_skipped(self, tx: Tx, config: Config, language: Language) -> None:
         inbox.mark(tx, self.skipped, "skipped")
         for message, why, once_in in self.explanations:

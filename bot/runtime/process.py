@@ -13,13 +13,14 @@ import structlog
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.runtime.logs import configure_logs
+from bot.runtime.ports import Ports
 from bot.runtime.wiring import running
 
 log = structlog.get_logger()
 
 
-def run(settings: Settings, config: Config) -> None:
-    configure_logs()
+def run(settings: Settings, config: Config, ports: Ports, debug: bool) -> None:
+    configure_logs(debug=debug)
     for policy in (None, *config.policies):
         for rung in (policy or config.approvals).escalate:
             if rung not in config.timing(policy).ladder:
@@ -28,7 +29,7 @@ def run(settings: Settings, config: Config) -> None:
         log.warning("guided_mode", why="no model is set, so customers get buttons", fix="set OPENAI_MODEL in .env")
 
     async def bot() -> None:
-        async with running(settings, config):
+        async with running(settings, config, ports=ports):
             gc.freeze()  # the libraries' objects stay for good, so collections needn't walk them
             log.info("connected", channels=len(config.channels), model=settings.openai_model)
             await asyncio.Event().wait()

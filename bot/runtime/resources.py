@@ -17,6 +17,7 @@ from bot.embeddings import Embedder
 from bot.errors import SignoffError
 from bot.knowledge.library import Library
 from bot.routing.router import Router
+from bot.runtime.load import Runs
 from bot.runtime.model import Models
 from bot.shops.interface import Shop
 from bot.shops.shops import Shops, load_own
@@ -64,7 +65,7 @@ class Resources:
     ) -> None:
         self._models, self._checkpoints, self._tell_admins = models, checkpoints, tell_admins
         self._db, self._stripe, self._toolbox = db, stripe, Toolbox(db)
-        self.warm = asyncio.Event()
+        self.warm, self.runs = asyncio.Event(), Runs()
         self._load_embedder = lru_cache(1)(Embedder)
         self._embedder: Embedder | None = None
         self._router_taught: Router | None = None
@@ -95,7 +96,7 @@ class Resources:
         tools = await self._toolbox.load(config)
         shops = Shops(self._db, self._stripe, load_own(config, tools))
         loaded = loading.load(config, self._models, tools, self._toolbox.listed(config))
-        saver = self._checkpoints.for_workflow(loading.data_classes() if config.own_graphs else ())
+        saver = self._checkpoints.for_workflow(loading.own_classes(config))
         workflows = {name: workflow and workflow.saving_to(saver) for name, workflow in loaded.items()}
 
         is_same = old and OF_THE_ROUTER(old.config) == OF_THE_ROUTER(config)

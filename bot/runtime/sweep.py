@@ -1,6 +1,7 @@
 """The sweep: act on the deadlines that have passed, and pick up whatever was left unfinished."""
 
 import asyncio
+from datetime import timedelta
 
 import structlog
 
@@ -10,13 +11,14 @@ from bot.config.schema import Config
 from bot.desk import gaps
 from bot.people import calls
 from bot.runtime.lanes import Lanes
-from bot.store import inbox, notices, outbox, runs
+from bot.store import bookmarks, inbox, notices, outbox, runs
 from bot.store.database import Database, Tx, Work
 
 log = structlog.get_logger()
 
 DEADLINES_PER_SWEEP = 200
 """After an outage, the rest wait a second, so that clicks get their turn at the database."""
+CATCH_UP_EVERY = timedelta(minutes=55)
 FOLLOWED_AT_ONCE = 5
 """Well within a payment service's rate limit."""
 
@@ -47,6 +49,7 @@ def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool
             *records.unfinished(tx),
             *runs.unfinished(tx),
             *inbox.unfinished(tx),
+            *bookmarks.unfinished(tx),
         ],
     )
 
@@ -55,3 +58,6 @@ def tidy(tx: Tx) -> None:
     inbox.forget_old(tx)
     notices.forget_old(tx)
     gaps.forget_old(tx)
+    # Events can be lost with no break in the connection, and over HTTP there is no connection to break.
+    if notices.first_in(tx, CATCH_UP_EVERY, "catch up"):
+        bookmarks.fall_behind(tx)

@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import dataclass
 from datetime import UTC
 
+import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.approvals import changes
@@ -17,34 +18,50 @@ from bot.approvals.team import Teams
 from bot.config.environment import Settings
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.config.workflows import SUPPORT
-from bot.desk import conversations
 from bot.desk.drain import Desk
 from bot.runtime import reload
 from bot.runtime.attempts import Attempts
+from bot.runtime.draining import Drainer
+from bot.runtime.health import Health
 from bot.runtime.lanes import Lanes, local_lanes
 from bot.runtime.model import open_models
+from bot.runtime.ports import NO_PORTS, Ports, serving
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.runtime.sweep import sweep, tidy
 from bot.shops.shops import open_stripe
 from bot.slack import startup
 from bot.slack.blocks import message, plain
-from bot.slack.client import listening, open_client
+from bot.slack.catch_up import History
+from bot.slack.client import Connection, listening, listening_on, open_client
 from bot.slack.directory import Directory
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
-from bot.store import outbox
-from bot.store.database import Advance, Clock, Database, Drain, Follow, Proceed, Review, Send, Work, system_clock
-from bot.workflows.intake import Intake
+from bot.store import bookmarks, erasing, outbox
+from bot.store.backend import Unavailable
+from bot.store.database import (
+    Advance,
+    CatchUp,
+    Clock,
+    Database,
+    Drain,
+    Follow,
+    Proceed,
+    Review,
+    Send,
+    Work,
+    system_clock,
+)
 from bot.workflows.runner import WorkflowRunner
+
+log = structlog.get_logger()
 
 THREADS = 100
 """For a team's sync nodes and tools. With the default handful, a few slow ones would hold up all the rest."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bot:
     db: Database
     live: LiveConfig
@@ -52,13 +69,32 @@ class Bot:
     lanes: Lanes
     resources: Resources
     reloader: Reloader
+    health: Health
+    connection: Connection
+    _caught_up_on: object = None
 
     async def sweep(self) -> None:
-        await sweep(self.db, self.live.current, self.teams, self.lanes)
+        try:
+            if (connection := await self.connection()) not in (None, self._caught_up_on):
+                await self.db.run(bookmarks.fall_behind)
+                self._caught_up_on = connection
+            if self.db.backend.is_shared:  # another replica may have taken a command that changes the config
+                await self.db.read(self.live.refresh)
+            await sweep(self.db, self.live.current, self.teams, self.lanes)
+            self.health.swept_at = self.db.clock()
+        except Unavailable as error:
+            log.warning("sweep_put_off", cause=repr(error))
+
+    async def tidy(self) -> None:
+        await self.db.run(tidy)
+        while await self.db.run(erasing.expire_some, self.live.current.retention.conversations):
+            pass
 
 
 @asynccontextmanager
-async def running(settings: Settings, config: Config, clock: Clock = system_clock) -> AsyncIterator[Bot]:
+async def running(
+    settings: Settings, config: Config, clock: Clock = system_clock, ports: Ports = NO_PORTS
+) -> AsyncIterator[Bot]:
     """The bot, connected to Slack. On the way out it stops listening, and finishes what it has begun."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     async with AsyncExitStack() as stack:
@@ -84,8 +120,8 @@ async def running(settings: Settings, config: Config, clock: Clock = system_cloc
         await db.run(changes.take_in_file, config)
         await db.read(live.refresh)
 
-        desk = Desk(db, checkpoints, live, directory, resources)
-        intake, workflows = Intake(db, live, directory), WorkflowRunner(db, checkpoints, live, directory, resources)
+        drainer = Drainer(db, live, directory, Desk(db, checkpoints, live, directory, resources))
+        workflows, history = WorkflowRunner(db, checkpoints, live, directory, resources), History(db, live, client)
         refunds = Refunds(db, live, lambda: resources.parts.shops)
         effects = Effects(db, live, refunds, lambda: resources.parts.tools)
         actions = ActionRunner(db, checkpoints, teams, effects)
@@ -95,11 +131,7 @@ async def running(settings: Settings, config: Config, clock: Clock = system_cloc
         async def do(work: Work, failures: int) -> None:
             match work:
                 case Drain(thread):
-                    if (workflow := await db.read(conversations.workflow_of, live.current, thread)) == SUPPORT:
-                        await resources.warm.wait()
-                        await desk.drain(thread, failures)
-                    else:
-                        await intake.drain(thread, workflow)
+                    await drainer.drain(thread, failures)
                 case Proceed(thread):
                     await workflows.proceed(thread)
                 case Advance(request_id):
@@ -107,24 +139,34 @@ async def running(settings: Settings, config: Config, clock: Clock = system_cloc
                 case Follow(request_id):
                     await refunds.follow(request_id)
                 case Send(lane):
-                    await sender.send(lane)
+                    await sender.send(lane, failures)
+                case CatchUp(source):
+                    await history.catch_up(source)
                 case Review():
                     await reload.review(db, live, teams)
 
         lanes = await stack.enter_async_context(_lanes(db, Attempts(do, clock)))
         db.on_work = lanes.wake
-        bot = Bot(db, live, teams, lanes, resources, Reloader(db, live, client, resources, tell_admins))
 
-        app = build_bolt_app(db, live, client, directory, teams, private_channels, identity)
-        await stack.enter_async_context(listening(app, client, settings.slack_app_token.get_secret_value()))
+        secret = settings.slack_signing_secret.get_secret_value() if ports.http else None
+        app = build_bolt_app(db, live, client, directory, teams, private_channels, identity, secret)
+        connection = await stack.enter_async_context(
+            listening_on(app, ports.host, ports.http)
+            if ports.http
+            else listening(app, client, settings.slack_app_token.get_secret_value())
+        )
+        health, reloader = Health(db, connection), Reloader(db, live, client, resources, tell_admins)
+        if ports.health:
+            await stack.enter_async_context(serving(health.routes(), ports.host, ports.health))
 
+        bot = Bot(db, live, teams, lanes, resources, reloader, health, connection)
         bot.lanes.wake(Review())
         await bot.sweep()
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         scheduler.add_job(bot.sweep, "interval", seconds=1)
         scheduler.add_job(bot.reloader.look, "interval", seconds=reload.LOOK_SECONDS)
         scheduler.add_job(private_channels.watch, "interval", seconds=WATCH_SECONDS)
-        scheduler.add_job(db.run, "interval", [tidy], hours=1)
+        scheduler.add_job(bot.tidy, "interval", hours=1)
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)
         yield bot

@@ -1,20 +1,27 @@
-"""The clients for Slack's Web API and Socket Mode."""
+"""The clients for Slack's Web API, and the two ways for Slack to reach the bot: Socket Mode and HTTP."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
+from aiohttp import web
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
 from bot.config.environment import Settings
+from bot.runtime.ports import serving
 from bot.slack import startup
 
 TIMEOUT_SECONDS = 15
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+EVENTS_PATH = "/slack/events"
+
+Connection = Callable[[], Awaitable[object]]
+"""Gives something that is new after each reconnect, or None while Slack can't reach the bot."""
 
 
 @asynccontextmanager
@@ -33,13 +40,29 @@ async def open_client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
 
 
 @asynccontextmanager
-async def listening(app: AsyncApp, client: AsyncWebClient, app_token: str) -> AsyncIterator[None]:
+async def listening(app: AsyncApp, client: AsyncWebClient, app_token: str) -> AsyncIterator[Connection]:
     socket = AsyncSocketModeHandler(app, app_token, web_client=client)
+
+    async def connection() -> object:
+        return socket.client.current_session if await socket.client.is_connected() else None
+
     try:
         socket.client.proxy = client.proxy
         socket.client.wss_uri = await startup.socket_url(client, app_token)
         await socket.connect_async()  # type: ignore[no-untyped-call]
-        yield
+        yield connection
     finally:
         with suppress(TimeoutError):  # a dead connection would take ten seconds to say goodbye
             await asyncio.wait_for(socket.close_async(), 1)  # type: ignore[no-untyped-call]
+
+
+@asynccontextmanager
+async def listening_on(app: AsyncApp, host: str, port: int) -> AsyncIterator[Connection]:
+    async def handle(request: web.Request) -> web.Response:
+        return await to_aiohttp_response(await app.async_dispatch(await to_bolt_request(request)))
+
+    async def connection() -> object:
+        return port
+
+    async with serving([web.post(EVENTS_PATH, handle)], host, port):
+        yield connection

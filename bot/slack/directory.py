@@ -17,7 +17,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from bot.config.values import is_group
 from bot.orders.book import Customer
 from bot.runtime.attempts import RetryLater
-from bot.slack.failures import refusal, retry_after
+from bot.slack.failures import BAD_TOKEN, refusal, retry_after
 from bot.store.columns import Thread
 
 log = structlog.get_logger()
@@ -27,6 +27,8 @@ CHANNEL_SECONDS = 30
 GROUP_SECONDS = 30
 LOOKUP_SECONDS = 2
 """For a look-up that a click or a command waits on: Slack wants its answer within three."""
+HURRIED_SECONDS = 0.1
+"""Once that has run out, until Slack lists the group again. A command may ask several times."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Directory:
         self.profile = alru_cache(10_000, ttl=PROFILE_SECONDS)(self._profile)
         self.is_crowded = alru_cache(10_000, ttl=CHANNEL_SECONDS)(self._is_crowded)
         self._members = alru_cache(None, ttl=GROUP_SECONDS)(self._list_members)
+        self._hanging: set[str] = set()
 
     async def customer(self, user: str) -> Customer:
         profile = await self.profile(user) or {}
@@ -82,9 +85,13 @@ class Directory:
         members: dict[str, frozenset[str]] = {}
 
         async def look_up(group: str) -> None:
+            patience = HURRIED_SECONDS if group in self._hanging else LOOKUP_SECONDS
             try:
-                members[group] = await asyncio.wait_for(self._members(group), LOOKUP_SECONDS)
+                members[group] = await asyncio.wait_for(asyncio.shield(self._members(group)), patience)
+                self._hanging.discard(group)
             except Exception as error:
+                if isinstance(error, TimeoutError):
+                    self._hanging.add(group)
                 log.warning("group_unreadable", group=group, error=refusal(error) or type(error).__name__)
 
         await asyncio.gather(*map(look_up, filter(is_group, users_and_groups)))
@@ -127,7 +134,7 @@ async def _ask(call: Awaitable[AsyncSlackResponse], field: str) -> Any:
     except SlackApiError as error:
         if wait := retry_after(error):
             raise RetryLater(wait) from error
-        if not refusal(error):
+        if refusal(error) in (None, *BAD_TOKEN):
             raise
         log.warning("lookup_refused", looked_for=field, error=refusal(error))
         return None

@@ -2,12 +2,15 @@
 
 from datetime import timedelta
 
+from aiohttp import ClientError
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 PASSING = frozenset(
     {"internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited", "rate_limited"}
 )
+BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
+FAILED_CALL = (SlackApiError, ClientError, TimeoutError)
 
 
 def _response(error: BaseException) -> AsyncSlackResponse | None:

@@ -1,6 +1,8 @@
 """The Slack app that Signoff needs."""
 
+import copy
 import json
+from typing import Any
 from urllib.parse import quote
 
 BOT_SCOPES = (
@@ -12,6 +14,7 @@ BOT_SCOPES = (
     "groups:history",
     "groups:read",
     "im:history",
+    "im:read",
     "im:write",
     "usergroups:read",
     "users:read",
@@ -19,7 +22,7 @@ BOT_SCOPES = (
 )
 BOT_EVENTS = ("app_home_opened", "channel_shared", "message.channels", "message.groups", "message.im")
 
-MANIFEST = {
+MANIFEST: dict[str, Any] = {
     "display_information": {
         "name": "Signoff",
         "description": "A support desk whose agents can't spend money without a person's sign-off",
@@ -43,6 +46,16 @@ MANIFEST = {
         "socket_mode_enabled": True,
     },
 }
+
+
+def for_http(url: str) -> dict[str, Any]:
+    """The same app, with Slack sending everything to this address instead of over a socket."""
+    manifest = copy.deepcopy(MANIFEST)
+    settings = manifest["settings"]
+    settings["socket_mode_enabled"] = False
+    settings["event_subscriptions"]["request_url"] = settings["interactivity"]["request_url"] = url
+    manifest["features"]["slash_commands"][0]["url"] = url
+    return manifest
 
 
 def creation_link() -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.slack.deleted_threads import ThreadGone, thread_of
 from bot.slack.failures import refusal, retry_after
 from bot.slack.private_channels import PrivateChannels
 from bot.slack.text import escape
@@ -23,6 +24,9 @@ class Poster:
     def __init__(self, client: AsyncWebClient, bot_user: str, private: PrivateChannels) -> None:
         self._client, self._bot_user, self._private = client, bot_user, private
         self.maybe_posted: set[str] = set()
+
+    async def direct_channel(self, user: str) -> str:
+        return str((await self._client.conversations_open(users=user))["channel"]["id"])
 
     async def update(self, channel: str, ts: str, content: outbox.Content) -> bool:
         """False if somebody has deleted the message."""
@@ -47,7 +51,7 @@ class Poster:
     ) -> str:
         """Post, unless an earlier try got through. Slack has no idempotency key, so the post carries ours."""
         if channel.startswith(("U", "W")):
-            channel = (await self._client.conversations_open(users=channel))["channel"]["id"]
+            channel = await self.direct_channel(channel)
         tag = {"event_type": DELIVERY_EVENT, "event_payload": {"id": delivery.delivery_id}}
         in_doubt = delivery.delivery_id in self.maybe_posted
         if in_doubt and (
@@ -71,12 +75,17 @@ class Poster:
                 **content,
             )
         except SlackApiError as error:
-            if refusal(error) or retry_after(error):
+            if not in_doubt and (refusal(error) or retry_after(error)):
                 self.maybe_posted.discard(delivery.delivery_id)
             raise
+        if thread_of(delivery) and "message" in posted.data and "thread_ts" not in posted["message"]:
+            await self._client.chat_delete(channel=channel, ts=posted["ts"])
+            raise ThreadGone
         return str(posted["ts"])
 
-    async def upload_once(self, delivery: Delivery, channel: str, thread_ts: str, file_name: str, text: str) -> None:
+    async def upload_once(
+        self, delivery: Delivery, channel: str, thread_ts: str | None, file_name: str, text: str
+    ) -> None:
         """A file can't carry metadata, so our id is in the words that come with it."""
         tag = f"(file {delivery.delivery_id})"
         in_doubt = delivery.delivery_id in self.maybe_posted

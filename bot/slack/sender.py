@@ -1,5 +1,6 @@
 """Emptying the outbox into Slack. This is the only place that posts, and it owns every retry."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import structlog
@@ -13,12 +14,14 @@ from bot.config.schema import Config
 from bot.desk import conversations
 from bot.people import calls
 from bot.runtime.attempts import RetryLater
-from bot.slack import call_cards, cards, customer_messages, payout_cards, staff_messages
+from bot.slack import call_cards, cards, customer_messages, deleted_threads, payout_cards, staff_messages
+from bot.slack.deleted_threads import ThreadGone
 from bot.slack.directory import Directory
 from bot.slack.failures import refusal, retry_after
 from bot.slack.poster import Poster
 from bot.slack.private_channels import Exposed, PrivateChannels
 from bot.store import named_posts, notices, outbox
+from bot.store.backend import Unavailable
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.outbox import Delivery
@@ -26,6 +29,9 @@ from bot.store.outbox import Delivery
 log = structlog.get_logger()
 
 SHORTEST_HOLD, LONGEST_HOLD = timedelta(seconds=5), timedelta(minutes=15)
+TRIES = 10
+"""About four minutes' worth."""
+NOT_POSTS = ("edit", "whisper", "file")
 ADMINS_TOLD_EVERY = timedelta(hours=6)
 PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
@@ -54,31 +60,56 @@ class Sender:
 
     async def recover(self) -> None:
         """Whatever the last process left in the outbox, it may have posted just before it died."""
-        self._poster.maybe_posted = await self._db.read(outbox.delivery_ids)
+        if not self._db.backend.is_shared:
+            self._poster.maybe_posted = await self._db.read(outbox.delivery_ids)
+        await self._db.run(outbox.release_held)  # the restart may have brought a new token
 
-    async def send(self, lane: str) -> None:
-        for delivery in await self._db.read(outbox.in_lane, lane):
-            channel = self._channel_of(delivery)
-            # Slack limits each method apart, and posts by channel.
-            limit = (delivery.kind, channel)
-            if (until := self._limited_until.get(limit)) and until > self._db.clock():
-                raise RetryLater(until - self._db.clock())
+    async def send(self, lane: str, failures: int) -> None:
+        deliveries, is_deleted = await self._db.read(_load, lane)
+        for delivery in deliveries:
             try:
-                await self._deliver(delivery)
+                await self._send(delivery, is_deleted)
+            except (RetryLater, Unavailable):
+                raise
             except (Exposed, CardMissing):
-                await self._db.run(_hold, delivery)
-            except SlackApiError as error:
-                if wait := retry_after(error):
-                    self._limited_until[limit] = self._db.clock() + wait
-                    raise RetryLater(wait) from error
-                if (code := refusal(error)) is None:
+                await self._db.run(_hold, delivery, "the team's channel can't take cards")
+            except Exception as error:
+                thread, code = deleted_threads.thread_of(delivery), refusal(error)
+                if thread and not is_deleted and (isinstance(error, ThreadGone) or code == "thread_not_found"):
+                    await self._db.run(deleted_threads.note, thread)
+                    return await self.send(lane, failures)
+                # One that keeps failing is held too, or nothing behind it would ever go out.
+                if code is None and failures + 1 < TRIES and not delivery.held_for:
                     raise
+                channel, code, failures = self._channel_of(delivery), code or type(error).__name__, 0
                 log.warning("delivery_refused", channel=channel, error=code)
-                await self._db.run(
-                    _refused, delivery, channel, code, await self._directory.users_in(self._config.admins)
-                )
-            else:
-                self._poster.maybe_posted.discard(delivery.delivery_id)
+                admins = await self._directory.users_in(self._config.admins)
+                await self._db.run(_refused, delivery, channel, code, admins)
+        return None
+
+    async def _send(self, delivery: Delivery, thread_is_deleted: bool) -> None:
+        if thread_is_deleted and (thread := deleted_threads.thread_of(delivery)):
+            if not (reader := await self._db.read(deleted_threads.reader_of, delivery, thread)):
+                await self._db.run(outbox.remove, delivery)
+                return
+            elsewhere = {"channel": await self._poster.direct_channel(reader), "thread_ts": None}
+            delivery = replace(delivery, payload=delivery.payload | elsewhere)
+
+        # Slack limits each method apart, and posts by channel.
+        limit = (delivery.kind if delivery.kind in NOT_POSTS else "post", self._channel_of(delivery))
+        if (until := self._limited_until.get(limit)) and until > self._db.clock():
+            raise RetryLater(until - self._db.clock())
+        # Any replica may be the next to try. And if this one has been taken for dead, it finds out before it posts.
+        if self._db.backend.is_shared and await self._db.run(outbox.mark_tried, delivery):
+            self._poster.maybe_posted.add(delivery.delivery_id)
+        try:
+            await self._deliver(delivery)
+        except SlackApiError as error:
+            if wait := retry_after(error):
+                self._limited_until[limit] = self._db.clock() + wait
+                raise RetryLater(wait) from error
+            raise
+        self._poster.maybe_posted.discard(delivery.delivery_id)
 
     def _channel_of(self, delivery: Delivery) -> str:
         config = self._config
@@ -177,15 +208,21 @@ class Sender:
             await self._poster.post_once(delivery, place.channel, place.ts, **content)
 
 
-def _hold(tx: Tx, delivery: Delivery) -> None:
-    outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD))
+def _load(tx: Tx, lane: str) -> tuple[list[Delivery], bool]:
+    deliveries = outbox.in_lane(tx, lane)
+    thread = next(filter(None, map(deleted_threads.thread_of, deliveries)), None)
+    return deliveries, bool(thread and deleted_threads.is_deleted(tx, thread))
+
+
+def _hold(tx: Tx, delivery: Delivery, cause: str) -> None:
+    outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD), cause)
 
 
 def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str]) -> None:
     if delivery.kind == "whisper":  # of no use later
         outbox.remove(tx, delivery)
         return
-    _hold(tx, delivery)
+    _hold(tx, delivery, code)
     if channel not in admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
         for admin in admins:
             outbox.post(tx, admin, staff_messages.undeliverable(channel, code))

@@ -170,4 +170,8 @@ def cards_released(channel: str) -> Content:
 
 def undeliverable(channel: str, error: str) -> Content:
     problem = f"Slack refuses my messages to <#{channel}> ({channel}): `{escape(error)}`."
-    return note(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again.")
+    return note(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again. See `/signoff undelivered`.")
+
+
+def set_aside(where: str, cause: str) -> Content:
+    return note(f"I keep failing on a message in {where} (`{escape(cause)}`), so I've set it aside. Please answer it.")

@@ -3,14 +3,12 @@
 from collections.abc import Awaitable
 from typing import Any, TypeVar
 
-from aiohttp import ClientError
 from slack_bolt.authorization import AuthorizeResult
-from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.config.schema import Config
 from bot.errors import SignoffError
-from bot.slack.failures import refusal
+from bot.slack.failures import FAILED_CALL, refusal
 from bot.slack.private_channels import exposure_of
 
 T = TypeVar("T")
@@ -60,7 +58,7 @@ async def check_channels(client: AsyncWebClient, config: Config, old: Config | N
 async def ask(call: Awaitable[T], key: str, fix: str) -> T:
     try:
         return await call
-    except (SlackApiError, ClientError, TimeoutError) as error:
+    except FAILED_CALL as error:
         if code := refusal(error):
             raise SignoffError(f"Slack refused {key}: {code}. {fix}.") from None
         cause = type(error).__name__

@@ -43,6 +43,9 @@ class Backend(Protocol):
 
     def erase_checkpoints(self, connection: Connection, thread_ids: Collection[str]) -> None: ...
 
+    def scrub(self) -> None:
+        """Leave no old copy of what has just been erased, as far as a client can see to that."""
+
     def back_up(self, folder: Path) -> None:
         """Leave out the bookmarks, or a restored bot would answer again all that has been written since."""
 

@@ -82,6 +82,7 @@ Work = Drain | Proceed | Advance | Follow | Send | Review | CatchUp
 class Tx:
     connection: Connection
     now: datetime
+    backend: Backend
     work: list[Work] = field(default_factory=list)
 
     def run(self, statement: Executable, /, **values: Any) -> CursorResult[Any]:
@@ -126,7 +127,7 @@ class Database:
         try:
             with connection.begin():
                 self.backend.begin(connection, reading)
-                yield Tx(connection, self.clock())
+                yield Tx(connection, self.clock(), self.backend)
         except DBAPIError as error:
             if isinstance(error, OperationalError) or error.connection_invalidated:
                 raise Unavailable(str(error.orig).partition("\n")[0]) from error

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sqlalchemy import bindparam, delete, func, null, or_, select, text, update
 
+from bot.store import bookmarks
 from bot.store.columns import Thread
 from bot.store.database import Drain, Tx, upsert
 from bot.store.tables import inbox
@@ -77,6 +78,10 @@ def add_direct(tx: Tx, message: Incoming, idle: timedelta) -> None:
     add(tx, replace(message, thread=joined.scalar() or message.thread))
 
 
+def known_among(tx: Tx, channel: str, stamps: list[str]) -> set[str]:
+    return set(tx.run(select(inbox.c.ts).where(inbox.c.channel == channel, inbox.c.ts.in_(stamps))).scalars())
+
+
 def ts_now(tx: Tx) -> str:
     """For what has no `ts` from Slack. The further digits keep it apart from every other."""
     return f"{tx.now.timestamp():.6f}{secrets.randbelow(10**9):09}"
@@ -119,5 +124,6 @@ def unfinished(tx: Tx) -> list[Drain]:
 
 
 def forget_old(tx: Tx) -> None:
-    cutoff = str(int((tx.now - REMEMBERED_FOR).timestamp()))
+    """But none that catching up may come across again."""
+    cutoff = str(int(min(tx.now - REMEMBERED_FOR, bookmarks.oldest(tx)).timestamp()))
     tx.run(delete(inbox).where(inbox.c.handled != "held", inbox.c.ts < cutoff))

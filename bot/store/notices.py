@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import bindparam, delete
+from sqlalchemy import bindparam, delete, select
 
 from bot.store.database import Tx, upsert
 from bot.store.tables import notices
@@ -13,6 +13,11 @@ _CLAIM = _NEW.on_conflict_do_update(
     set_={"quiet_until": _NEW.excluded.quiet_until},
     where=notices.c.quiet_until <= bindparam("now"),
 )
+_HAS = select(notices.c.key).where(notices.c.key == bindparam("named"))
+
+
+def has(tx: Tx, key: str) -> bool:
+    return tx.run(_HAS, named=key).first() is not None
 
 
 def first_in(tx: Tx, period: timedelta, key: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import bindparam, delete, insert, or_, select, update
+from sqlalchemy import bindparam, delete, func, insert, or_, select, update
 
 from bot.store.columns import Thread
 from bot.store.database import Send, Tx
@@ -50,6 +50,7 @@ class Delivery:
 
 
 _ADD = insert(outbox)
+_IS_HELD = outbox.c.held_until.is_not(None)
 _DUE = or_(outbox.c.held_until.is_(None), outbox.c.held_until <= bindparam("now"))
 _IN_LANE = select(outbox).where(outbox.c.lane == bindparam("lane")).order_by(outbox.c.id)
 _LANES = select(outbox.c.lane).where(_DUE).distinct()
@@ -149,14 +150,29 @@ def remove(tx: Tx, delivery: Delivery) -> None:
     tx.run(_REMOVE, id=delivery.id)
 
 
-def hold(tx: Tx, delivery: Delivery, until: datetime) -> None:
+def hold(tx: Tx, delivery: Delivery, until: datetime, cause: str) -> None:
     """Keep a delivery that can't go out now, for the sweep to bring up again."""
-    tx.run(_HOLD, row=delivery.id, held_until=until)
+    tx.run(_HOLD, row=delivery.id, held_until=until, held_for=cause)
 
 
-def release_held(tx: Tx) -> None:
-    tx.run(update(outbox).where(outbox.c.held_until.is_not(None)), held_until=None)
+def held(tx: Tx, most: int) -> tuple[int, list[Delivery]]:
+    """How many there are, and the oldest."""
+    count = tx.run(select(func.count()).where(_IS_HELD)).scalar_one()
+    return count, tx.all(Delivery, select(outbox).where(_IS_HELD).order_by(outbox.c.id).limit(most))
+
+
+def release_held(tx: Tx) -> int:
+    count = tx.run(update(outbox).where(_IS_HELD), held_until=tx.now).rowcount
     tx.work += unfinished(tx)
+    return count
+
+
+def mark_tried(tx: Tx, delivery: Delivery) -> bool:
+    """Returns whether it, or another drawing of the same card, had been tried before."""
+    same = (outbox.c.lane == delivery.lane) & (outbox.c.delivery_id == delivery.delivery_id)
+    was_tried = any(tx.run(select(outbox.c.tried).where(same)).scalars().all())
+    tx.run(update(outbox).where(same), tried=True)
+    return was_tried
 
 
 def delivery_ids(tx: Tx) -> set[str]:

@@ -74,6 +74,9 @@ class Postgres:
         for table in CHECKPOINT_TABLES:
             connection.exec_driver_sql(f"DELETE FROM {table} WHERE thread_id = ANY(%s)", (list(thread_ids),))
 
+    def scrub(self) -> None:
+        """The server's own vacuum reuses the space."""
+
     def back_up(self, folder: Path) -> None:
         create_private_file(dump := folder / "signoff.dump")
         given = dict(self._given)

@@ -62,8 +62,13 @@ class Sqlite:
                 for table in ("checkpoints", "writes"):
                     file.executemany(f"DELETE FROM {table} WHERE thread_id = ?", zip(thread_ids))
 
+    def scrub(self) -> None:
+        for path in self._files():
+            with closing(sqlite3.connect(path, LOCK_WAIT_SECONDS)) as file:
+                file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def back_up(self, folder: Path) -> None:
-        paths = [path for path in (self.path, self.checkpoints_path) if path.exists()]
+        paths = self._files()
         with ExitStack() as stack:
             sources = [stack.enter_context(closing(sqlite3.connect(path))) for path in paths]
             # The two must be as of one moment. The bot waits only while their reads begin.
@@ -77,6 +82,9 @@ class Sqlite:
                     source.backup(copy)
                     if path == self.path:
                         copy.execute("DELETE FROM bookmarks")
+
+    def _files(self) -> list[Path]:
+        return [path for path in (self.path, self.checkpoints_path) if path.exists()]
 
 
 def configure(connection: Any, record: object = None) -> None:

@@ -34,6 +34,9 @@ class SqliteCheckpoints(SqliteSaver, Checkpoints):
         self._worker = ThreadPoolExecutor(1, "checkpoints")
         self._last_saved = {}
 
+    def thread_ids(self) -> list[str]:
+        return [thread_id for (thread_id,) in self._reader.conn.execute("SELECT DISTINCT thread_id FROM checkpoints")]
+
     async def latest(self, thread_id: str) -> str | None:
         query = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ''"
         found: str | None = self._reader.conn.execute(query, (thread_id,)).fetchone()[0]

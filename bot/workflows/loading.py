@@ -64,8 +64,10 @@ def _tools_in(workflows: Mapping[str, Workflow | None]) -> set[str]:
     return {name for node in nodes if isinstance(node, ToolNode) for name in node.tools_by_name}
 
 
-def data_classes() -> set[tuple[str, str]]:
-    """The classes that a team's state may hold: those that are imported already, and are made to hold data."""
+def own_classes(config: Config) -> set[tuple[str, str]]:
+    """The classes that a team's state may hold: those that are imported with its graphs, and are made to hold data."""
+    if not [_own(path, config) for path in config.own_graphs]:
+        return set()
     modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
     classes = {value for module in modules for value in list(module.values()) if issubclass(type(value), type)}
     kept = (cls for cls in classes if issubclass(cls, (BaseModel, Enum, tuple)) or dataclasses.is_dataclass(cls))

@@ -21,6 +21,7 @@ from bot.slack import customer_messages, staff_messages
 from bot.slack.directory import Directory
 from bot.slack.text import thread_link
 from bot.store import audit, notices, outbox, runs
+from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
@@ -32,6 +33,7 @@ from bot.workflows.loading import Workflow
 log = structlog.get_logger()
 
 ADMINS_TOLD_EVERY = timedelta(hours=1)
+MOST_CRASHES = 4
 UNFINISHED_CALL = "The run ended before this call had a result. Don't assume that it was done, or that it wasn't."
 
 
@@ -52,8 +54,13 @@ class WorkflowRunner:
             why = "needs_model" if conversation.workflow in workflows else "workflow_gone"
             await self._end(run, conversation, lambda tx: self._say(tx, run, why))
             return
+        has_begun = await self._checkpoints.latest(str(thread)) not in (None, conversation.checkpoint_id)
+        if not has_begun and self._resources.runs.count >= self._live.current.limits.runs_at_once:
+            await self._end(run, conversation, lambda tx: self._say(tx, run, "too_busy"))
+            return
         try:
-            reply = await self._drive(workflow, run, conversation)
+            with self._resources.runs.one_more():
+                reply = await self._drive(workflow, run, conversation, has_begun)
         except Stopped:
             await self._end(run, conversation, lambda tx: self._say(tx, run, "workflow_stopped"))
         except CantGoOn as error:
@@ -67,7 +74,7 @@ class WorkflowRunner:
             if not workflow.needs_old_checkpoints:
                 await self._checkpoints.keep_latest(str(thread))
 
-    async def _drive(self, workflow: Workflow, run: Run, conversation: Conversation) -> str | None:
+    async def _drive(self, workflow: Workflow, run: Run, conversation: Conversation, has_begun: bool) -> str | None:
         """Returns its reply, or None if it is paused."""
         customer = await self._directory.customer(str(conversation.owner))
         zone = await self._directory.time_zone(customer.id)
@@ -78,9 +85,12 @@ class WorkflowRunner:
         }
         with _blaming_the_graph():
             saved = await workflow.graph.aget_state(config)
-            if await self._checkpoints.latest(str(run.thread)) == conversation.checkpoint_id:
+            if not has_begun:
                 saved = await self._run_graph(workflow, config, run, _input(workflow, saved, run))
             elif run.is_moving:
+                if run.crashes >= MOST_CRASHES:  # it may be what brings the process down
+                    raise CantGoOn(f"it was cut short {MOST_CRASHES + 1} times")
+                await self._db.run(lambda tx: runs.change(tx, run.thread, crashes=run.crashes + 1))
                 # A crash cut it short. Even if it looks paused, a subgraph may be further on than its parent's
                 # checkpoint says, and would take the last answer for its next question's.
                 saved = await self._run_graph(workflow, config, run, None)
@@ -115,6 +125,8 @@ class WorkflowRunner:
     def _answers(self, tx: Tx, thread: Thread, customer: Customer, questions: list[Question]) -> dict[str, Any]:
         run = runs.going_on(tx, thread)
         assert run
+        if run.crashes:
+            runs.change(tx, thread, crashes=0)
         paused = pauses.Paused(tx, self._live.read(tx), self._resources.parts.tools, run, Account(tx, customer))
         return paused.answers(questions)
 
@@ -154,7 +166,7 @@ def _blaming_the_graph() -> Iterator[None]:
     """A graph that raises isn't run again by itself, as other work is, because its nodes may have effects."""
     try:
         yield
-    except CantGoOn:
+    except (CantGoOn, Unavailable):
         raise
     except BaseException as error:
         if (task := asyncio.current_task()) is None or task.cancelling():  # the bot is stopping

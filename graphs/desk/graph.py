@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Literal
 
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.runnables import Runnable
@@ -22,7 +23,7 @@ from pydantic import ValidationError
 from graphs.desk.agents import Agent, system_prompt
 from graphs.desk.guide import guide
 from graphs.desk.keywords import asks_about_refund, only_withdraws
-from graphs.desk.state import DeskState, from_desk, new_call, written_by_customer
+from graphs.desk.state import DeskState, from_desk, last_turn, new_call, written_by_customer
 from graphs.desk.tools import Step, Tool, tool_schemas, while_waiting
 from graphs.desk.triage import GENERAL, HUMAN, Router, Situation, Triage, decide
 from graphs.desk.turn import Choice, Turn
@@ -30,11 +31,14 @@ from graphs.desk.turn import Choice, Turn
 MAX_HANDOFFS = 3
 MAX_MODEL_CALLS = 8
 MAX_TOOL_CALLS = 10
+MAX_NON_ANSWERS = 3
 MAX_STEPS = 20
 """The `recursion_limit` to run the graph with. The limits above stop a turn first."""
 
 TOOL_MARKUP = re.compile(r"</?tool_(call|response)>|\[TOOL_CALLS]")
 """What is left in the text when a server fails to parse its model's tool call. It is no answer."""
+TOO_LONG = re.compile(r"context[ _](length|size|window)|too long", re.IGNORECASE)
+"""Servers other than OpenAI's each word it their own way."""
 PERSON_FOLLOWS = from_desk("A person will follow up.")
 
 DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
@@ -78,7 +82,8 @@ def build_desk(
         turn.triage = Triage(router, situation, turn)
         has_agent = situation.agent in models  # the config may have lost it since
         try:
-            decision = None if turn.result else await decide(router, situation, turn.usage, keeps_thread=has_agent)
+            by_rule_only = has_agent or bool(turn.model_failure)
+            decision = None if turn.result else await decide(router, situation, turn.usage, by_rule_only)
         except TimeoutError as error:
             turn.model_failure = type(error).__name__
             return Command(update=update, goto="guide")
@@ -93,7 +98,7 @@ def build_desk(
             return Command(
                 update=update | {"messages": [from_desk(f"Which order do you mean: {', '.join(turn.which)}?")]}
             )
-        return Command(update=update, goto="agent" if models else "guide")
+        return Command(update=update, goto="agent" if models and not turn.model_failure else "guide")
 
     async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "tools", "guide"]]:
         turn, active = runtime.context, agents[state["agent"]]
@@ -105,20 +110,26 @@ def build_desk(
 
         turn.usage.model_calls += 1
         prompt = {"role": "system", "content": system_prompt(active, state, turn)}
+        history = last_turn(state) if turn.history_too_long else state["messages"]
         try:
             async with asyncio.timeout(patience):
-                answer = await with_tools(active.name, bool(turn.waiting)).ainvoke([prompt, *state["messages"]])
+                answer = await with_tools(active.name, bool(turn.waiting)).ainvoke([prompt, *history])
         except ValidationError:  # the client can't even hold a call whose arguments are a list or a string
             turn.facts.append("Your last tool call did nothing, because its arguments weren't a JSON object.")
             return Command(goto="agent")
         except Exception as error:
+            if not turn.history_too_long and _is_too_long(error):
+                turn.history_too_long = True
+                return Command(goto="agent")
             turn.model_failure = type(error).__name__
             return Command(goto="guide")
         turn.usage.count(answer)
         if calls := _tool_calls(answer):
             return Command(update={"messages": [from_desk("") | {"tool_calls": calls}]}, goto="tools")
         if not answer.text.strip() or TOOL_MARKUP.search(answer.text):
-            return Command(goto="agent")
+            turn.non_answers += 1
+            turn.model_failure = "" if turn.non_answers < MAX_NON_ANSWERS else "NoAnswer"
+            return Command(goto="guide" if turn.model_failure else "agent")
         turn.answer, turn.answered_from_articles = answer.text.strip(), active.reads_articles
         return Command(update={"messages": [from_desk(turn.answer)]})
 
@@ -156,6 +167,11 @@ async def _find_articles(state: DeskState, turn: Turn) -> None:
     # A follow-up such as "and then?" finds nothing by itself, but the question before it may.
     if turn.articles == [] and (earlier := written_by_customer(state)[-3:-1]):
         turn.earlier_articles = await turn.records.articles("\n".join(earlier)) or []
+
+
+def _is_too_long(error: Exception) -> bool:
+    status = getattr(error, "status_code", None)
+    return isinstance(error, ContextOverflowError) or status == 413 or bool(status and TOO_LONG.search(str(error)))
 
 
 def _tool_calls(answer: AIMessage) -> list[ToolCall]:

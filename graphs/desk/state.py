@@ -66,3 +66,8 @@ def new_call(name: str, args: dict[str, Any], call_id: str | None = None) -> Too
 
 def written_by_customer(state: DeskState) -> list[str]:
     return [message["content"] for message in state["messages"] if message["role"] == "user"]
+
+
+def last_turn(state: DeskState) -> list[Message]:
+    messages = state["messages"]
+    return messages[max((place for place, message in enumerate(messages) if message["role"] == "user"), default=0) :]

@@ -58,9 +58,9 @@ class Router(Protocol):
         """Raises TimeoutError if its model hangs."""
 
 
-async def decide(router: Router, situation: Situation, usage: Usage, keeps_thread: bool) -> Decision | None:
+async def decide(router: Router, situation: Situation, usage: Usage, by_rule_only: bool) -> Decision | None:
     """Rules run on every message. If none fits, the active agent keeps the thread."""
-    return router.by_rule(situation) or (None if keeps_thread else await router.by_meaning(situation.text, usage))
+    return router.by_rule(situation) or (None if by_rule_only else await router.by_meaning(situation.text, usage))
 
 
 class Triage:

@@ -147,6 +147,8 @@ class Turn:
     routed: list[Routed] = field(default_factory=list)
     complaint: bool = False
     usage: Usage = field(default_factory=Usage)
+    non_answers: int = 0
+    history_too_long: bool = False
     model_failure: str = ""
 
     # What it proposes

@@ -44,7 +44,7 @@ def hands_to(agent, summary="The customer needs help"):
 
 
 class ScriptedModel:
-    """Each step is an answer, an HTTP status, or a function of the request that gives one of those."""
+    """Each step is an answer, an HTTP status, a response, or a function of the request that gives one of those."""
 
     def __init__(self):
         self.script = []
@@ -84,6 +84,8 @@ class ScriptedModel:
         step = await step if inspect.isawaitable(step) else step
         if isinstance(step, int):
             return web.json_response({"error": {"message": "no"}}, status=step, headers={"retry-after-ms": "1"})
+        if isinstance(step, web.Response):
+            return step
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **step}}
         return web.json_response(
             {"id": "c", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": USAGE}

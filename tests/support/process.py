@@ -1,8 +1,10 @@
 """The `signoff` command as a process."""
 
 import asyncio
+import json
 import os
 import re
+import socket
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -26,3 +28,32 @@ async def demo(**environment):
         if process.returncode is None:
             process.kill()
         await process.communicate()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@asynccontextmanager
+async def signoff_run(shop, *options):
+    """The process, which may not be connected yet."""
+    environment = os.environ | shop.environment
+    process = await asyncio.create_subprocess_exec(
+        SIGNOFF, "run", *map(str, options), env=environment, stderr=asyncio.subprocess.PIPE
+    )
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.communicate()
+
+
+async def logged(process, event):
+    """The next line of its log with this event."""
+    async with asyncio.timeout(90):
+        async for text in process.stderr:
+            if (line := json.loads(text))["event"] == event:
+                return line
+    raise AssertionError(f"it ended without logging {event}")

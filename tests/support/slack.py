@@ -42,15 +42,19 @@ class Faults(defaultdict):
     def __init__(self):
         super().__init__(list)
         self.calls = []
+        self.otherwise = lambda method: None
+        self.retry_after = "30"
 
     @web.middleware
     async def middleware(self, request, handler):
         if (method := request.match_info.get("method")) is None:
             return await handler(request)
         self.calls.append(method)
-        fault = self[method].pop(0) if self[method] else None
+        fault = self[method].pop(0) if self[method] else self.otherwise(method)
         if isinstance(fault, int):
-            return web.json_response({"ok": False, "error": "ratelimited"}, status=fault, headers={"Retry-After": "30"})
+            return web.json_response(
+                {"ok": False, "error": "ratelimited"}, status=fault, headers={"Retry-After": self.retry_after}
+            )
         if fault and fault != "lost answer":
             return web.json_response({"ok": False, "error": fault})
         answer = await handler(request)

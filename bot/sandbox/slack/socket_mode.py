@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from contextlib import suppress
+from collections import deque
 
 from aiohttp import web
 
@@ -16,12 +16,13 @@ class Socket:
     def __init__(self, workspace: Workspace) -> None:
         self.path = f"/socket/{secrets.token_hex(16)}"
         self._workspace = workspace
-        self._connection: web.WebSocketResponse | None = None
+        self._connections: deque[web.WebSocketResponse] = deque()
+        self._sent_on: dict[str, web.WebSocketResponse] = {}
         self._unanswered: dict[str, tuple[Json, asyncio.Future[Json | None]]] = {}
 
     @property
     def is_connected(self) -> bool:
-        return self._connection is not None
+        return bool(self._connections)
 
     async def ask(self, kind: str, payload: Json) -> Json | None:
         """Send an envelope and return its acknowledgement's payload. None if it has none, or the bot is gone."""
@@ -37,19 +38,20 @@ class Socket:
     async def connect(self, request: web.Request) -> web.WebSocketResponse:
         connection = web.WebSocketResponse()
         await connection.prepare(request)
-        self._connection = connection
+        self._connections.append(connection)
         try:
-            with suppress(ConnectionError):
-                for envelope, _ in list(self._unanswered.values()):
-                    await connection.send_json(envelope | {"retry_attempt": 1})
+            await self._send_again()
             async for frame in connection:
                 ack = frame.json()
                 self._settle(ack["envelope_id"], ack.get("payload"))
         finally:
-            if self._connection is connection:
-                self._connection = None
-            self._drop_interactions()
+            self._connections.remove(connection)
+            await self._send_again()
         return connection
+
+    async def hang_up(self) -> None:
+        for connection in list(self._connections):
+            await connection.close()
 
     def _wrap(self, event: Json) -> Json:
         if event["type"] == "message":
@@ -61,21 +63,29 @@ class Socket:
         envelope: Json = {"type": kind, "envelope_id": secrets.token_hex(8), "payload": payload}
         answer: asyncio.Future[Json | None] = asyncio.get_running_loop().create_future()
         self._unanswered[envelope["envelope_id"]] = envelope, answer
-        try:
-            if self._connection is None:
-                raise ConnectionError
-            await self._connection.send_json(envelope)
-        except ConnectionError:
-            self._drop_interactions()
+        await self._put(envelope)
         return answer
 
+    async def _put(self, envelope: Json) -> None:
+        """Each envelope goes to one connection. Slack keeps events for later, but not clicks or commands."""
+        self._connections.rotate()
+        try:
+            self._sent_on[envelope["envelope_id"]] = self._connections[0]
+            await self._connections[0].send_json(envelope)
+        except (IndexError, ConnectionError):
+            if envelope["type"] != "events_api":
+                self._settle(envelope["envelope_id"], None)
+
+    async def _send_again(self) -> None:
+        for envelope_id, (envelope, _) in list(self._unanswered.items()):
+            if envelope_id in self._unanswered and self._sent_on.get(envelope_id) not in self._connections:
+                if envelope["type"] == "events_api":
+                    await self._put(envelope | {"retry_attempt": 1})
+                else:
+                    self._settle(envelope_id, None)
+
     def _settle(self, envelope_id: str, payload: Json | None) -> None:
+        self._sent_on.pop(envelope_id, None)
         _, answer = self._unanswered.pop(envelope_id, (None, None))
         if answer and not answer.done():
             answer.set_result(payload)
-
-    def _drop_interactions(self) -> None:
-        """Slack sends events again, but not clicks or commands."""
-        for envelope_id, (envelope, _) in list(self._unanswered.items()):
-            if envelope["type"] != "events_api":
-                self._settle(envelope_id, None)

@@ -11,14 +11,13 @@ from bot.sandbox.slack import block_kit
 from bot.sandbox.slack.socket_mode import Socket
 from bot.sandbox.slack.workspace import BOT, BOT_ID, TEAM, Home, Json, Message, SlackError, Workspace, direct_channel
 
-PAGE = 3
-"""Slack may send fewer items than were asked for. Here it always does."""
-
 HISTORY = {"channel": "channels:history", "group": "groups:history", "im": "im:history"}
-READ = {"channel": "channels:read", "group": "groups:read"}
+CHANNELS = ["channel", "group"]
+READ = {"channel": "channels:read", "group": "groups:read", "im": "im:read"}
 SCOPES: dict[str, str | dict[str, str] | None] = {
     "apps.connections.open": None,
     "auth.test": None,
+    "chat.delete": "chat:write",
     "chat.postEphemeral": "chat:write",
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
@@ -72,7 +71,13 @@ class WebApi:
             raise SlackError("invalid_auth")
         scope = SCOPES[method]
         if isinstance(scope, dict):
-            kinds = [self._kind(args["channel"])] if "channel" in args else list(scope)
+            kinds = (
+                [self._kind(args["channel"])]
+                if "channel" in args
+                else ["im"]
+                if args.get("types") == "im"
+                else CHANNELS
+            )
             needed = {scope.get(kind) for kind in kinds}
         else:
             needed = {scope} if scope else set()
@@ -108,9 +113,14 @@ class WebApi:
         return {"url": f"ws://{host}{self._socket.path}"}
 
     async def _chat_postMessage(self, host: str, channel: str, thread_ts: str | None = None, **body: Any) -> Json:
+        thread_ts = None if thread_ts in self._workspace.deleted else thread_ts  # it lands in the channel
         message = self._workspace.post(channel, BOT, self._accept(channel, body), thread_ts)
         await self._socket.echo(message)
-        return {"channel": channel, "ts": message.ts}
+        return {"channel": channel, "ts": message.ts, "message": message.as_json()}
+
+    async def _chat_delete(self, ts: str, **_: Any) -> Json:
+        self._workspace.delete(ts)
+        return {}
 
     async def _chat_update(self, host: str, channel: str, ts: str, **body: Any) -> Json:
         message = next((m for m in reversed(self._workspace.messages) if (m.channel, m.ts) == (channel, ts)), None)
@@ -156,25 +166,34 @@ class WebApi:
         return {}
 
     async def _conversations_history(self, channel: str, **query: Any) -> Json:
-        newest_first = reversed(self._workspace.messages)
-        return _history([m for m in newest_first if m.channel == channel and not m.thread_ts], **query)
+        messages = [message for message in self._workspace.messages if message.channel == channel]
+        latest_replies = {message.thread_ts: message.ts for message in messages}
+        page = self._history([message for message in reversed(messages) if not message.thread_ts], **query)
+        for parent in (message for message in page["messages"] if message["ts"] in latest_replies):
+            parent.update(thread_ts=parent["ts"], latest_reply=latest_replies[parent["ts"]])
+        return page
 
     async def _conversations_replies(self, channel: str, ts: str, **query: Any) -> Json:
+        if ts in self._workspace.deleted:
+            raise SlackError("thread_not_found")
         oldest_first = self._workspace.messages
-        return _history([m for m in oldest_first if m.channel == channel and ts in (m.ts, m.thread_ts)], **query)
+        return self._history([m for m in oldest_first if m.channel == channel and ts in (m.ts, m.thread_ts)], **query)
 
     async def _conversations_info(self, channel: str, **_: Any) -> Json:
         return {"channel": self._channel(channel)}
 
     async def _conversations_members(self, channel: str, **query: Any) -> Json:
-        return _page("members", sorted(self._workspace.members[channel]), **query)
+        return self._page("members", sorted(self._workspace.members[channel]), **query)
 
     async def _conversations_open(self, users: str, **_: Any) -> Json:
         return {"channel": {"id": direct_channel(users)}}
 
-    async def _users_conversations(self, **query: Any) -> Json:
+    async def _users_conversations(self, types: str = "", **query: Any) -> Json:
+        if types == "im":
+            direct = {message.channel for message in self._workspace.messages if message.channel.startswith("D")}
+            return self._page("channels", [{"id": channel} for channel in sorted(direct)], **query)
         joined = [self._channel(channel) for channel, members in self._workspace.members.items() if BOT in members]
-        return _page("channels", [channel for channel in joined if not channel.get("is_archived")], **query)
+        return self._page("channels", [channel for channel in joined if not channel.get("is_archived")], **query)
 
     async def _users_info(self, user: str, **_: Any) -> Json:
         if user not in self._workspace.people:
@@ -189,18 +208,22 @@ class WebApi:
             raise SlackError("no_such_subteam")
         return {"users": self._workspace.groups[usergroup]["users"]}
 
+    def _history(
+        self, messages: list[Message], oldest: str = "0", include_all_metadata: str = "0", **query: Any
+    ) -> Json:
+        hidden = {} if include_all_metadata in ("1", "true") else {"metadata": None}
+        page = self._page("messages", [message for message in messages if float(message.ts) > float(oldest)], **query)
+        return page | {"messages": [message.as_json() | hidden for message in page["messages"]]}
+
+    def _page(self, name: str, items: list[Any], cursor: str = "0", **_: Any) -> Json:
+        end = int(cursor) + self._workspace.page_size
+        return {
+            name: items[int(cursor) : end],
+            "response_metadata": {"next_cursor": str(end) if end < len(items) else ""},
+        }
+
 
 def _view(given: Json | str) -> Json:
     view: Json = json.loads(given) if isinstance(given, str) else given
     block_kit.check_view(view)
     return view
-
-
-def _history(messages: list[Message], oldest: str = "0", include_all_metadata: str = "0", **query: Any) -> Json:
-    hidden = {} if include_all_metadata in ("1", "true") else {"metadata": None}
-    return _page("messages", [m.as_json() | hidden for m in messages if float(m.ts) > float(oldest)], **query)
-
-
-def _page(name: str, items: list[Any], cursor: str = "0", **_: Any) -> Json:
-    end = int(cursor) + PAGE
-    return {name: items[int(cursor) : end], "response_metadata": {"next_cursor": str(end) if end < len(items) else ""}}

@@ -45,6 +45,8 @@ class Workspace:
     bot_token: str = field(default_factory=lambda: f"xoxb-{secrets.token_hex(16)}")
     app_token: str = field(default_factory=lambda: f"xapp-{secrets.token_hex(16)}")
     scopes: set[str] = field(default_factory=lambda: set(BOT_SCOPES))
+    page_size: int = 3
+    """Slack may send fewer items than were asked for. Here it nearly always does."""
 
     people: dict[str, Json] = field(default_factory=dict)
     groups: dict[str, Json] = field(default_factory=dict)
@@ -54,6 +56,7 @@ class Workspace:
 
     messages: list[Message] = field(default_factory=list)
     whispers: list[Message] = field(default_factory=list)
+    deleted: set[str] = field(default_factory=set)
     homes: dict[str, Home] = field(default_factory=dict)
     triggers: dict[str, Json | None] = field(default_factory=dict)
     """For each click that is being handled, the modal that it has opened."""
@@ -87,6 +90,10 @@ class Workspace:
         (self.whispers if only_for else self.messages).append(message)
         self.show(message)
         return message
+
+    def delete(self, ts: str) -> None:
+        self.deleted.add(ts)
+        self.messages[:] = [message for message in self.messages if message.ts != ts]
 
     def show(self, changed: Message | Home) -> None:
         for watcher in self.watchers:

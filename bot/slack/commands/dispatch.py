@@ -8,6 +8,7 @@ from bot.slack.blocks import note
 from bot.slack.commands import Mistyped, Role
 from bot.slack.commands.absences import AbsenceCommands
 from bot.slack.commands.customers import CustomerCommands
+from bot.slack.commands.deliveries import DeliveryCommands
 from bot.slack.commands.desk import DeskCommands
 from bot.slack.commands.refunds import RefundCommands
 from bot.slack.commands.requests import RequestCommands
@@ -18,7 +19,15 @@ from bot.store import audit
 from bot.store.database import Database, Tx
 from bot.store.outbox import Content
 
-GROUPS = (RequestCommands, RefundCommands, AbsenceCommands, DeskCommands, SettingsCommands, CustomerCommands)
+GROUPS = (
+    RequestCommands,
+    RefundCommands,
+    AbsenceCommands,
+    DeskCommands,
+    SettingsCommands,
+    CustomerCommands,
+    DeliveryCommands,
+)
 
 
 class Commands:

@@ -27,7 +27,10 @@ def build_bolt_app(
     teams: Teams,
     private_channels: PrivateChannels,
     identity: AuthorizeResult,
+    signing_secret: str | None,
 ) -> AsyncApp:
+    """With no secret it is for a socket, whose messages aren't signed."""
+
     async def authorize() -> AuthorizeResult:
         # Left to itself, Bolt calls auth.test on a request, and if that fails acknowledges it unhandled.
         return identity
@@ -40,7 +43,8 @@ def build_bolt_app(
         client=AsyncWebClient(base_url=client.base_url, session=client.session),
         authorize=authorize,
         process_before_response=True,
-        request_verification_enabled=False,  # a socket's messages aren't signed
+        signing_secret=signing_secret,
+        request_verification_enabled=signing_secret is not None,
     )
     events.listen(app, db, live, directory, private_channels)
     customers.listen(app, db, live, client, directory)

@@ -1,0 +1,17 @@
+FROM python:3.11-slim
+
+# For `signoff backup` on PostgreSQL.
+RUN apt-get update && apt-get install -y --no-install-recommends postgresql-client && rm -rf /var/lib/apt/lists/*
+
+COPY pyproject.toml constraints.txt README.md LICENSE /source/
+COPY bot /source/bot
+COPY graphs /source/graphs
+RUN pip install --no-cache-dir -c /source/constraints.txt '/source[local,postgres,stripe]'
+
+RUN useradd --create-home signoff && install -d -o signoff -m 700 /home/signoff/data
+USER signoff
+WORKDIR /home/signoff
+
+HEALTHCHECK --start-period=60s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:9090/readyz')"]
+ENTRYPOINT ["signoff"]
+CMD ["run", "--host", "0.0.0.0", "--health", "9090"]

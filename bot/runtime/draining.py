@@ -1,0 +1,48 @@
+"""Handing a thread's inbox to the desk or to its workflow, and setting aside a message that neither can take."""
+
+import structlog
+
+from bot.config.live import LiveConfig
+from bot.config.workflows import SUPPORT
+from bot.desk import conversations
+from bot.desk.drain import TRIES, Desk
+from bot.runtime.attempts import RetryLater
+from bot.slack import customer_messages, staff_messages
+from bot.slack.directory import Directory
+from bot.slack.failures import FAILED_CALL
+from bot.slack.text import thread_link
+from bot.store import inbox, outbox
+from bot.store.backend import Unavailable
+from bot.store.columns import Thread
+from bot.store.database import Database, Drain, Tx
+from bot.workflows.intake import Intake
+
+log = structlog.get_logger()
+
+
+class Drainer:
+    def __init__(self, db: Database, live: LiveConfig, directory: Directory, desk: Desk) -> None:
+        self._db, self._live, self._directory = db, live, directory
+        self._desk, self._intake = desk, Intake(db, live, directory)
+
+    async def drain(self, thread: Thread, failures: int) -> None:
+        try:
+            if (workflow := await self._db.read(conversations.workflow_of, self._live.current, thread)) == SUPPORT:
+                await self._desk.drain(thread, failures)
+            else:
+                await self._intake.drain(thread, workflow)
+        except Exception as error:
+            # The desk gives up on a turn by itself, sooner. An outage is no message's fault.
+            if failures < TRIES or isinstance(error, (RetryLater, Unavailable, *FAILED_CALL)):
+                raise
+            log.exception("message_set_aside")
+            admins = await self._directory.users_in(self._live.current.admins)
+            await self._db.run(self._set_aside, thread, type(error).__name__, admins)
+
+    def _set_aside(self, tx: Tx, thread: Thread, cause: str, admins: set[str]) -> None:
+        inbox.mark(tx, inbox.waiting(tx, thread)[:1], "failed")
+        say = conversations.wording(tx, self._live.current, thread)
+        outbox.post(tx, thread, customer_messages.notice(say, "set_aside"))
+        for admin in admins:
+            outbox.post(tx, admin, staff_messages.set_aside(thread_link(self._directory.workspace_url, thread), cause))
+        tx.work.append(Drain(thread))

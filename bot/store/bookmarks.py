@@ -1,0 +1,54 @@
+"""How far each channel's history has been read. What is older has been taken in, or is from before the bot's time."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, select, update
+
+from bot.store.database import CatchUp, Tx, upsert
+from bot.store.tables import bookmarks
+
+DIRECT = "direct"
+OVERLAP = timedelta(minutes=2)
+"""Slack's clock isn't ours. The inbox knows a message that is read twice."""
+
+_BEHIND = select(bookmarks.c.source).where(bookmarks.c.behind_since.is_not(None))
+
+
+class Bookmark(NamedTuple):
+    source: str
+    read_up_to: datetime
+    behind_since: datetime | None
+
+
+def keep_for(tx: Tx, channels: Collection[str]) -> None:
+    """A channel's history counts from when it was bound."""
+    sources = [*channels, DIRECT]
+    tx.run(delete(bookmarks).where(bookmarks.c.source.not_in(sources)))
+    for source in sources:
+        tx.run(upsert(bookmarks).on_conflict_do_nothing(), source=source, read_up_to=tx.now)
+
+
+def fall_behind(tx: Tx) -> None:
+    tx.run(update(bookmarks), behind_since=tx.now)
+    tx.work += unfinished(tx)
+
+
+def get(tx: Tx, source: str) -> Bookmark | None:
+    return tx.first(Bookmark, select(bookmarks).where(bookmarks.c.source == source))
+
+
+def move_on(tx: Tx, old: Bookmark) -> None:
+    """Unless it has fallen behind again meanwhile."""
+    assert old.behind_since
+    this = (bookmarks.c.source == old.source) & (bookmarks.c.behind_since == old.behind_since)
+    tx.run(update(bookmarks).where(this), read_up_to=max(old.read_up_to, old.behind_since - OVERLAP), behind_since=None)
+
+
+def oldest(tx: Tx) -> datetime:
+    return tx.run(select(func.min(bookmarks.c.read_up_to))).scalar() or tx.now
+
+
+def unfinished(tx: Tx) -> list[CatchUp]:
+    return tx.all(CatchUp, _BEHIND)

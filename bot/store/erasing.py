@@ -1,0 +1,67 @@
+"""Erasing what was said, when it is old or when its writer asks. The ledger and the audit log hold no words."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, or_, select, update
+
+from bot.errors import SignoffError
+from bot.store import audit
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.tables import calls, conversations, gaps, inbox, outbox, overheard, requests, runs, words
+
+ERASED = "[erased]"
+AT_A_TIME = 500
+
+_THREAD = conversations.c.thread
+_UNFINISHED = or_(requests.c.ended_at.is_(None), requests.c.remind_at.is_not(None), requests.c.ready_since.is_not(None))
+_BEING_ANSWERED = or_(
+    _THREAD.in_(select(inbox.c.thread).where(inbox.c.handled.is_(None))), _THREAD.in_(select(runs.c.thread))
+)
+
+
+def _has_unfinished_request(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    return _THREAD.in_(select(requests.c.thread).where(_UNFINISHED, requests.c.thread.is_not(None), *conditions))
+
+
+def expire_some(tx: Tx, kept_for: timedelta | None) -> int:
+    """Returns how many. Conversations in which something is still open are left."""
+    if kept_for is None:
+        return 0
+    with_staff = _THREAD.in_(select(calls.c.thread).where(calls.c.state != "closed"))
+    is_open = or_(_BEING_ANSWERED, with_staff, _has_unfinished_request())
+    old = select(_THREAD).where(conversations.c.active_at < tx.now - kept_for, ~is_open).limit(AT_A_TIME)
+    _erase(tx, threads := tx.run(old).scalars().all())
+    return len(threads)
+
+
+def forget(tx: Tx, user: str) -> tuple[int, int]:
+    """Returns how many conversations and other texts there were."""
+    theirs = select(_THREAD).where(conversations.c.owner == user)
+    # A refund runs on its order and amount. Any other request runs on its words.
+    if busy := tx.run(theirs.where(_BEING_ANSWERED | _has_unfinished_request(requests.c.order_id.is_(None)))).scalar():
+        raise SignoffError(f"Nothing was erased: the thread {busy} is still going on. Decide its request, or wait.")
+    threads = tx.run(theirs.where(conversations.c.active_at.is_not(None))).scalars().all()
+    for start in range(0, len(threads), AT_A_TIME):
+        _erase(tx, threads[start : start + AT_A_TIME])
+    tx.run(delete(overheard).where(overheard.c.writer == user))
+
+    # Arguments are read as JSON, so they go. The rest keep their places, by which remarks are numbered.
+    texts = tx.run(delete(words).where(words.c.person == user, words.c.kind.in_(["requested", "notes"]))).rowcount
+    texts += tx.run(update(words).where(words.c.person == user, words.c.text != ERASED), text=ERASED).rowcount
+    audit.record(tx, "forgotten", None, person=user)
+    return len(threads), texts
+
+
+def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
+    """The write lock is held, so no turn can begin in one of them meanwhile."""
+    if not threads:
+        return
+    keys = [str(thread) for thread in threads]
+    tx.run(update(conversations).where(_THREAD.in_(threads)), checkpoint_id=None, active_at=None)
+    tx.run(update(calls).where(calls.c.thread.in_(threads)), trail=[])
+    tx.run(delete(outbox).where(outbox.c.lane.in_(keys), outbox.c.held_until.is_not(None)))
+    for table in (overheard, gaps):
+        tx.run(delete(table).where(table.c.thread.in_(threads)))
+    tx.backend.erase_checkpoints(tx.connection, keys)
