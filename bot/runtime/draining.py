@@ -40,9 +40,11 @@ class Drainer:
             await self._db.run(self._set_aside, thread, type(error).__name__, admins)
 
     def _set_aside(self, tx: Tx, thread: Thread, cause: str, admins: set[str]) -> None:
-        inbox.mark(tx, inbox.waiting(tx, thread)[:1], "failed")
         say = conversations.wording(tx, self._live.current, thread)
-        outbox.post(tx, thread, customer_messages.notice(say, "set_aside"))
-        for admin in admins:
-            outbox.post(tx, admin, staff_messages.set_aside(thread_link(self._directory.workspace_url, thread), cause))
-        tx.work.append(Drain(thread))
+        where = thread_link(self._directory.workspace_url, thread)
+        for first in inbox.waiting(tx, thread)[:1]:
+            inbox.mark(tx, [first], "failed")
+            outbox.post(tx, thread, customer_messages.notice(say, "set_aside"))
+            for admin in admins:
+                outbox.post(tx, admin, staff_messages.set_aside(first.writer, where, cause))
+            tx.work.append(Drain(thread))

@@ -24,6 +24,8 @@ log = structlog.get_logger()
 HEARTBEAT_SECONDS = 1.5
 DEAD_AFTER_SECONDS = 10
 """Longer than a heartbeat and a shutdown together: a worker has no heartbeat while it finishes its jobs."""
+FINISHING_SECONDS = 0.5
+"""For the worker to note a job's end itself."""
 POLL_SECONDS = 0.2
 """Procrastinate announces a new job at once, but not that a waiting job's lock is free."""
 JOBS_AT_ONCE = 10_000
@@ -41,7 +43,7 @@ async def shared_lanes(attempts: Attempts, conninfo: str) -> AsyncIterator[Lanes
         try:
             yield lanes
         finally:
-            for task in tasks:  # the worker first. It finishes its jobs, and what follows from them is queued
+            for task in tasks:  # the worker finishes its jobs, and leaves what follows from them to the others
                 task.cancel()
                 await asyncio.wait([task])
 
@@ -51,16 +53,19 @@ class SharedLanes:
         self._attempts, self._app = attempts, app
         self._task = app.task(name="work", pass_context=True)(self._run)
         self._woken: asyncio.Queue[Work] = asyncio.Queue()
+        self._not_yet_queued: set[Work] = set()
         self._wakes = 0
         self._ended: set[int] = set()
 
     def wake(self, work: Work) -> None:
         self._wakes += 1
-        self._woken.put_nowait(work)
+        if work not in self._not_yet_queued:
+            self._not_yet_queued.add(work)
+            self._woken.put_nowait(work)
 
     async def offer(self, unfinished: Collection[Work]) -> None:
         self._attempts.forget_all_but(set(unfinished))
-        if unfinished and self._woken.empty():
+        if unfinished:
             queued = {job.lock for job in await self._app.job_manager.list_jobs_async()}
             for work in unfinished:
                 if _name(work) not in queued:
@@ -76,7 +81,7 @@ class SharedLanes:
 
     async def enqueue(self) -> None:
         while True:
-            work = await self._woken.get()
+            self._not_yet_queued.remove(work := await self._woken.get())
             try:
                 if not self._attempts.is_pausing(work):
                     name, priority = _name(work), -1 if isinstance(work, CatchUp) else 0
@@ -98,20 +103,18 @@ class SharedLanes:
 
     async def rescue(self) -> None:
         """Free the locks of a dead replica's jobs, and of our own if the database missed their end."""
-        jobs, ended, self._ended = self._app.job_manager, self._ended, set()
-        try:
-            stuck = list(await jobs.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER_SECONDS))
-            stuck += [job for job in await jobs.list_jobs_async(status="doing") if job.id in ended] if ended else []
-        except ConnectorException:
-            self._ended |= ended
-            raise
+        jobs, ended = self._app.job_manager, set(self._ended)
+        stuck = list(await jobs.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER_SECONDS))
+        if ended:
+            await asyncio.sleep(FINISHING_SECONDS)
+            stuck += [job for job in await jobs.list_jobs_async(status="doing") if job.id in ended]
+        self._ended -= ended - {job.id for job in stuck}
         for job in stuck:
             assert job.id and job.lock
             with suppress(ConnectorException):  # another replica was quicker
                 await jobs.finish_job_by_id_async(job.id, Status.ABORTED, delete_job=True)
                 log.warning("work_taken_over", work=job.lock)
                 self.wake(_named(job.lock))
-            self._ended |= ended & {job.id}
 
     async def _run(self, context: JobContext) -> None:
         job = context.job

@@ -6,14 +6,13 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import structlog
-from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from sqlalchemy import select, union
 
 from bot.config.live import LiveConfig
 from bot.slack import arrivals
-from bot.slack.failures import BAD_TOKEN, refusal, retry_after
+from bot.slack.failures import BAD_TOKEN, FAILED_CALL, refusal, retry_after
 from bot.store import bookmarks, inbox
 from bot.store.bookmarks import DIRECT
 from bot.store.columns import Thread
@@ -28,6 +27,7 @@ BUSY_THREADS = 10
 """While this many have messages waiting, the next from the history waits too, so that live traffic goes first."""
 PAUSE_SECONDS, MOST_PAUSES = 0.05, 100
 CHANNELS_AT_A_TIME = 50
+TRIES = 5
 
 
 class Missed(NamedTuple):
@@ -105,19 +105,22 @@ def _followed(tx: Tx, active_since: datetime) -> list[Thread]:
 
 
 async def _all_pages(call: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **query: Any) -> list[Json]:
-    """A rate limit is waited out in place. To start again would only run into it again."""
-    items: list[Json] = []
+    """A rate limit or a hiccup is waited out in place. To start again would only run into the next."""
+    items, failures = list[Json](), 0
     while True:
         try:
             page = await call(limit=200, **query)
-        except SlackApiError as error:
-            if wait := retry_after(error):
-                await asyncio.sleep(wait.total_seconds())
-                continue
-            if refusal(error) in (None, *BAD_TOKEN):
+        except FAILED_CALL as error:
+            code, wait = refusal(error), retry_after(error)
+            if code and code not in BAD_TOKEN:
+                log.warning("history_unreadable", channel=query.get("channel"), error=code)
+                return items
+            failures += wait is None
+            if code or failures == TRIES:
                 raise
-            log.warning("history_unreadable", channel=query.get("channel"), error=refusal(error))
-            return items
+            await asyncio.sleep(wait.total_seconds() if wait else 2**failures / 8)
+            continue
+        failures = 0
         items += page[field]
         query["cursor"] = page.get("response_metadata", Json()).get("next_cursor")
         if not query["cursor"]:

@@ -23,7 +23,7 @@ from bot.slack.private_channels import Exposed, PrivateChannels
 from bot.store import named_posts, notices, outbox
 from bot.store.backend import Unavailable
 from bot.store.columns import Thread
-from bot.store.database import Database, Tx
+from bot.store.database import Database, Send, Tx
 from bot.store.outbox import Delivery
 
 log = structlog.get_logger()
@@ -85,6 +85,9 @@ class Sender:
                 log.warning("delivery_refused", channel=channel, error=code)
                 admins = await self._directory.users_in(self._config.admins)
                 await self._db.run(_refused, delivery, channel, code, admins)
+            else:
+                if failures:  # they were this one's. The next starts afresh, with short pauses
+                    return self._db.on_work(Send(lane))
         return None
 
     async def _send(self, delivery: Delivery, thread_is_deleted: bool) -> None:

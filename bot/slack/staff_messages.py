@@ -74,7 +74,7 @@ def still_pending(admins: Iterable[str], request: Request) -> Content:
 
 
 def workflow_failed(workflow: str, where: str, cause: str) -> Content:
-    return note(f"The workflow `{escape(workflow)}` failed in {where}: {escape(cause)}. The log has the details.")
+    return note(f"The workflow `{escape(workflow)}` failed in {where}: {escape(cause)}. The log says where.")
 
 
 def went_away(absence: Absence) -> Content:
@@ -173,5 +173,6 @@ def undeliverable(channel: str, error: str) -> Content:
     return note(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again. See `/signoff undelivered`.")
 
 
-def set_aside(where: str, cause: str) -> Content:
-    return note(f"I keep failing on a message in {where} (`{escape(cause)}`), so I've set it aside. Please answer it.")
+def set_aside(writer: str, where: str, cause: str) -> Content:
+    problem = f"I keep failing on a message from {mention(writer)} in {where} (`{escape(cause)}`)"
+    return note(f"{problem}, so I've set it aside. Please answer it.")

@@ -77,7 +77,9 @@ def whisper(tx: Tx, where: Thread | str, user: str, content: Content) -> None:
     if _address(where)["channel"].startswith("D"):
         post(tx, where, content)
     else:
-        _add(tx, str(where), "whisper", content | _address(where) | {"user": user})
+        # In a thread it keeps its place among the replies. In a channel it must not hold up what everyone is to read.
+        lane = str(where) if isinstance(where, Thread) else f"{where} for {user}"
+        _add(tx, lane, "whisper", content | _address(where) | {"user": user})
 
 
 def confide(tx: Tx, thread: Thread, user: str, content: Content, kind: Literal["order_talk", "outcome"]) -> None:

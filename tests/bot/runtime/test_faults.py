@@ -10,9 +10,11 @@ from aiohttp import web
 
 from bot.desk.screening import Screen
 from bot.slack import cards
+from bot.store.database import system_clock
+from tests.support.kills import PROCESSES, run_bot
 from tests.support.model import says
 from tests.support.postgres import administer, on_both_databases, on_postgres
-from tests.support.shop import ADMIN, ANN, BOB, MAY, until
+from tests.support.shop import ADMIN, ANN, BOB, CHANGED, MAX, MAY, until
 from tests.support.slack import SUPPORT, buttons
 
 
@@ -215,3 +217,52 @@ async def test_a_server_that_is_gone_for_a_while_is_outlasted(shop, database_url
         administer(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
 
     await outlast(shop, go, lambda: administer(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true"))
+
+
+async def test_a_run_that_keeps_bringing_the_process_down_is_given_up(closed_shop, module):
+    module(
+        "deadly",
+        """
+        import os
+
+        from langgraph.graph import MessagesState, StateGraph
+
+        graph = StateGraph(MessagesState).add_node("die", lambda state: os._exit(9)).set_entry_point("die")
+        """,
+    )
+    shop, deaths = closed_shop, 0
+    shop.clock = shop.workspace.clock = system_clock
+    file = shop.configure(channels='CFLOW = "deadly:graph"').file
+    thread = shop.compose(ANN, "Go", channel="CFLOW")
+    delivery = asyncio.ensure_future(shop.deliver(thread))
+    while not shop.direct_messages(ADMIN):
+        bot = PROCESSES.Process(target=run_bot, args=(shop.settings, file, system_clock, None, None))
+        bot.start()
+        await until(lambda bot=bot: not bot.is_alive() or (shop.answers(thread) and shop.direct_messages(ADMIN)))
+        deaths += not bot.is_alive()
+        bot.kill()
+        bot.join()
+        assert deaths <= 5
+    await delivery
+    assert "cut short 5 times" in shop.direct_messages(ADMIN)[0]
+
+
+async def test_one_messages_failures_dont_lengthen_the_pauses_of_the_next(shop):
+    shop.faults["chat.postMessage"] += [503] * 5 + [None, 503]
+    shop.model.will(says("First."), says("Second."))
+    thread = await shop.write(ANN, "It crashes")
+    await shop.write(ANN, "Hello?", thread)
+    await keep_trying(shop, 5)
+    assert shop.answers(thread) == ["First."]
+    await shop.wait(seconds=1)
+    assert shop.answers(thread) == ["First.", "Second."]
+
+
+async def test_a_private_note_that_is_stuck_holds_up_nothing_else_in_the_channel(shop):
+    await shop.ask_refund(800)
+    shop.faults.otherwise = lambda method: 503 if method == "chat.postEphemeral" else None
+    card = shop.card
+    for user in (MAY, MAX):
+        await shop.approve(user, card)
+    await shop.command(ADMIN, "pause")
+    assert (shop.whispers(MAX), len(shop.announced(CHANGED))) == ([], 1)

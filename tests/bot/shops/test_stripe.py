@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -251,3 +252,17 @@ async def test_a_kill_at_any_step_ends_with_exactly_one_refund(tmp_path, stripe,
         assert (len(shop.answers(thread)), shop.posts(APPROVALS)) == (2, [])
 
     await play_with_each_kill(tmp_path, story, kind, environment=stripe.environment)
+
+
+async def test_a_refund_that_was_paid_after_a_backup_isnt_paid_again_after_the_restore(shop, stripe, tmp_path):
+    await shop.ask_refund(800)
+    card, data = shop.card, shop.settings.database.parent
+    shop.bot.db.backend.back_up(tmp_path / "saved")
+    await shop.approve(MAY)
+    await shop.stop()
+    shutil.rmtree(data)
+    (tmp_path / "saved").rename(data)
+    stripe.keys.clear()
+    await shop.start()
+    await shop.approve(MAY, card)
+    assert (len(stripe.refunds), states(shop)) == (1, ["paid"])
