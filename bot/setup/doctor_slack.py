@@ -28,7 +28,10 @@ def examine(settings: Settings, config: Config | None) -> Iterator[Finding]:
             return Finding("FAIL", subject, problem)
         return attempt(subject, lambda: ask_slack(settings, question, *args))
 
-    yield check("SLACK_APP_TOKEN", _app_token, settings.slack_app_token.get_secret_value())
+    if settings.slack_signing_secret and not settings.slack_app_token:
+        yield Finding("note", "SLACK_APP_TOKEN", "None is set, so use `run --http`. The signing secret can't be tried.")
+    else:
+        yield check("SLACK_APP_TOKEN", _app_token, settings.slack_app_token.get_secret_value())
     yield (token := check("SLACK_BOT_TOKEN", _bot_token))
     if token.verdict == "ok":
         yield check("Scopes", _scopes)

@@ -112,3 +112,12 @@ async def test_an_exception_that_quotes_a_customer_is_logged_without_their_words
     assert "quoting.py" in line["exception"]
     assert "ValueError" in line["exception"]
     assert ("teapot" in str(line)) == bool(options)
+
+
+async def test_doctor_and_the_manifest_know_of_http_mode(closed_shop, cli):
+    closed_shop.environment |= {"SLACK_SIGNING_SECRET": SECRET, "SLACK_APP_TOKEN": "", "OPENAI_MODEL": ""}
+    closed_shop.configure()
+    examined = await cli("doctor")
+    assert (examined.exit_code, "run --http" in examined.stdout) == (0, True)
+    manifest = (await cli("manifest", "--url", "https://example.com/slack/events")).stdout
+    assert (manifest.count("example.com"), json.loads(manifest)["settings"]["socket_mode_enabled"]) == (3, False)
