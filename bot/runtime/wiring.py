@@ -4,10 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 from datetime import UTC
 
-import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.approvals import changes
@@ -21,6 +19,7 @@ from bot.config.schema import Config
 from bot.desk.drain import Desk
 from bot.runtime import reload
 from bot.runtime.attempts import Attempts
+from bot.runtime.bot import Bot
 from bot.runtime.draining import Drainer
 from bot.runtime.health import Health
 from bot.runtime.lanes import Lanes, local_lanes
@@ -28,18 +27,16 @@ from bot.runtime.model import open_models
 from bot.runtime.ports import NO_PORTS, Ports, serving
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
-from bot.runtime.sweep import sweep, tidy
 from bot.shops.shops import open_stripe
 from bot.slack import startup
 from bot.slack.blocks import message, plain
 from bot.slack.catch_up import History
-from bot.slack.client import Connection, listening, listening_on, open_client
+from bot.slack.client import listening, listening_on, open_client
 from bot.slack.directory import Directory
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
-from bot.store import bookmarks, erasing, outbox
-from bot.store.backend import Unavailable
+from bot.store import outbox
 from bot.store.database import (
     Advance,
     CatchUp,
@@ -55,40 +52,8 @@ from bot.store.database import (
 )
 from bot.workflows.runner import WorkflowRunner
 
-log = structlog.get_logger()
-
 THREADS = 100
 """For a team's sync nodes and tools. With the default handful, a few slow ones would hold up all the rest."""
-
-
-@dataclass
-class Bot:
-    db: Database
-    live: LiveConfig
-    teams: Teams
-    lanes: Lanes
-    resources: Resources
-    reloader: Reloader
-    health: Health
-    connection: Connection
-    _caught_up_on: object = None
-
-    async def sweep(self) -> None:
-        try:
-            if (connection := await self.connection()) not in (None, self._caught_up_on):
-                await self.db.run(bookmarks.fall_behind)
-                self._caught_up_on = connection
-            if self.db.backend.is_shared:  # another replica may have taken a command that changes the config
-                await self.db.read(self.live.refresh)
-            await sweep(self.db, self.live.current, self.teams, self.lanes)
-            self.health.swept_at = self.db.clock()
-        except Unavailable as error:
-            log.warning("sweep_put_off", cause=repr(error))
-
-    async def tidy(self) -> None:
-        await self.db.run(tidy)
-        while await self.db.run(erasing.expire_some, self.live.current.retention.conversations):
-            pass
 
 
 @asynccontextmanager

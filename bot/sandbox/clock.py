@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from bot.runtime.wiring import Bot
+from bot.runtime.bot import Bot
 from bot.store.database import system_clock
 
 SETTLE_SECONDS = 1

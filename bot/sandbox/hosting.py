@@ -12,7 +12,8 @@ from pydantic import SecretStr
 from bot.config.environment import SQLITE, Settings
 from bot.config.schema import Config
 from bot.errors import SignoffError
-from bot.runtime.wiring import Bot, running
+from bot.runtime.bot import Bot
+from bot.runtime.wiring import running
 from bot.sandbox import guard, sample
 from bot.sandbox.slack.stand_in import StandIn
 
