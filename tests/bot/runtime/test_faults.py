@@ -266,3 +266,18 @@ async def test_a_private_note_that_is_stuck_holds_up_nothing_else_in_the_channel
         await shop.approve(user, card)
     await shop.command(ADMIN, "pause")
     assert (shop.whispers(MAX), len(shop.announced(CHANGED))) == ([], 1)
+
+
+async def test_a_reply_that_is_also_sent_to_the_channel_is_answered_once_in_its_thread(shop):
+    shop.model.will(says("Go on."), says("Restart it."))
+    thread = await shop.write(ANN, "It crashes")
+    await shop.write(ANN, "On Mondays", thread, subtype="thread_broadcast")
+    await shop.start()
+    assert shop.answers(thread) == ["Go on.", "Restart it."]
+
+
+async def test_a_models_name_doesnt_move_it_to_an_api_that_its_server_may_lack(closed_shop):
+    closed_shop.environment["OPENAI_MODEL"] = "gpt-5-pro"
+    await closed_shop.start()
+    closed_shop.model.will(says("Restart it."))
+    assert closed_shop.answers(await closed_shop.write(ANN, "It crashes")) == ["Restart it."]
