@@ -113,7 +113,7 @@ def export(tx: Tx, with_words: bool = False, only: Filter = EVERYTHING) -> Itera
         rows = rows.where(audit.c.at < only.before)
     if only.person:  # what they did, what names them, and what came of their requests
         theirs = audit.c.request_id.in_(select(requests.c.id).where(requests.c.requester == only.person))
-        named = cast(audit.c.detail, Text).regexp_match(rf"\b{only.person}\b")
+        named = cast(audit.c.detail, Text).regexp_match(rf"\W{only.person}\W")  # PostgreSQL's \b is a backspace
         rows = rows.where(or_(audit.c.actor == only.person, theirs, named))
     if only.order_id:
         rows = rows.where(func.lower(func.ltrim(audit.c.order_id, "# ")) == func.lower(only.order_id.lstrip("# ")))

@@ -105,3 +105,11 @@ async def test_a_conversation_keeps_one_checkpoint_and_remembers_through_it(shop
     assert len(await asyncio.to_thread(list, saver.list({"configurable": config}))) == 1
     if shop.bot.db.backend.is_shared:
         assert shop.query("SELECT count(*) FROM checkpoint_blobs WHERE channel = 'messages'") == [(1,)]
+
+
+async def test_the_audit_log_finds_a_person_who_is_only_named_in_a_row(place):
+    with closing(Database(place)) as db:
+        for deputy in ("UMAY", "UMAYA"):
+            await db.run(audit.record, "went_away", "UMAX", deputy=deputy)
+        rows = await db.read(lambda tx: list(audit.export(tx, only=audit.Filter(person="UMAY"))))
+    assert [row["detail"] for row in rows] == [{"deputy": "UMAY"}]
