@@ -73,7 +73,10 @@ def copy(url: str) -> None:
     from bot.workflows import loading
 
     existing_database()
-    classes = loading.own_classes(load_config())
+    config = load_config()
+    for path in config.own_graphs:  # which imports their classes
+        loading.load_own(path, config)
+    classes = loading.own_classes(config)
     with database() as source:
         if source.backend.is_shared or not url.startswith(POSTGRES):
             raise SignoffError("DATABASE_URL must still name the SQLite file, and URL must begin with postgresql://.")

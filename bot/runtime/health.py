@@ -30,8 +30,11 @@ class Health:
         self._db, self._connection = db, connection
         self.swept_at = db.clock()
 
-    def routes(self) -> list[web.RouteDef]:
-        return [web.get("/healthz", self._alive), web.get("/readyz", self._ready), web.get("/metrics", self._metrics)]
+    def app(self) -> web.Application:
+        app = web.Application()
+        for path, handler in (("/healthz", self._alive), ("/readyz", self._ready), ("/metrics", self._metrics)):
+            app.router.add_get(path, handler)
+        return app
 
     async def _alive(self, request: web.Request) -> web.Response:
         """No more than that the process answers. A restart wouldn't bring Slack or the database back."""

@@ -122,7 +122,7 @@ async def running(
         )
         health, reloader = Health(db, connection), Reloader(db, live, client, resources, tell_admins)
         if ports.health:
-            await stack.enter_async_context(serving(health.routes(), ports.host, ports.health))
+            await stack.enter_async_context(serving(health.app(), ports.host, ports.health))
 
         bot = Bot(db, live, teams, lanes, resources, reloader, health, connection)
         bot.lanes.wake(Review())

@@ -1,6 +1,5 @@
 """The bot and the stand-in for Slack, running together on loopback with data of their own."""
 
-import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -11,8 +10,8 @@ from pydantic import SecretStr
 
 from bot.config.environment import SQLITE, Settings
 from bot.config.schema import Config
-from bot.errors import SignoffError
 from bot.runtime.bot import Bot
+from bot.runtime.ports import serving
 from bot.runtime.wiring import running
 from bot.sandbox import guard, sample
 from bot.sandbox.slack.stand_in import StandIn
@@ -34,7 +33,8 @@ async def hosted(
     also_serve(app)
 
     async with AsyncExitStack() as stack:
-        address = await stack.enter_async_context(_on_loopback(app, port))
+        server = serving(app, "127.0.0.1", port, shutdown_seconds=0.1, fix=" Leave out --port for a free one.")
+        address = f"http://127.0.0.1:{await stack.enter_async_context(server)}/"
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="signoff-demo-")))
         database = folder / "data" / "signoff.db"
         # Unlike the constructor, this reads neither the environment nor .env: all else keeps its default.
@@ -49,18 +49,3 @@ async def hosted(
         )
         sample.import_orders(database, customers)
         yield address, await stack.enter_async_context(running(settings, config_in(folder), slack.workspace.clock))
-
-
-@asynccontextmanager
-async def _on_loopback(app: web.Application, port: int) -> AsyncIterator[str]:
-    server = web.AppRunner(app, shutdown_timeout=0.1, access_log=None)
-    await server.setup()
-    try:
-        try:
-            await web.TCPSite(server, "127.0.0.1", port).start()
-        except OSError as error:
-            cause = os.strerror(error.errno or 0)
-            raise SignoffError(f"Can't listen on port {port}: {cause}. Leave out --port for a free one.") from None
-        yield f"http://127.0.0.1:{server.addresses[0][1]}/"
-    finally:
-        await server.cleanup()

@@ -64,5 +64,7 @@ async def listening_on(app: AsyncApp, host: str, port: int) -> AsyncIterator[Con
     async def connection() -> object:
         return port
 
-    async with serving([web.post(EVENTS_PATH, handle)], host, port):
+    endpoint = web.Application()
+    endpoint.router.add_post(EVENTS_PATH, handle)
+    async with serving(endpoint, host, port):
         yield connection

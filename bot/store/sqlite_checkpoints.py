@@ -43,24 +43,10 @@ class SqliteCheckpoints(SqliteSaver, Checkpoints):
         return found
 
     async def keep_only(self, thread_id: str, checkpoint_id: str) -> None:
-        def prune() -> None:
-            with self.cursor() as cursor:
-                for table in ("checkpoints", "writes"):
-                    statement = f"DELETE FROM {table} WHERE thread_id = ? AND checkpoint_id <> ?"
-                    cursor.execute(statement, (thread_id, checkpoint_id))
-
-        self._last_saved.pop(thread_id, None)
-        await self._off_loop(prune)
+        await self._prune(":kept", thread=thread_id, kept=checkpoint_id)
 
     async def keep_latest(self, thread_id: str) -> None:
-        def prune() -> None:
-            with self.cursor() as cursor:
-                for table in ("writes", "checkpoints"):
-                    older = f"thread_id = :id AND checkpoint_id NOT IN ({LATEST_OF_EACH_GRAPH.format(':id')})"
-                    cursor.execute(f"DELETE FROM {table} WHERE {older}", {"id": thread_id})
-
-        self._last_saved.pop(thread_id, None)
-        await self._off_loop(prune)
+        await self._prune(LATEST_OF_EACH_GRAPH.format(":thread"), thread=thread_id)
 
     def for_workflow(self, classes: Collection[tuple[str, str]]) -> Self:
         clone = copy.copy(self)
@@ -98,6 +84,16 @@ class SqliteCheckpoints(SqliteSaver, Checkpoints):
     async def adelete_thread(self, thread_id: str) -> None:
         self._last_saved.pop(thread_id, None)
         await self._off_loop(self.delete_thread, thread_id)
+
+    async def _prune(self, kept_ids: str, **values: str) -> None:
+        def prune() -> None:
+            with self.cursor() as cursor:
+                for table in ("writes", "checkpoints"):
+                    others = f"thread_id = :thread AND checkpoint_id NOT IN ({kept_ids})"
+                    cursor.execute(f"DELETE FROM {table} WHERE {others}", values)
+
+        self._last_saved.pop(values["thread"], None)
+        await self._off_loop(prune)
 
     async def _off_loop(self, function: Callable[..., T], *args: Any) -> T:
         try:

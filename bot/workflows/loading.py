@@ -43,7 +43,7 @@ def load(
     workflows: dict[str, Workflow | None] = {}
     for name in sorted(set(config.channels.values()) - {SUPPORT}):
         workflows[name] = None
-        if graph := _own(name, config) if name in config.own_graphs else _shipped(name, config, models, tools):
+        if graph := load_own(name, config) if name in config.own_graphs else _shipped(name, config, models, tools):
             # A step of travel is one short call to the model. Any other may be a long piece of writing.
             patience = config.limits.model_timeout if name == TRAVEL else config.limits.step_timeout
             graph = graph.copy({"step_timeout": graph.step_timeout or patience.total_seconds()})
@@ -65,8 +65,8 @@ def _tools_in(workflows: Mapping[str, Workflow | None]) -> set[str]:
 
 
 def own_classes(config: Config) -> set[tuple[str, str]]:
-    """The classes that a team's state may hold: those that are imported with its graphs, and are made to hold data."""
-    if not [_own(path, config) for path in config.own_graphs]:
+    """The classes that a team's state may hold: those that are imported already, and are made to hold data."""
+    if not config.own_graphs:
         return set()
     modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
     classes = {value for module in modules for value in list(module.values()) if issubclass(type(value), type)}
@@ -106,7 +106,7 @@ def _stages(config: Config) -> Iterator[pipeline.Stage]:
         yield stage
 
 
-def _own(path: str, config: Config) -> Graph:
+def load_own(path: str, config: Config) -> Graph:
     try:
         found = user_code.load(path, config.file.parent)
         graph = found.compile() if isinstance(found, StateGraph) else found

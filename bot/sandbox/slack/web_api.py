@@ -12,7 +12,6 @@ from bot.sandbox.slack.socket_mode import Socket
 from bot.sandbox.slack.workspace import BOT, BOT_ID, TEAM, Home, Json, Message, SlackError, Workspace, direct_channel
 
 HISTORY = {"channel": "channels:history", "group": "groups:history", "im": "im:history"}
-CHANNELS = ["channel", "group"]
 READ = {"channel": "channels:read", "group": "groups:read", "im": "im:read"}
 SCOPES: dict[str, str | dict[str, str] | None] = {
     "apps.connections.open": None,
@@ -71,13 +70,8 @@ class WebApi:
             raise SlackError("invalid_auth")
         scope = SCOPES[method]
         if isinstance(scope, dict):
-            kinds = (
-                [self._kind(args["channel"])]
-                if "channel" in args
-                else ["im"]
-                if args.get("types") == "im"
-                else CHANNELS
-            )
+            listed = ["im"] if args.get("types") == "im" else ["channel", "group"]
+            kinds = [self._kind(args["channel"])] if "channel" in args else listed
             needed = {scope.get(kind) for kind in kinds}
         else:
             needed = {scope} if scope else set()
