@@ -1,6 +1,7 @@
 """What a workflow can ask of Signoff beyond a plain `interrupt`. Your own graphs can use it too."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypedDict, cast
 
@@ -9,6 +10,23 @@ from langgraph.config import get_config
 from langgraph.types import interrupt
 
 TOOL_CALL = "signoff_tool_call"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """With `interrupt(value, response_schema=Decision)`, a graph hears of a refusal too. It is true if approved."""
+
+    approved: bool
+    reviewer: str | None = None
+    """None if nobody decided: it expired, was withdrawn, or needed nobody."""
+    reason: str = ""
+
+    def __bool__(self) -> bool:
+        return self.approved
+
+    def __getitem__(self, name: str) -> Any:
+        """It reads like the dictionary that a plain interrupt gives."""
+        return vars(self)[name]
 
 
 class Outcome(TypedDict):

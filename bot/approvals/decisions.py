@@ -1,5 +1,6 @@
 """Deciding, by button or by command. Transactions are serial, so the first decision wins."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,7 +101,18 @@ def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, c
     ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refused):
         return ballot
-    request, approval = ballot.request, ballot.approval
+    if lacks_answer(ballot.request, words.about(tx, request_id)):
+        audit.record(tx, "decision_refused", user, ballot.request, cause="needs_answer")
+        return Refused("needs_answer", f"{request_id} asks for an answer. Give it with the button on its card.")
+    return vote_for(tx, ballot, comment)
+
+
+def lacks_answer(request: Request, written: Mapping[str, str]) -> bool:
+    return request.answer_schema is not None and "answer" not in written
+
+
+def vote_for(tx: Tx, ballot: Ballot, comment: str = "") -> Request:
+    request, approval, user = ballot.request, ballot.approval, ballot.user
     cast(tx, ballot, request, True, remarks.add(tx, request, "commented", user, comment) if comment else None)
     if ballot.electorate.votes_needed(approval.stage) == 1:
         records.pass_stage(tx, request, approval)

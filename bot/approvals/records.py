@@ -72,6 +72,10 @@ class Request:
         return self.terms.pause is not None and self.terms.pause.kind == "value"
 
     @property
+    def answer_schema(self) -> dict[str, Any] | None:
+        return self.terms.pause.answer_schema if self.terms.pause else None
+
+    @property
     def has_effect(self) -> bool:
         """If not, a graph is only told of the decision, and acts on it itself."""
         return self.terms.pause is None or self.terms.pause.kind == "tool"

@@ -76,7 +76,8 @@ def rule_on_call(
     by_default = _ask_a_person(config, why if pause.kind == "tool" else "The workflow asks for it.")
     ruling = _by_policy(config, [tool, pause.workflow], values, lambda: by_default)
     # A policy that frees a built-in tool counts on that tool's checks, which a graph's namesake doesn't make.
-    return by_default if tool in RESERVED and not ruling.stages else ruling
+    needs_a_person = tool in RESERVED or pause.answer_schema is not None
+    return by_default if needs_a_person and not ruling.stages else ruling
 
 
 def _by_policy(config: Config, tools: list[str], values: dict[str, Any], by_default: Callable[[], Ruling]) -> Ruling:

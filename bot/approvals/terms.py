@@ -58,6 +58,8 @@ class Pause(BaseModel, frozen=True):
     decision_schema: dict[str, Any] | None = None
     """What an edit must fit, if the graph says."""
     shows_result: bool = False
+    answer_schema: dict[str, Any] | None = None
+    """What an approver has to fill in, if the graph asks for more than yes or no."""
 
 
 class Terms(BaseModel, frozen=True):

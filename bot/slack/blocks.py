@@ -13,6 +13,7 @@ SECTION_CHARACTERS = 3000
 SECTIONS_PER_MESSAGE = 4
 """Slack takes about 13,000 characters of blocks in one."""
 TEXT_CHARACTERS = 40_000
+TEXT_BOX_CHARACTERS = 3000
 
 
 def plain_text(text: str) -> dict[str, Any]:
@@ -61,6 +62,12 @@ def field(name: str, label: str, element: dict[str, Any], hint: str, optional: b
 
 def text_box(longest: int) -> dict[str, Any]:
     return {"type": "plain_text_input", "multiline": True, "max_length": longest}
+
+
+def menu(labels: list[str]) -> dict[str, Any]:
+    """Its value is the place of the label that was chosen."""
+    options = [{"text": plain_text(label), "value": str(place)} for place, label in enumerate(labels)]
+    return {"type": "static_select", "options": options}
 
 
 def amount_box() -> dict[str, Any]:

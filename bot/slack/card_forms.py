@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from bot.approvals.decisions import lacks_answer
 from bot.approvals.records import Approval, Request
 from bot.approvals.remarks import REMARK_CHARACTERS
-from bot.slack.blocks import Block, View, amount_box, button, field, form, marked, text_box
+from bot.slack import answer_form, card_texts
+from bot.slack.blocks import TEXT_BOX_CHARACTERS, Block, View, amount_box, button, field, form, marked, text_box
 from bot.slack.text import escape
 
-APPROVE, REJECT, LOWER, EDIT, ASK, COMMENT = "approve", "reject", "lower", "edit", "ask", "comment"
+APPROVE, ANSWER, REJECT, LOWER, EDIT, ASK, COMMENT = "approve", "answer", "reject", "lower", "edit", "ask", "comment"
 """Each is a button's action, and the id of its form."""
 
 HOME = "home"
-EDIT_CHARACTERS = 3000
-"""The most that Slack puts in a text box."""
 
 
 class Target(NamedTuple):
@@ -36,20 +36,25 @@ class Target(NamedTuple):
 
 def buttons(request: Request, approval: Approval, written: Mapping[str, str]) -> Block:
     value = f"{request.id}/{approval.stage}"
-    elements = [
-        button(APPROVE, f"Approve {request.refund.shown_amount}" if request.refund else "Approve", value, "primary"),
-        button(REJECT, "Reject…", value, "danger"),
-    ]
+    action, label = APPROVE, f"Approve {request.refund.shown_amount}" if request.refund else "Approve"
+    if lacks_answer(request, written):
+        action, label = ANSWER, "Approve with an answer…"
+    elements = [button(action, label, value, "primary"), button(REJECT, "Reject…", value, "danger")]
     elements += [button(LOWER, "Lower amount…", value)] if request.refund else []
-    if request.terms.pause and request.terms.pause.can_edit and len(written.get("requested", "")) <= EDIT_CHARACTERS:
+    fits_a_form = len(written.get("requested", "")) <= TEXT_BOX_CHARACTERS
+    if request.terms.pause and request.terms.pause.can_edit and fits_a_form:
         elements.append(button(EDIT, "Edit…", value))
     elements += [button(ASK, f"Ask {request.role}…", value)] if request.thread else []
     return {"type": "actions", "elements": [*elements, button(COMMENT, "Comment…", value)]}
 
 
-def form_for(action: str, request: Request, target: Target, arguments: str) -> View:
+def form_for(action: str, request: Request, target: Target, written: Mapping[str, str]) -> View:
+    heading = marked(f"*{escape(request.title)}*")
+    if action == ANSWER:
+        blocks = [heading, *card_texts.on_card(request, written), *answer_form.draw(request.answer_schema or {})]
+        return form(action, "Answer and approve", "Approve", str(target), *blocks)
     reader = f"The {request.role} will read this."
-    as_they_are = text_box(EDIT_CHARACTERS) | {"initial_value": arguments}
+    as_they_are = text_box(TEXT_BOX_CHARACTERS) | {"initial_value": written.get("requested", "")}
     for_the_team = text_box(REMARK_CHARACTERS), f"For the team alone. The {request.role} and the agents never see it."
     forms = {
         REJECT: ("Reject request", "Reject", [field("reason", "Reason", text_box(REMARK_CHARACTERS), reader)]),
@@ -78,4 +83,4 @@ def form_for(action: str, request: Request, target: Target, arguments: str) -> V
         COMMENT: ("Add a comment", "Comment", [field("comment", "Comment", *for_the_team)]),
     }
     title, submit, fields = forms[action]
-    return form(action, title, submit, str(target), marked(f"*{escape(request.title)}*"), *fields)
+    return form(action, title, submit, str(target), heading, *fields)

@@ -26,9 +26,13 @@ def texts(request: Request, written: Mapping[str, str]) -> dict[str, str]:
         and only.strip()
     ):
         heading, value = f"{'The' if request.is_plain else 'With exactly this'} {next(iter(value))[:100]}", only
-    # Several arguments are shown as JSON, so that no value can pose as another.
-    text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
-    return {heading: text} | {title: note for title, note in notes.items() if title != heading}
+    shown = {heading: _as_text(value)} | {title: note for title, note in notes.items() if title != heading}
+    return shown | ({"With this answer": _as_text(json.loads(written["answer"]))} if "answer" in written else {})
+
+
+def _as_text(value: object) -> str:
+    """Several values are shown as JSON, so that none can pose as another."""
+    return value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
 
 
 def on_card(request: Request, written: Mapping[str, str]) -> list[Block]:

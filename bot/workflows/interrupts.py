@@ -10,6 +10,8 @@ from pydantic_core import to_jsonable_python
 
 from bot.approvals.terms import Pause
 from bot.json_schema import problem_with
+from bot.workflows import responses
+from bot.workflows.responses import Stopped
 from graphs.sign_off import TOOL_CALL, Outcome
 
 MOST_NOTES = 4
@@ -18,10 +20,6 @@ WITHOUT_A_REASON = {"expired": "It expired before anyone decided.", "withdrawn":
 
 class CantGoOn(Exception):
     """It fails the run. Its text says why, for the thread."""
-
-
-class Stopped(Exception):
-    """It wasn't approved, and the graph takes no other answer."""
 
 
 class Ask(BaseModel, frozen=True):
@@ -34,12 +32,15 @@ class Ask(BaseModel, frozen=True):
     version: int | None = None
     decisions: list[str] = []
     """For a call from `HumanInTheLoopMiddleware`, those that it takes."""
+    response_schema: dict[str, Any] | None = None
+    """For a plain interrupt."""
 
 
 @dataclass(frozen=True)
 class Answer:
     outcome: Outcome
     edited: dict[str, Any] | None = None
+    filled_in: Any = None
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def read(workflow: str, interrupt: Interrupt[Any]) -> Question:
                 kind for kind in ("approve", "edit", "reject") if not problem_with({"type": kind, **sample}, schema)
             ]
             return Question(interrupt.id, [_action(workflow, value, taken, schema)])
-    return Question(interrupt.id, [Ask(tool=workflow, arguments=value, pause=Pause(workflow=workflow, kind="value"))])
+    declared = interrupt.response_schema if isinstance(interrupt.response_schema, dict) else None
+    pause = Pause(workflow=workflow, kind="value", answer_schema=responses.to_fill_in(declared))
+    return Question(interrupt.id, [Ask(tool=workflow, arguments=value, pause=pause, response_schema=declared)])
 
 
 def _action(workflow: str, action: dict[str, Any], decisions: list[str], schema: dict[str, Any] | None = None) -> Ask:
@@ -90,7 +93,9 @@ def _value(ask: Ask, answer: Answer) -> Any:
     if ask.pause.kind == "tool":
         return outcome
     if ask.pause.kind == "value":
-        return {"approved": approved, "reviewer": outcome["reviewer"], "reason": reason}
+        if approved and ask.pause.answer_schema is not None and answer.filled_in is None:
+            raise CantGoOn("it was approved without the answer that it asks for")
+        return responses.response(ask.response_schema, approved, outcome["reviewer"], reason, answer.filled_in)
     if not approved:
         if "reject" not in ask.decisions:
             raise Stopped

@@ -147,4 +147,5 @@ def _answer_from(tx: Tx, request: Request) -> Answer:
         reason=written.get("rejected", ""),
         stage=(request.terms.stages[len(reached) - 1].name or f"stage {len(reached)}") if reached else "",
     )
-    return Answer(outcome, json.loads(written["requested"]) if request.terms.original else None)
+    edited = json.loads(written["requested"]) if request.terms.original else None
+    return Answer(outcome, edited, json.loads(written.get("answer", "null")))

@@ -27,8 +27,9 @@ from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.runs import Run
 from bot.workflows import interrupts, pauses, showing
-from bot.workflows.interrupts import CantGoOn, Question, Stopped
+from bot.workflows.interrupts import CantGoOn, Question
 from bot.workflows.loading import Workflow
+from bot.workflows.responses import Stopped
 
 log = structlog.get_logger()
 

@@ -9,13 +9,13 @@ from pydantic_core import from_json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import amendments, decisions, finance, questions, records, unknown
+from bot.approvals import amendments, answers, decisions, finance, questions, records, unknown
 from bot.approvals.decisions import Ballot, Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Teams
-from bot.slack import card_forms, home, payout_cards, unknown_cards
+from bot.slack import answer_form, card_forms, home, payout_cards, unknown_cards
 from bot.slack.blocks import entered, note
-from bot.slack.card_forms import APPROVE, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
+from bot.slack.card_forms import ANSWER, APPROVE, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
 from bot.slack.commands.dispatch import Commands
 from bot.slack.listeners import Payload
 from bot.slack.text import as_typed
@@ -46,6 +46,7 @@ def listen(
         await report(user, target, await teams.run(decisions.approve, user, target.request_id, target.stage))
         await ack()
 
+    @app.action(ANSWER)
     @app.action(REJECT)
     @app.action(LOWER)
     @app.action(EDIT)
@@ -57,13 +58,13 @@ def listen(
         if name == COMMENT:
             result = await teams.run(questions.may_comment, user, target.request_id)
         else:
-            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, name in (LOWER, EDIT))
+            to_approve = name in (ANSWER, LOWER, EDIT)
+            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, to_approve)
         if isinstance(result, Refused):
             await report(user, target, result)
         else:
             request = result.request if isinstance(result, Ballot) else result
-            arguments = (await db.read(words.about, request.id)).get("requested", "")
-            view = card_forms.form_for(name, request, target, arguments)
+            view = card_forms.form_for(name, request, target, await db.read(words.about, request.id))
             await client.views_open(trigger_id=body["trigger_id"], view=view)
         await ack()
 
@@ -81,6 +82,18 @@ def listen(
         else:
             act = decisions.reject if view["callback_id"] == REJECT else questions.ask
             await report(user, target, await teams.run(act, user, target.request_id, target.stage, text))
+        await ack()
+
+    @app.view(ANSWER)
+    async def on_answer(ack: AsyncAck, body: Payload, view: Payload) -> None:
+        user, target = body["user"]["id"], Target.parse(view["private_metadata"])
+        request = await db.read(records.get, target.request_id)
+        try:
+            answer = answer_form.read(request.answer_schema or {}, entered(view))
+        except answer_form.BadAnswer as bad:
+            await ack(response_action="errors", errors=bad.errors)
+            return
+        await report(user, target, await teams.run(answers.approve_with, user, request.id, target.stage, answer))
         await ack()
 
     @app.view(LOWER)

@@ -22,7 +22,7 @@ ran = []
 def asks(side):
     def node(state):
         question = f"{state['messages'][-1].text}-{side}"
-        if interrupt(question)["approved"]:
+        if interrupt(question, response_schema=bool):
             ran.append(question)
     return node
 

@@ -18,7 +18,7 @@ def blocks(page, language):
 
 
 async def test_from_ten_lines_to_a_card(closed_shop, module, cli):
-    shop, (graph, _), (channel, rule) = closed_shop, blocks("own-graphs.md", "python"), blocks("own-graphs.md", "toml")
+    shop, graph, (channel, rule) = closed_shop, blocks("own-graphs.md", "python")[0], blocks("own-graphs.md", "toml")
     module("deploys", graph)
     config = {"channels": channel.replace("C0DEPLOYS", FLOW), "tables": rule.replace("U0DIRECTOR", DIRECTOR)}
     shop.configure(**config)
@@ -34,9 +34,18 @@ async def test_from_ten_lines_to_a_card(closed_shop, module, cli):
     assert f"*Waiting for* <@{DIRECTOR}>" in shown(shop.card)
 
 
+async def test_hearing_a_refusal(closed_shop, module):
+    shop, (first, second, _) = closed_shop, blocks("own-graphs.md", "python")
+    module("deploys", first.replace("graph = ", f"{second}\ngraph = "))
+    await shop.start_workflow("deploys:graph")
+    thread = await shop.begin("build 42")
+    await shop.reject(MAY, "Not on Friday")
+    assert shop.answers(thread)[-1] == "Held back: Not on Friday"
+
+
 async def test_the_agent(closed_shop, module):
     shop = closed_shop
-    module("invoices", blocks("own-graphs.md", "python")[1])
+    module("invoices", blocks("own-graphs.md", "python")[2])
     with mock.patch.dict(os.environ, shop.environment):
         await shop.start_workflow("invoices:agent")
     shop.model.will(calls("pay_invoice", number="N-1", amount=5), says("Paid."))

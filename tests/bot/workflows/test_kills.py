@@ -116,7 +116,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
 
 def ask(state):
-    answers = [interrupt(question)["approved"] for question in ("First?", "Second?")]
+    answers = [interrupt(question, response_schema=bool) for question in ("First?", "Second?")]
     return {"messages": [("assistant", f"{len(state['messages'])} message: {answers}")]}
 
 inner = StateGraph(MessagesState).add_node(ask).add_edge(START, "ask").compile()

@@ -13,7 +13,7 @@ from typing import Annotated, TypedDict
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Send, interrupt
-from graphs.sign_off import run_tool
+from graphs.sign_off import Decision, run_tool
 
 ran = []
 
@@ -22,9 +22,9 @@ def say(text):
 
 def asks(question):
     def node(state):
-        decision = interrupt(question)
+        decision = interrupt(question, response_schema=Decision)
         ran.append((question, decision["approved"]))
-        return say(decision)
+        return say(vars(decision))
     return node
 
 def line(*nodes, state=MessagesState):
@@ -39,7 +39,7 @@ def fan(*nodes):
 ECHO = """
 def echo(state):
     said = state["messages"][-1].text
-    return say(f"{said}: {interrupt(said)['approved']}")
+    return say(f"{said}: {interrupt(said, response_schema=bool)}")
 
 graph = line(echo)
 """
@@ -73,7 +73,7 @@ async def test_an_interrupt_is_a_card_and_the_decision_resumes_it_after_a_restar
     assert (len(ran), len(shop.posts(APPROVALS)), shop.query("SELECT * FROM runs")) == (1, 1, [])
 
 
-async def test_rejection_expiry_and_withdrawal_all_resume_it_unapproved(shop, bind):
+async def test_rejection_expiry_and_withdrawal_all_resume_a_declared_decision(shop, bind):
     await bind("graph = line(asks('Deploy?'))")
     rejected = await shop.begin("Ship it")
     await shop.reject(MAY, "Not on Friday")
@@ -111,7 +111,9 @@ async def test_parallel_and_nested_interrupts_each_get_a_card_and_a_click_decide
 
 
 async def test_two_interrupts_in_one_node_are_two_decisions(shop, bind):
-    await bind("graph = line(line(lambda state: say([interrupt('Sure?')['approved'] for _ in range(2)])).compile())")
+    await bind(
+        "graph = line(line(lambda state: say([interrupt('Sure?', response_schema=bool) for _ in range(2)])).compile())"
+    )
     thread = await shop.begin("Go")
     first = shop.card
     await shop.approve(MAY, first)
