@@ -10,6 +10,7 @@ from langgraph.config import get_config
 from langgraph.types import interrupt
 
 TOOL_CALL = "signoff_tool_call"
+RESULT_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Decision:
 class Outcome(TypedDict):
     state: Literal["done", "failed", "rejected", "expired", "withdrawn", "invalid"]
     result: str
-    """What the tool returned, or why it failed or was invalid."""
+    """All that the tool returned, or why it failed or was invalid."""
     reviewer: str | None
     reason: str
     stage: str
@@ -54,6 +55,11 @@ def run_tool(
     """
     call = {"name": name, "args": dict(arguments), "notes": dict(notes), "version": version}
     return cast(Outcome, interrupt({"type": TOOL_CALL, **call, "show_result": show_result}))
+
+
+def abridged(result: str) -> str:
+    """Cut a tool's result to what a model is shown of it."""
+    return result if len(result) <= RESULT_CHARACTERS else f"{result[:RESULT_CHARACTERS]}… (the rest is left out)"
 
 
 def local_time() -> datetime:

@@ -17,7 +17,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from pydantic import BaseModel, Field
 
-from graphs.sign_off import had_to_wait, local_time, run_tool, written
+from graphs.sign_off import abridged, had_to_wait, local_time, run_tool, written
 
 FLIGHT, HOTEL = "buy_airplane_ticket", "book_hotel"
 TOOLS = {"flight": FLIGHT, "hotel": HOTEL}
@@ -129,8 +129,8 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
         if outcome["state"] == "invalid":
             return go_on(f"Error: {outcome['result']}")
         if outcome["state"] == "done":
-            booking = Booking(step=step, arguments=call["args"], result=outcome["result"])
-            return go_on(outcome["result"], bookings=[booking], booked_in_step=state["booked_in_step"] + 1)
+            booking = Booking(step=step, arguments=call["args"], result=abridged(outcome["result"]))
+            return go_on(booking["result"], bookings=[booking], booked_in_step=state["booked_in_step"] + 1)
         news = stop(f"Not booked: {outcome['state']}. {outcome['reason'] or outcome['result']}")
         return Command(update={"messages": news, "steps": [], "offered_hotel": len(state["steps"]) > 1}, goto="sum_up")
 

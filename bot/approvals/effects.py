@@ -46,7 +46,8 @@ class Effects:
             await self._db.run(results.fail, self._live.current, request, "the tool refused", str(refusal))
         except (Exception, SystemExit) as error:  # it may have done half of its work
             log.exception("tool_failed", tool=request.tool)
-            await self._db.run(unknown.report, self._live.current, request, f"it ended with {type(error).__name__}")
+            end = results.fail if tool.is_read_only else unknown.report
+            await self._db.run(end, self._live.current, request, *unknown.cause_of(error))
         else:
             await self._db.run(results.succeed, self._live.current, request, result)
 

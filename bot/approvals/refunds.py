@@ -79,7 +79,7 @@ class Refunds:
                 if isinstance(shop, Traceable):
                     raise
                 log.exception("payment_failed")
-                await self._db.run(unknown.report, config, request, f"it ended with {type(error).__name__}")
+                await self._db.run(unknown.report, config, request, *unknown.cause_of(error))
             else:
                 await self._record(request, shop, payment)
 

@@ -41,11 +41,15 @@ def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -
     audit.record(tx, f"{'refund' if request.refund else 'tool'}_failed", None, request, cause=why)
     if (refund := request.refund) and refund.in_shop_figure:  # what the shop reported was a refund of its own, then
         overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included=False, by=None)
-    why = f"{why}: {detail[:DETAIL_CHARACTERS].rstrip('.')}" if detail else why
+    why = with_detail(why, detail)
     words.keep(tx, request.id, "result", request.requester, _sentence(why))
     _end_badly(tx, config, request, State.FAILED, why, "high")
     if request.terms.pause and request.automatic:  # it has neither a card nor a ticket to show it
         outbox.post(tx, config.approvals.channel, staff_messages.failed(request, _sentence(why)))
+
+
+def with_detail(why: str, detail: str) -> str:
+    return f"{why}: {detail[:DETAIL_CHARACTERS].rstrip('.')}" if detail else why
 
 
 def expire(tx: Tx, config: Config, request: Request) -> None:

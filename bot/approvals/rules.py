@@ -22,6 +22,7 @@ IN_DOUBT = (
     "If it is another, less than this is left. Check in the shop."
 )
 BAD_ENDINGS = {State.REJECTED: "was rejected", State.LOWERED: "was lowered", State.EXPIRED: "expired"}
+DOUBTFUL_ENDINGS = {State.FAILED: "failed", State.UNKNOWN: "has an unknown outcome"}
 
 
 class Asked(NamedTuple):
@@ -43,8 +44,13 @@ def facts_of(tx: Tx, config: Config, account: Account, balance: Balance, amount:
     cautions = [*_cautions(tx, balance, amount)]
     cautions += ["It is the customer's first refund since an admin linked them."] if new_link else []
     cumulative = amount + balance.spent + ledger.spent_elsewhere(tx, account, balance.order)
-    in_doubt = balance.is_in_doubt(amount)
-    return Facts(cumulative=cumulative, cautions=tuple(cautions), paused=config.approvals.paused, in_doubt=in_doubt)
+    return Facts(
+        cumulative=cumulative,
+        cautions=tuple(cautions),
+        doubts=tuple(_doubts(balance)),
+        paused=config.approvals.paused,
+        in_doubt=balance.is_in_doubt(amount),
+    )
 
 
 def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: Callable[[], Decimal]) -> Ruling:
@@ -60,7 +66,7 @@ def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: 
     values = asked._asdict() | {"amount": float(asked.amount), "cumulative": float(facts.cumulative)}
     ruling = _by_policy(config, [REFUND], values, by_default)
     whatever_the_policy = ["Automatic refunds are paused."] if facts.paused or config.approvals.paused else []
-    if whatever_the_policy := whatever_the_policy + ([IN_DOUBT] if facts.in_doubt else []):
+    if whatever_the_policy := [*whatever_the_policy, *facts.doubts, *([IN_DOUBT] if facts.in_doubt else [])]:
         ruling = ruling if ruling.stages else _ask_a_person(config)
         return replace(ruling, reasons=(*ruling.reasons, *whatever_the_policy))
     return ruling
@@ -110,6 +116,12 @@ def _over_limit(config: Config, asked: Asked, cumulative: Decimal) -> Iterator[s
     elif cumulative > limit:
         total, most = (money.show(amount, asked.currency) for amount in (cumulative, limit))
         yield f"With earlier refunds it comes to {total}, over the limit of {most}."
+
+
+def _doubts(balance: Balance) -> Iterator[str]:
+    for ending, how in DOUBTFUL_ENDINGS.items():
+        if any(refund.state == ending for refund in balance.refunds):
+            yield f"An earlier refund on this order {how}. Check in the shop whether it was paid."
 
 
 def _cautions(tx: Tx, balance: Balance, amount: Decimal) -> Iterator[str]:

@@ -26,6 +26,8 @@ class Facts(BaseModel, frozen=True):
 
     cumulative: Decimal
     cautions: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Why the money may have gone back already. No policy frees such a refund."""
     paused: bool = False
     in_doubt: bool = False
 

@@ -14,6 +14,7 @@ from bot.slack import staff_messages, unknown_cards
 from bot.slack.text import escape, mention
 from bot.store import audit, named_posts, outbox
 from bot.store.database import Tx
+from bot.tools.own_tool import ReportedError
 
 Finding = Literal["happened", "try_again", "give_up"]
 
@@ -21,8 +22,17 @@ REMINDED_EVERY = timedelta(days=1)
 CONFIRMED = "The tool's answer was lost, but a person has confirmed that it was done."
 
 
-def report(tx: Tx, config: Config, request: Request, why: str) -> None:
+def cause_of(error: BaseException) -> tuple[str, str]:
+    """Say why a call ended, and what the tool itself said. Another exception's text might hold a secret."""
+    if isinstance(error, ReportedError):
+        return "the tool reported an error", str(error)
+    return f"it ended with {type(error).__name__}", ""
+
+
+def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
+    """`detail` is a tool's own words, which stay out of the audit log."""
     audit.record(tx, f"{'refund' if request.refund else 'tool'}_unknown", None, request, cause=why)
+    why = results.with_detail(why, detail)
     request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
     endings.end(tx, config, request, State.UNKNOWN, escape(f"Its outcome is unknown: {why}."))
     card = unknown_cards.to_settle(request, why, _whom(config, request))

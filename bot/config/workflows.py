@@ -22,11 +22,16 @@ REPLACEABLE = (LOOKUP, REFUND, TICKET)
 
 
 def tool_name(tool: str) -> str:
-    return re.split("[:/]", tool)[-1]
+    return re.split("[:/]", tool, maxsplit=1)[-1]
+
+
+def is_python(tool: str) -> bool:
+    """Tell "module:function" from "server/tool". A server's own name for a tool may hold either sign."""
+    return ":" in tool.partition("/")[0]
 
 
 def check_own_tool(tool: str) -> str:
-    if not re.fullmatch(r"[\w.]+:[A-Za-z]\w{0,63}|[\w-]+/[\w-]{1,64}", tool, re.ASCII):
+    if not re.fullmatch(r"[\w.]+:[A-Za-z]\w{0,63}|[\w-]+/\S{1,128}", tool, re.ASCII):
         raise ValueError(f'{tool!r} isn\'t a tool. Write "module:function" or "server/tool"')
     if (name := tool_name(tool)) not in REPLACEABLE and (name in RESERVED or name.startswith("transfer_to_")):
         raise ValueError(f"{tool!r} has the name of a built-in tool. Rename it")

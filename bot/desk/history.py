@@ -4,6 +4,7 @@ from itertools import groupby
 
 from bot.people.overheard import Line
 from graphs.desk.state import Message, from_desk, new_call
+from graphs.sign_off import abridged
 
 COLLEAGUE = "(A person on our team had this conversation, and wrote:)"
 
@@ -22,4 +23,7 @@ def with_overheard(lines: list[Line], customer: str, said: str | None) -> list[M
 def tool_result(tool: str, result: str) -> list[Message]:
     """A result has to answer a call, and the first call was answered with "submitted"."""
     call = new_call(f"result_of_{tool}"[:64], {})
-    return [from_desk("") | {"tool_calls": [call]}, {"role": "tool", "tool_call_id": call["id"], "content": result}]
+    return [
+        from_desk("") | {"tool_calls": [call]},
+        {"role": "tool", "tool_call_id": call["id"], "content": abridged(result)},
+    ]

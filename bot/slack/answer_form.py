@@ -14,7 +14,7 @@ MOST_FIELDS, MOST_OPTIONS, OPTION_CHARACTERS, LABEL_CHARACTERS = 20, 100, 75, 20
 
 
 class BadAnswer(Exception):
-    def __init__(self, errors: Mapping[str, str]) -> None:
+    def __init__(self, errors: dict[str, str]) -> None:
         self.errors = errors
         """By field."""
 

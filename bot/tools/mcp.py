@@ -1,7 +1,6 @@
 """The tools of a team's MCP servers."""
 
 import asyncio
-import json
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,11 +9,12 @@ from pydantic import ConfigDict, model_validator
 from sqlalchemy import select
 
 from bot.config.schema import Config
-from bot.config.workflows import tool_name
+from bot.config.workflows import TICKET, tool_name
 from bot.errors import SignoffError
 from bot.json_schema import problem_with
 from bot.store.database import Database, Tx, upsert
 from bot.store.tables import mcp_listings
+from bot.tools import mcp_results
 from bot.tools.mcp_session import Session, cause_of
 from bot.tools.own_tool import Caller, NotDone, OwnTool
 from graphs.desk.tools import TeamsTool
@@ -47,15 +47,7 @@ class McpTool(OwnTool):
             await asyncio.sleep(min(RETRY_SECONDS, self.session.seconds))
 
     async def _call(self, arguments: dict[str, Any], ours: dict[str, Any]) -> str:
-        result = await self.session.call(self.name, arguments | ours)
-        text = "\n".join(part.text if part.type == "text" else f"({part.type})" for part in result.content)
-        if not text and (structured := result.structuredContent):  # what isn't an object is wrapped in one
-            text = json.dumps(
-                structured["result"] if list(structured) == ["result"] else structured, ensure_ascii=False
-            )
-        if result.isError:
-            raise NotDone(text or "the tool reported an error")
-        return text
+        return mcp_results.read(await self.session.call(self.name, arguments | ours))
 
 
 @dataclass(frozen=True)
@@ -99,7 +91,7 @@ async def connect(config: Config, name: str, db: Database | None) -> Server:
 
 def _tool(session: Session, name: str, whole: dict[str, Any]) -> McpTool:
     ours = frozenset(whole.get("properties", ())).intersection(Caller._fields)
-    schema = whole | {
+    schema = {key: value for key, value in whole.items() if key != "readOnly"} | {
         "title": name,
         "properties": {key: value for key, value in whole.get("properties", {}).items() if key not in ours},
         "required": [key for key in whole.get("required", ()) if key not in ours],
@@ -121,7 +113,8 @@ def _tool(session: Session, name: str, whole: dict[str, Any]) -> McpTool:
                 raise ValueError(problem)
             return self
 
-    return McpTool(Arguments, ours, session, name)
+    # To open a ticket is an effect, whatever the server says. A refund never goes by this.
+    return McpTool(Arguments, ours, session, name, is_read_only=whole.get("readOnly") is True and name != TICKET)
 
 
 def _listing(tx: Tx, server: str) -> Listing | None:

@@ -47,11 +47,14 @@ class Session:
                 self._session = await self._while_held(asyncio.wait_for(opened, None))
 
     async def list_tools(self) -> dict[str, dict[str, Any]]:
-        """By name, the JSON schema of each tool's arguments, with the tool's description in it."""
+        """By name, the JSON schema of each tool's arguments, with the tool's `description` and `readOnly` in it."""
         await self.open()
         tools = await self._while_held(load_mcp_tools(self._session))
         return {
-            t.name: t.args_schema | {"description": t.description} for t in tools if isinstance(t.args_schema, dict)
+            tool.name: tool.args_schema
+            | {"description": tool.description, "readOnly": (tool.metadata or {}).get("readOnlyHint") is True}
+            for tool in tools
+            if isinstance(tool.args_schema, dict)
         }
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> CallToolResult:

@@ -2,12 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from graphs.desk.tools import TeamsTool
-
-RESULT_CHARACTERS = 4000
 
 
 class Caller(NamedTuple):
@@ -22,15 +20,21 @@ class NotDone(Exception):
     """The tool certainly had no effect. Its text says why. After any other exception, nobody knows."""
 
 
+class ReportedError(Exception):
+    """The tool says that something went wrong, but not that it did nothing. Its text is the tool's own."""
+
+
 @dataclass(frozen=True)
 class OwnTool(ABC):
     arguments: type[TeamsTool]
     """As the model sees them."""
     filled_in: frozenset[str]
+    is_read_only: bool = field(default=False, kw_only=True)
+    """If so, no way of failing leaves an effect in doubt."""
 
     async def call(self, arguments: Mapping[str, Any], caller: Caller) -> str:
         ours = {name: getattr(caller, name) for name in self.filled_in}
-        return (await self._call(dict(arguments), ours))[:RESULT_CHARACTERS]
+        return await self._call(dict(arguments), ours)
 
     async def reach(self) -> None:  # noqa: B027
         """Get ready for a call, or raise `NotDone`."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bot.config.schema import Config
-from bot.config.workflows import REPLACEABLE, TRAVEL, tool_name
+from bot.config.workflows import REPLACEABLE, TRAVEL, is_python, tool_name
 from bot.errors import SignoffError
 from bot.store.database import Database
 from bot.tools import built_ins, python
@@ -69,7 +69,7 @@ def _key(config: Config, name: str) -> str:
 
 
 def _find(reference: str, config: Config, offered: Mapping[str, OwnTool]) -> OwnTool:
-    if ":" in reference:
+    if is_python(reference):
         return python.load(reference, config.file.parent, config.limits.tool_timeout)
     if reference not in offered:
         raise SignoffError(f"No MCP server has the tool {reference}. There are: {', '.join(offered) or 'none'}.")

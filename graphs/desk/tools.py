@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+import zlib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import takewhile
@@ -22,6 +23,7 @@ ARGUMENT_CHARACTERS = 2500
 CALLS_IN_A_ROW = 3
 SUBMITTED = "Submitted, not done. You will be given its result."
 TRANSFER = "transfer_to_"
+FUNCTION_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
 Note = Annotated[str, AfterValidator(lambda text: text[:NOTE_CHARACTERS])]
 OrderId = Annotated[str, Field(min_length=1, max_length=ORDER_ID_CHARACTERS, description="As the customer wrote it")]
@@ -71,9 +73,10 @@ class Step:
 
     async def _run(self, call: ToolCall) -> str:
         try:
-            if call["name"] not in self.tools:
-                raise ToolError(f"there is no such tool. Yours are: {', '.join(self.tools)}.")
-            return await self.tools[call["name"]].model_validate(call["args"]).run(self, call["name"])
+            names = {_function_name(name, self.tools): name for name in self.tools}
+            if (name := names.get(call["name"])) is None:
+                raise ToolError(f"there is no such tool. Yours are: {', '.join(names)}.")
+            return await self.tools[name].model_validate(call["args"]).run(self, name)
         except ValidationError as error:
             return f"Error: nothing was done. {problems_in(error)}."
         except ToolError as error:
@@ -269,5 +272,20 @@ def transfer_to(handles: str) -> type[Tool]:
 
 
 def tool_schemas(tools: Mapping[str, type[Tool]]) -> list[dict[str, Any]]:
-    functions = (convert_to_openai_function(tool) | {"name": name} for name, tool in tools.items())
+    functions = (
+        convert_to_openai_function(tool) | {"name": _function_name(name, tools)} for name, tool in tools.items()
+    )
     return [{"type": "function", "function": function} for function in functions]
+
+
+def _function_name(name: str, others: Collection[str]) -> str:
+    """Spell a tool's name in a way that every model's API takes. MCP also allows dots, and twice the length."""
+    if FUNCTION_NAME.fullmatch(name):
+        return name
+    plain = _respelt(name)
+    is_taken = plain in TOOLS or any(other != name and _respelt(other) == plain for other in others)
+    return f"{plain[:55]}_{zlib.crc32(name.encode()):08x}" if is_taken or len(plain) > 64 else plain
+
+
+def _respelt(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]|^(?=[0-9-])", "_", name)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import uvicorn
 from mcp.server.fastmcp import FastMCP
+from mcp.types import CallToolResult, ToolAnnotations
 from starlette.responses import Response
 
 server = FastMCP("shop", log_level="ERROR")
@@ -18,11 +19,15 @@ async def effect(tool, **arguments):
     trouble = Path("next").read_text() if Path("next").exists() else ""
     Path("next").unlink(missing_ok=True)
     if trouble == "refuse":
-        raise ValueError("none left")
+        raise ValueError("NOTHING_DONE: none left")
     with Path("books").open("a") as books:
         print(json.dumps({"tool": tool, **arguments}), file=books)
     if trouble == "crash":
         os._exit(1)
+    if trouble == "time out":
+        raise TimeoutError("the bank didn't answer")
+    if trouble.startswith("say "):
+        return trouble.removeprefix("say ")
     if trouble == "hang":
         await asyncio.Event().wait()
     return f"REF{len(Path('books').read_text().splitlines())}"
@@ -56,6 +61,8 @@ async def apply_refund(order_id: str, amount: float, idempotency_key: str) -> st
 async def lookup_order(order_id: str) -> dict | None:
     """Look an order up."""
     order = {"order_id": "MC-5", "email": "ann@example.com", "total": 20.1, "currency": "usd", "status": "shipped"}
+    if order_id == "MC-6":
+        return order | {"items": [{"sku": f"SKU-{n}"} for n in range(1000)], "order_id": "MC-6"}
     return order | {"refunded": 5.1} if order_id == "MC-5" else None
 
 
@@ -63,6 +70,18 @@ async def lookup_order(order_id: str) -> dict | None:
 async def create_ticket(summary: str) -> str:
     """Open a ticket."""
     return await effect("ticket", summary=summary)
+
+
+@server.tool(name="stock.check/v2", annotations=ToolAnnotations(readOnlyHint=True))
+async def check_stock() -> str:
+    """Check the stock."""
+    return await effect("stock")
+
+
+@server.tool()
+async def get_invoice() -> CallToolResult:
+    """Give whatever the file `invoice` holds."""
+    return CallToolResult.model_validate_json(Path("invoice").read_text())
 
 
 def behind_token(app):
