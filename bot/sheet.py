@@ -11,6 +11,8 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
 NOT_UTF_8 = 'isn\'t UTF-8 text. In your spreadsheet, save it as "CSV UTF-8"'
 
+Lines = Iterator[tuple[int, list[str]]]
+"""The rows under a header, by the line on which each starts, as all their cells."""
 Rows = Iterator[tuple[int, dict[str, str]]]
 """Each row that holds anything, by the line on which it starts, as its cells in the known columns."""
 
@@ -35,7 +37,8 @@ class Sheet:
         self.required = required
 
     def rows(self, file: TextIO) -> Rows:
-        return read_csv(file, [self])[1]
+        header, lines = read_csv(file, [self])
+        return header.read(lines)
 
 
 class Header(NamedTuple):
@@ -86,7 +89,7 @@ def find_header(candidates: Iterable[tuple[int, list[str], str]], sheets: Sequen
     raise NoHeader(f"no header with {', '.join(missing)}. It needs the columns {', '.join(needed)}")
 
 
-def read_csv(file: TextIO, sheets: Sequence[Sheet]) -> tuple[Header, Rows]:
+def read_csv(file: TextIO, sheets: Sequence[Sheet]) -> tuple[Header, Lines]:
     top = [file.readline(csv.field_size_limit()) for _ in range(HEADER_WITHIN)]
     if "\0" in top[0]:
         raise SheetError(f"this {NOT_UTF_8}")
@@ -97,7 +100,7 @@ def read_csv(file: TextIO, sheets: Sequence[Sheet]) -> tuple[Header, Rows]:
     )
     header = find_header(candidates, sheets)
 
-    def lines() -> Iterator[tuple[int, list[str]]]:
+    def lines() -> Lines:
         file.seek(0)
         below = islice(file, header.line, None)
         reader, line = (
@@ -111,4 +114,4 @@ def read_csv(file: TextIO, sheets: Sequence[Sheet]) -> tuple[Header, Rows]:
         except csv.Error as error:
             raise SheetError(f"line {line}: {error}. Check its quotes") from None
 
-    return header, header.read(lines())
+    return header, lines()

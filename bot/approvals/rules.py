@@ -11,7 +11,7 @@ from bot.approvals.terms import Facts, Pause
 from bot.config.approvals import REFUND, Policy, Stage
 from bot.config.schema import Config
 from bot.config.workflows import RESERVED
-from bot.orders import ledger
+from bot.orders import ledger, twins
 from bot.orders.book import Account
 from bot.orders.ledger import DAY, PAID_OR_RESERVED, Balance, State
 from bot.store.database import Tx
@@ -47,7 +47,7 @@ def facts_of(tx: Tx, config: Config, account: Account, balance: Balance, amount:
     return Facts(
         cumulative=cumulative,
         cautions=tuple(cautions),
-        doubts=tuple(_doubts(balance)),
+        doubts=tuple(_doubts(tx, balance)),
         paused=config.approvals.paused,
         in_doubt=balance.is_in_doubt(amount),
     )
@@ -118,10 +118,12 @@ def _over_limit(config: Config, asked: Asked, cumulative: Decimal) -> Iterator[s
         yield f"With earlier refunds it comes to {total}, over the limit of {most}."
 
 
-def _doubts(balance: Balance) -> Iterator[str]:
+def _doubts(tx: Tx, balance: Balance) -> Iterator[str]:
     for ending, how in DOUBTFUL_ENDINGS.items():
         if any(refund.state == ending for refund in balance.refunds):
             yield f"An earlier refund on this order {how}. Check in the shop whether it was paid."
+    if twin := twins.refunded_twin(tx, balance.order):
+        yield f"Order {twin} may be the same purchase, and has had a refund or a dispute."
 
 
 def _cautions(tx: Tx, balance: Balance, amount: Decimal) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 import codecs
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,7 @@ from bot.terminal import counted, printable
 
 if TYPE_CHECKING:
     from bot.importing.merging import Change
+    from bot.importing.report import Report
 
 STEPS = 1000
 
@@ -45,11 +47,20 @@ def _currency(context: click.Context, parameter: click.Parameter, typed: str | N
     return typed and typed.upper()
 
 
-def _encoding(context: click.Context, parameter: click.Parameter, typed: str) -> str:
+def _encoding(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
     try:
-        b"".decode(codecs.lookup(typed).name), "x".encode(typed)
+        if typed is not None:
+            b"".decode(codecs.lookup(typed).name), "x".encode(typed)
     except LookupError:
-        raise click.BadParameter("write a name such as utf-16 or cp1252.") from None
+        raise click.BadParameter("write a name such as gbk or cp1251.") from None
+    return typed
+
+
+def _shop(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
+    from bot.orders.book import SHOP_NAME
+
+    if typed is not None and not SHOP_NAME.fullmatch(typed):
+        raise click.BadParameter("write up to 20 letters and digits, beginning with a letter, such as eu.")
     return typed
 
 
@@ -59,13 +70,15 @@ def _encoding(context: click.Context, parameter: click.Parameter, typed: str) ->
     "--map", "mapped", multiple=True, callback=_mapped, metavar="COLUMN=TITLE", help="A column's title in the file."
 )
 @click.option("--currency", callback=_currency, help="For a file that doesn't say.")
-@click.option("--encoding", default="utf-8-sig", callback=_encoding, help="For a CSV file that isn't UTF-8.")
+@click.option("--encoding", callback=_encoding, help="For a CSV file that isn't UTF-8, UTF-16 or Windows-1252.")
+@click.option("--shop", callback=_shop, metavar="NAME", help="For a second shop: its order 1001 becomes NAME/1001.")
+@click.option("--overwrite", is_flag=True, help="Let the file correct an order's owner, total or payment.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-def import_(file: Path, mapped: dict[str, str], currency: str | None, encoding: str, dry_run: bool) -> None:
+def import_(file: Path, dry_run: bool, **how: Any) -> None:
     """Add or update orders from a CSV or XLSX file. If any row is wrong, nothing is imported.
 
     It knows the exports of Shopify, WooCommerce and Stripe. Any other file needs the columns order_id, email, total,
-    currency and status, and may have tracking_number, created_at, refunded, payment_id and tier.
+    currency and status, and may have tracking_number, created_at, refunded, payment_status, payment_id and more.
     """
     from bot.cli.data import database
     from bot.importing.importer import Options, import_orders
@@ -74,7 +87,7 @@ def import_(file: Path, mapped: dict[str, str], currency: str | None, encoding: 
         database(or_scratch=dry_run) as db,
         click.progressbar(length=STEPS, label="Importing", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
     ):
-        options = Options(mapped, currency, encoding, dry_run, lambda share: bar.update(int(share * STEPS) - bar.pos))
+        options = Options(**how, dry_run=dry_run, on_progress=lambda share: bar.update(int(share * STEPS) - bar.pos))
         report = import_orders(db, file, options)
 
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -87,16 +100,37 @@ def import_(file: Path, mapped: dict[str, str], currency: str | None, encoding: 
         f"{'Would import' if dry_run else 'Imported'} {counted(report.orders, 'order')} from a {report.layout} file: "
         f"{report.added:,} new, {report.changed:,} changed, {same:,} the same."
     )
+    for remark in _remarks(report):
+        click.echo(printable(remark))
+
+
+def _remarks(report: "Report") -> Iterator[str]:
+    if report.skipped:
+        yield f"Skipped {counted(report.skipped, 'row')} that never became a charge."
     if report.without_email:
-        click.echo(f"{report.without_email:,} have no email, and are nobody's until an admin links them.")
+        yield f"No email, so nobody's until an admin links them: {counted(report.without_email, 'order')}."
     if report.unpaid:
-        click.echo(f"{report.unpaid:,} aren't paid, or not in full. Only what was paid can be refunded.")
-    for doubt in report.doubts:
-        click.echo(f"For the approvers to check: {printable(doubt)}")
+        yield f"Not paid, or not in full: {counted(report.unpaid, 'order')}. Only what was paid can be refunded."
+    if report.still_unpaid:
+        yield (
+            f"Still unpaid, because this file doesn't say otherwise: {counted(report.still_unpaid, 'order')}. "
+            "If they have been paid, say so in a column payment_status."
+        )
+    if report.need_a_person:
+        yield f"A status with which every refund needs a person: {counted(report.need_a_person, 'order')}."
+    if report.first_twins:
+        yield (
+            f"Warning: the book may already have the same purchase as {counted(report.twins, 'order')} of this file, "
+            f"such as {' and '.join(report.first_twins)}. Once one of a pair is refunded, the other needs a person."
+        )
+    if report.unread:
+        yield f"Not read, though they may be about dates, refunds or payment: {', '.join(report.unread[:20])}."
+    yield from (f"For the approvers to check: {doubt}" for doubt in report.doubts)
 
 
 def _describe(change: "Change") -> str:
     from bot import money
+    from bot.importing.rows import STORED
     from bot.store.columns import loaded_amount, loaded_instant
 
     def shown(name: str, value: object) -> str:
@@ -115,7 +149,7 @@ def _describe(change: "Change") -> str:
         )
     parts = [
         f"{name} {shown(name, was)} -> {shown(name, now)}"
-        for name, was, now in zip(new._fields, old, new, strict=True)
+        for name, was, now in zip(STORED, old, new, strict=False)
         if was != now
     ]
     parts += [

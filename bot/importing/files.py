@@ -9,23 +9,28 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bot.sheet import HEADER_WITHIN, Header, NoHeader, Rows, Sheet, SheetError, find_header, read_csv
+import chardet
+
+from bot.sheet import HEADER_WITHIN, Header, Lines, NoHeader, Sheet, SheetError, find_header, read_csv
 
 MOST_BYTES = 2 * 10**9
 """Of a workbook, once it is unpacked."""
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+"""Those in which Excel saves."""
+SAMPLE_BYTES = 2**24
 EXACT_DIGITS = 15
 """A spreadsheet keeps no more of a number."""
 
 
 class Table(NamedTuple):
     header: Header
-    rows: Rows
+    lines: Lines
     share_read: Callable[[int], float]
     """From 0 to 1, at a given line."""
 
 
 @contextmanager
-def open_table(path: Path, sheets: Sequence[Sheet], encoding: str) -> Iterator[Table]:
+def open_table(path: Path, sheets: Sequence[Sheet], encoding: str | None) -> Iterator[Table]:
     if path.suffix.lower() in (".xls", ".ods", ".numbers", ".zip"):
         raise SheetError(f"a {path.suffix} file can't be read. Save it as CSV or XLSX")
     if path.suffix.lower() in (".xlsx", ".xlsm"):
@@ -34,8 +39,14 @@ def open_table(path: Path, sheets: Sequence[Sheet], encoding: str) -> Iterator[T
         return
     size = _within_limit(path.stat().st_size)
     # A name or an address in another encoding does no harm. A cell that is read is checked.
-    with path.open(encoding=encoding, errors="replace", newline="") as file:
+    with path.open(encoding=encoding or _encoding_of(path), errors="replace", newline="") as file:
         yield Table(*read_csv(file, sheets), lambda line: os.lseek(file.fileno(), 0, os.SEEK_CUR) / size)
+
+
+def _encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        found = chardet.detect(file.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
+    return found["encoding"] or "utf-8"
 
 
 def _within_limit(size: int) -> int:
@@ -71,14 +82,14 @@ def _worksheet(worksheet: Any, sheets: Sequence[Sheet]) -> Table:
     height = worksheet.max_row or 2**20
     worksheet.reset_dimensions()  # some programs write wrong ones, and the rows past them would be lost
 
-    def lines() -> Iterator[tuple[int, list[str]]]:
+    def lines() -> Lines:
         with _reading_workbook():
             for line, values in enumerate(worksheet.iter_rows(values_only=True), 1):
                 yield line, list(map(_as_text, values))
 
     rest = lines()
     header = find_header(((line, titles, "") for line, titles in islice(rest, HEADER_WITHIN)), sheets)
-    return Table(header, header.read(rest), lambda line: line / height)
+    return Table(header, rest, lambda line: line / height)
 
 
 @contextmanager

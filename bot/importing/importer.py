@@ -4,112 +4,113 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from sqlalchemy import select
 
 from bot.errors import SignoffError
-from bot.importing import layouts, merging
-from bot.importing.files import Table, open_table
-from bot.importing.layouts import Cells, Layout
-from bot.importing.merging import Change
+from bot.importing import layouts, merging, unread, updates
+from bot.importing.files import open_table
+from bot.importing.layouts import NoOrder
+from bot.importing.payment_words import Cells
+from bot.importing.report import Report
 from bot.importing.rows import RowReader
 from bot.importing.staging import Staging
 from bot.orders.book import key_of
-from bot.sheet import NoHeader, SheetError, spelling_of
+from bot.sheet import NoHeader, SheetError
 from bot.store import audit
 from bot.store.database import Database, Tx
 from bot.store.tables import orders, requests
 
 PROBLEMS_SHOWN = 10
-CHANGES_KEPT = 20
+LINES_SAMPLED = 50
 BATCH = 5000
 BREATH_SECONDS = 0.025
 """Between two batches. SQLite has no queue for its write lock, and a waiting bot tries about this often."""
+IF_IT_CONTRADICTS = (
+    "If the file is from another shop, give that shop a name, as in --shop eu. "
+    "If these are the same orders and the file is right, add --overwrite."
+)
 
 
 @dataclass(frozen=True)
 class Options:
     mapped: Mapping[str, str] = field(default_factory=dict)
     currency: str | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
+    shop: str | None = None
+    overwrite: bool = False
     dry_run: bool = False
     on_progress: Callable[[float], None] = lambda share: None
 
 
-@dataclass
-class Report:
-    layout: str
-    orders: int
-    added: int = 0
-    changed: int = 0
-    without_email: int = 0
-    unpaid: int = 0
-    first_changes: list[Change] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-
-
 def import_orders(db: Database, path: Path, options: Options | None = None) -> Report:
-    options = options or Options()
+    options, contradictions = options or Options(), []
     with closing(Staging()) as staged:
         try:
-            layout = _stage(path, options, staged)
+            report = _stage(path, options, staged)
             with db.transaction(reading=True) as tx:
-                _refuse([*islice(staged.problems(), PROBLEMS_SHOWN), *islice(_clashes(tx, staged), PROBLEMS_SHOWN)])
+                if (had_orders := bool(tx.rows(select(orders.c.key).limit(1)))) and not options.overwrite:
+                    contradictions = list(islice(_contradictions(tx, staged), PROBLEMS_SHOWN))
+                found = [*islice(staged.problems(), PROBLEMS_SHOWN), *islice(_clashes(tx, staged), PROBLEMS_SHOWN)]
+            _refuse(found + contradictions)
         except SheetError as error:
             hint = ". Name any that has another title with --map, or give --currency" * isinstance(error, NoHeader)
-            lines = (f"{path}: {problem}{hint}." for problem in error.args)
-            raise SignoffError("\n".join(["Nothing was imported.", *lines])) from None
-        return _save(db, staged, layout, options)
+            lines = ["Nothing was imported.", *(f"{path}: {problem}{hint}." for problem in error.args)]
+            raise SignoffError("\n".join(lines + [IF_IT_CONTRADICTS] * bool(contradictions))) from None
+        _save(db, staged, report, options, had_orders)
+        return report
 
 
-def _stage(path: Path, options: Options, staged: Staging) -> Layout:
+def _stage(path: Path, options: Options, staged: Staging) -> Report:
     is_described = {"email", "total"} <= options.mapped.keys()  # then nothing is left to know a layout by
     every = (*(() if is_described else layouts.KNOWN), layouts.OURS)
     sheets = {layout.sheet(options.mapped, bool(options.currency)): layout for layout in every}
-    reader, problems = RowReader(options.currency), list[tuple[int, str]]()
+    reader, problems = RowReader(options.currency, options.shop), list[tuple[int, str]]()
 
-    def take(line: int, cells: Cells) -> None:
+    def take(line: int, cells: Cells, is_translated: bool) -> None:
         try:
-            if not (cells.get("total") or cells.get("refunded")) and (key := key_of(cells["order_id"])):
-                staged.add_item(line, key)
+            if not is_translated:
+                layout.translate(cells)
+            if not (cells.get("total") or cells.get("refunded")) and key_of(cells["order_id"]):
+                staged.add_item(line, key_of(reader.order_id(cells["order_id"])))
                 return
             row = reader.read(cells)
             if reader.has_guessed:
                 staged.put_off(line, cells)
             else:
                 staged.add(line, row)
+        except NoOrder:
+            report.skipped += 1
         except ValueError as error:
             problems.append((line, str(error)))
             if len(problems) == PROBLEMS_SHOWN:
                 _refuse(problems)
 
     with open_table(path, list(sheets), options.encoding) as table:
-        layout = sheets[table.header.sheet]
-        _check_refunds_are_read(table, options)
-        for count, (line, cells) in enumerate(table.rows):
-            layout.translate(cells)
-            take(line, cells)
+        layout, sample = sheets[table.header.sheet], list(islice(table.lines, LINES_SAMPLED))
+        further = unread.check(table.header, [cells for _, cells in sample], layout, options.mapped)
+        # The other columns of a known export are known not to matter.
+        report = Report(layout.name, unread=further if layout is layouts.OURS else [])
+        for count, (line, cells) in enumerate(table.header.read(chain(sample, table.lines))):
+            take(line, cells, is_translated=False)
             if count % BATCH == 0:
                 options.on_progress(min(table.share_read(line), 1) / 2)
     reader.has_seen_all = True
     for line, cells in staged.those_put_off():
-        take(line, cells)
+        take(line, cells, is_translated=True)
     _refuse(problems)
-    return layout
+    report.orders = len(staged)
+    return report
 
 
-def _check_refunds_are_read(table: Table, options: Options) -> None:
-    """To pass over such a column would let the same money be paid back twice."""
-    places = table.header.places
-    unread = (title for place, title in enumerate(table.header.titles) if place not in places.values())
-    title = next((title for title in unread if "refund" in spelling_of(title)), None)
-    if title and "refunded" not in (*places, *options.mapped):
-        raise SheetError(
-            f"line {table.header.line}: is {title[:60]!r} what has been refunded? If so, add "
-            f'--map "refunded={title[:60]}". If no column is, add --map refunded='
-        )
+def _contradictions(tx: Tx, staged: Staging) -> Iterator[tuple[int, str]]:
+    for batch in staged.by_key(BATCH):
+        known = merging.known_among(tx, [row for _, row in batch])
+        for line, row in batch:
+            if row.key in known and (problem := updates.contradiction(known[row.key], row)):
+                yield line, problem
 
 
 def _clashes(tx: Tx, staged: Staging) -> Iterator[tuple[int, str]]:
@@ -129,21 +130,20 @@ def _refuse(problems: list[tuple[int, str]]) -> None:
         raise SheetError(*(f"line {line}: {problem}" for line, problem in sorted(problems)[:PROBLEMS_SHOWN]))
 
 
-def _save(db: Database, staged: Staging, layout: Layout, options: Options) -> Report:
-    report = Report(layout.name, len(staged))
+def _save(db: Database, staged: Staging, report: Report, options: Options, had_orders: bool) -> None:
+    authority: merging.Authority = "correction" if options.overwrite else "file"
     for number, batch in enumerate(staged.batches(BATCH)):
         with db.transaction(reading=options.dry_run) as tx:
-            changes = merging.changes_in(tx, batch, layout.name.lower())
+            known = merging.known_among(tx, batch)
+            changes = merging.changes_in(tx, batch, known, report.layout.lower(), authority)
+            if had_orders:
+                report.count_twins(tx, changes)
             report.doubts += [] if options.dry_run else merging.make(tx, changes)
-        added = sum(change.old is None for change in changes)
-        report.added, report.changed = report.added + added, report.changed + len(changes) - added
-        report.without_email += sum(row.email is None for row in batch)
-        report.unpaid += sum(row.unpaid > 0 for row in batch)
-        report.first_changes += changes[: CHANGES_KEPT - len(report.first_changes)]
+        report.count(batch, known, changes)
         options.on_progress(0.5 + (number * BATCH + len(batch)) / report.orders / 2)
         if len(batch) == BATCH and not options.dry_run:
             time.sleep(BREATH_SECONDS)
     if not options.dry_run:
+        how = {name: value for name in ("shop", "overwrite") if (value := getattr(options, name))}
         with db.transaction() as tx:
-            audit.record(tx, "orders_imported", None, added=report.added, updated=report.changed)
-    return report
+            audit.record(tx, "orders_imported", None, added=report.added, updated=report.changed, **how)

@@ -3,40 +3,41 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from decimal import Decimal
 
+from bot.importing.payment_words import (
+    ALL,
+    NOTHING,
+    ON_DELIVERY,
+    PAID_AT_CHECKOUT,
+    Cells,
+    becomes,
+    method_of,
+    read_payment_columns,
+    words_of,
+)
 from bot.sheet import Sheet, spelling_of
 
-Cells = dict[str, str]
-
 COLUMNS = (
-    "order_id",
-    "email",
-    "total",
-    "currency",
-    "status",
-    "tracking_number",
-    "created_at",
-    "refunded",
-    "payment_id",
-    "tier",
+    *("order_id", "email", "total", "currency", "status", "tracking_number", "created_at", "refunded", "tier"),
+    *("payment_id", "payment_status", "payment_method", "paid_at", "paid", "unpaid", "dispute"),
 )
-"""Those that `--map` can name. A layout may add `unpaid`: an amount, or `ALL`."""
-ALL = "all"
+"""Those that `--map` can name."""
 
-NEVER_PAID = frozenset(
-    {"unpaid", "not paid", "pending payment", "payment pending", "awaiting payment", "payment failed", "failed"}
-    | {"declined", "voided", "void", "authorized", "authorised", "uncaptured", "expired", "draft", "partially paid"}
-)
+LISTED_REFUND = re.compile(r"(?:^|;)\s*amount:\s*-?(\d{1,12}(?:\.\d{1,4})?)\s*(?=[|;]|$)")
+PAID_BEFORE_PROCESSING = re.compile(r"bacs|bank transfer|che(ck|que)")
+"""WooCommerce keeps such an order on hold until the money has come."""
 
 
-@lru_cache(1000)
-def words_of(status: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", status.lower())).removeprefix("wc ")
+class NoOrder(Exception):
+    """The row is of a checkout that came to nothing."""
 
 
-def _as_it_stands(row: Cells) -> None:
-    pass
+def _plain(row: Cells) -> None:
+    if row.get("status", "").lower() in ("wc-pending", "wc-on-hold"):
+        row["status"] = "pending payment"
+    if not row.get("created_at") and row.get("purchased_at"):
+        row["created_at"] = row["purchased_at"]
 
 
 def _shopify(row: Cells) -> None:
@@ -48,44 +49,42 @@ def _shopify(row: Cells) -> None:
         row["unpaid"] = row["outstanding"]
     elif status == "paid" or (status == "partially refunded" and row.get("refunded")):
         row["status"] = "partially fulfilled" if shipping == "partial" else shipping or "paid"
+        row.setdefault("unpaid", NOTHING)
     if row.get("cancelled_at"):
-        _becomes(row, "cancelled")
+        becomes(row, "cancelled")
 
 
 def _woocommerce(row: Cells) -> None:
     row["order_id"] = row.get("order_number") or row.get("order_id", "")  # the one that the customer was given
     row["email"] = row.get("email") or row.get("account_email", "")
-    status, is_cash = words_of(row.get("status", "")), words_of(row.get("method", "")) in ("cod", "cash on delivery")
+    status, method = words_of(row.get("status", "")), method_of(row)
+    is_prepaid = PAID_AT_CHECKOUT.search(method) or PAID_BEFORE_PROCESSING.search(method) or row.get("payment_id")
     if status == "pending":
         row["status"] = "pending payment"
-    is_doubtful = status in ("on hold", "cancelled", "checkout draft") and not row.get("paid_at")
-    if is_doubtful or (is_cash and status == "processing"):
+    elif status in ("on hold", "cancelled", "checkout draft") and not row.get("paid_at"):
         row["unpaid"] = ALL
-    # One plugin lists the refunds without their sum. With this status, a person looks at any further one.
-    if row.get("refund_items") and not row.get("refunded") and status != "refunded":
-        _becomes(row, "partially refunded")
+    elif status == "completed" or (status == "processing" and is_prepaid and not ON_DELIVERY.search(method)):
+        row.setdefault("unpaid", NOTHING)
+    if listed := row.get("refund_items"):
+        amounts = LISTED_REFUND.findall(listed)
+        if len(amounts) != listed.count("amount:") or not amounts:
+            raise ValueError(f"refund_items {listed[:40]!r} isn't a list like amount:10.00|reason:late;amount:5.00")
+        row["also_refunded"] = f"{sum(map(Decimal, amounts)):.4f}"
 
 
 def _stripe(row: Cells) -> None:
-    """A payment that never became a charge has no id of its own."""
-    row["payment_id"] = row.get("payment_id") or row.get("id") or row.get("intent", "")
-    row.setdefault("order_id", row["payment_id"])
-    row["order_id"] = row["order_id"] or row["payment_id"]
     status = words_of(row.get("status", ""))
     if status in ("succeeded", "partially refunded", "partial refund"):
         row["status"] = status = "paid"
-    if row.get("captured", "").lower() == "false" or status not in ("paid", "refunded", "disputed", ""):
+    was_charged = status in ("paid", "refunded", "disputed", "")
+    if not row.get("id") and not (was_charged and status):
+        raise NoOrder
+    row["payment_id"] = row.get("payment_id") or row.get("id") or row.get("intent", "")
+    row["order_id"] = row.get("order_id") or row["payment_id"]
+    if row.get("captured", "").lower() == "false" or not was_charged:
         row["unpaid"] = ALL
-    if row.get("dispute") and words_of(row["dispute"]) != "won":
-        _becomes(row, "disputed")
-
-
-def _becomes(row: Cells, status: str) -> None:
-    """What the old status said of the money still holds."""
-    if (old := words_of(row.get("status", ""))) in NEVER_PAID:
-        row.setdefault("unpaid", ALL)
-    if old != "refunded":
-        row["status"] = status
+    if not row.get("dispute") and re.search("[1-9]", row.get("disputed_amount", "")):
+        row["dispute"] = "yes"
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,14 @@ class Layout:
     name: str
     spellings: Mapping[str, Sequence[str]]
     required: Sequence[str]
-    translate: Callable[[Cells], None] = _as_it_stands
+    own_words: Callable[[Cells], None]
+    tells_of_payment: Sequence[str] = ()
+    """Its own columns from which it is known whether an order was paid."""
+
+    def translate(self, row: Cells) -> None:
+        """Rewrite a row in Signoff's columns. Raises `NoOrder`, or `ValueError` for a cell that makes no sense."""
+        self.own_words(row)
+        read_payment_columns(row)
 
     def sheet(self, mapped: Mapping[str, str], has_default_currency: bool) -> Sheet:
         """`mapped` is by column the title that a person has given for it, or an empty one if the file has none."""
@@ -132,7 +138,8 @@ WOOCOMMERCE = EVERYWHERE | {
     "status": ["status", "orderstatus"],
     "created_at": ["orderdate"],
     "paid_at": ["paiddate", "datepaid"],
-    "method": ["paymentmethod"],
+    "payment_method": ["paymentmethod"],
+    "method_title": ["paymentmethodtitle"],
     "refunded": ["orderrefundamount", "refundedtotal", "refundtotal", "totalrefunded"],
     "refund_items": ["refunditems"],
     "payment_id": ["transactionid"],
@@ -144,7 +151,9 @@ STRIPE = EVERYWHERE | {
     "total": ["amount"],
     "status": ["status"],
     "captured": ["captured"],
+    "paid": ["amountcaptured"],
     "dispute": ["disputestatus"],
+    "disputed_amount": ["disputedamount"],
     "created_at": ["createddateutc", "createdutc", "createddate", "created"],
     "refunded": ["amountrefunded"],
 }
@@ -155,15 +164,24 @@ PLAIN = EVERYWHERE | {
     "status": ["status", "orderstatus"],
     "created_at": ["createdat", "created", "date", "orderdate", "orderedat", "placedat"],
     "refunded": ["refunded", "refundedamount", "amountrefunded"],
+    "purchased_at": ["purchasedate", "purchasedat", "datecreated", "createdon", "orderedon"],
     "payment_id": ["paymentid", "paymentintentid", "chargeid"],
+    "payment_status": ["paymentstatus", "financialstatus", "ispaid"],
+    "payment_method": ["paymentmethod"],
+    "method_title": ["paymentmethodtitle"],
+    "paid_at": ["paidat", "paiddate", "datepaid"],
+    "paid": ["amountpaid", "paidamount", "totalpaid"],
+    "unpaid": ["unpaid", "outstanding", "outstandingbalance", "balancedue", "amountdue"],
+    "dispute": ["dispute", "disputed", "disputestatus", "chargeback"],
 }
 
+METHODS = ("payment_method", "method_title")
 # "Name" and "id" could be anything, so a layout also needs a column that is particular to it.
 KNOWN = (
-    Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "item"), _shopify),
-    Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "status", "fulfillment"), _shopify),
-    Layout("WooCommerce", WOOCOMMERCE, ("order_number", "email", "total", "status"), _woocommerce),
-    Layout("WooCommerce", WOOCOMMERCE, ("order_id", "email", "total", "status"), _woocommerce),
-    Layout("Stripe", STRIPE, ("id", "email", "total", "refunded", "status"), _stripe),
+    Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "item"), _shopify, ["status"]),
+    Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "status", "fulfillment"), _shopify, ["status"]),
+    Layout("WooCommerce", WOOCOMMERCE, ("order_number", "email", "total", "status"), _woocommerce, METHODS),
+    Layout("WooCommerce", WOOCOMMERCE, ("order_id", "email", "total", "status"), _woocommerce, METHODS),
+    Layout("Stripe", STRIPE, ("id", "email", "total", "refunded", "status"), _stripe, ["status"]),
 )
-OURS = Layout("plain", PLAIN, ("order_id", "email", "total", "status"))
+OURS = Layout("plain", PLAIN, ("order_id", "email", "total", "status"), _plain)

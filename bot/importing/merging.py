@@ -1,25 +1,30 @@
 """Adding orders to the book, or bringing them up to date. Refunds that were made here are never lost."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from sqlalchemy import bindparam, column, insert, select, table, update
 
 from bot.errors import SignoffError
-from bot.importing.rows import Row
+from bot.importing import updates
+from bot.importing.rows import STORED, Row
 from bot.orders import book, ledger, overlap
-from bot.orders.book import UNKNOWN_STATUS
 from bot.orders.ledger import InShopFigure, Refund
 from bot.store import outbox
 from bot.store.columns import loaded_amount, stored_amount
 from bot.store.database import Tx
 
 # With no column types, because the rows are in the tables' units already.
-_STORED = table("orders", *map(column, Row._fields))
+_STORED = table("orders", *map(column, STORED))
 _KNOWN = select(_STORED).where(_STORED.c.key.in_(bindparam("keys", expanding=True)))
+_OF_CUSTOMERS = select(_STORED).where(_STORED.c.email.in_(bindparam("emails", expanding=True)))
 _ADD, _CHANGE = insert(_STORED), update(_STORED).where(_STORED.c.key == bindparam("known_as"))
-_CHANGED = ("known_as", *Row._fields[2:])
+_CHANGED = ("known_as", *STORED[2:])
 """All but the id and the key, whose indexes would be written again."""
+
+
+Authority = Literal["file", "correction", "live"]
+"""Only a live shop, or a file that the team says is a correction, may contradict the book."""
 
 
 class Change(NamedTuple):
@@ -30,14 +35,29 @@ class Change(NamedTuple):
     """By refund, what the shop's new figure says of it."""
 
 
-def changes_in(tx: Tx, rows: Sequence[Row], source: str | None, leaves_out_own: bool = False) -> list[Change]:
+def known_among(tx: Tx, rows: Sequence[Row]) -> dict[str, Row]:
+    """By key, what the book has on these orders."""
+    return {found.key: Row(*found) for found in tx.stream(_KNOWN, keys=[row.key for row in rows])}
+
+
+def orders_of(tx: Tx, emails: Sequence[str]) -> Iterator[Row]:
+    return (Row(*found) for found in tx.stream(_OF_CUSTOMERS, emails=emails))
+
+
+def changes_in(
+    tx: Tx, rows: Sequence[Row], known: dict[str, Row], source: str, authority: Authority, leaves_out_own: bool = False
+) -> list[Change]:
     """`source` is whoever gave the rows, named as in a refund's `paid_via`.
 
     With `leaves_out_own`, its figure for refunds is known not to count those that Signoff paid through it.
     """
-    known = {found.key: Row._make(found) for found in tx.stream(_KNOWN, keys=[row.key for row in rows])}
     changes = [Change(None, row) for row in rows if row.key not in known]
-    pairs = [(old, new) for row in rows if (old := known.get(row.key)) and (new := _over(old, row)) != old]
+    pairs = []
+    for old, row in ((known[row.key], row) for row in rows if row.key in known):
+        if authority == "file" and (problem := updates.contradiction(old, row)):
+            raise SignoffError(f"The book has changed during the import: {problem}.")
+        if (new := updates.updated(old, row, is_live=authority == "live")) != old:
+            pairs.append((old, new))
     refunds = ledger.refunds_on(tx, [old.order_id for old, _ in pairs])
     for old, new in pairs:
         ours, findings = refunds.get(old.order_id, []), dict[str, InShopFigure]()
@@ -56,24 +76,11 @@ def currency_is_fixed(order_id: str, currency: str) -> str:
     return f"order {order_id} has refunds in {currency}, so its currency can't change"
 
 
-def _over(old: Row, row: Row) -> Row:
-    """A file that lacks a column, or is an old one, must not lose what is known or free money."""
-    return row._replace(
-        order_id=old.order_id,
-        unpaid=max(row.unpaid, old.unpaid) if row.status == UNKNOWN_STATUS else row.unpaid,
-        tracking_number=row.tracking_number or old.tracking_number,
-        placed_at=row.placed_at or old.placed_at,
-        refunded_by_shop=max(row.refunded_by_shop, old.refunded_by_shop if row.currency == old.currency else 0),
-        payment_id=row.payment_id or old.payment_id,
-        tier=old.tier if row.tier is None else row.tier,
-    )
-
-
 def make(tx: Tx, changes: Sequence[Change]) -> list[str]:
     """Returns what the team has to look at, as it will be told."""
-    if added := [change.new._asdict() for change in changes if change.old is None]:
+    if added := [dict(zip(STORED, change.new, strict=False)) for change in changes if change.old is None]:
         tx.connection.execute(_ADD, added)
-    if changed := [dict(zip(_CHANGED, change.new[1:], strict=True)) for change in changes if change.old]:
+    if changed := [dict(zip(_CHANGED, change.new[1:], strict=False)) for change in changes if change.old]:
         tx.connection.execute(_CHANGE, changed)
     doubts: list[str] = []
     for change in (change for change in changes if change.refunds):

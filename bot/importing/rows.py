@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from bot import money
 from bot.importing import cells
-from bot.importing.layouts import ALL, NEVER_PAID, words_of
-from bot.orders.book import EMAIL, UNKNOWN_STATUS, key_of
+from bot.importing.payment_words import ALL, NEVER_PAID, NO_DISPUTE, words_of
+from bot.orders.book import EMAIL, UNKNOWN_STATUS, in_shop, key_of
 from bot.sheet import NOT_UTF_8
 from bot.store.columns import stored_amount, stored_instant
 
@@ -36,16 +37,27 @@ class Row(NamedTuple):
     unpaid: int
     payment_id: str | None
     tier: str | None
+    says_what_is_paid: bool = False
+    """If not, an `unpaid` of nothing is only silence."""
+    says_no_dispute: bool = False
+
+
+STORED = Row._fields[:-2]
 
 
 class RowReader:
-    def __init__(self, currency: str | None = None) -> None:
-        """`currency` is for rows that have none."""
-        self._currency = currency
+    def __init__(self, currency: str | None = None, shop: str | None = None) -> None:
+        """`currency` is for rows that have none, and `shop` goes before each order's number."""
+        self._currency, self._shop = currency, shop
         self.styles_seen: set[str] = set()
         self.has_seen_all = False
         self.has_guessed = False
         """Whether a cell of the last row had two readings. It must be read again once the whole file has been seen."""
+
+    def order_id(self, cell: str) -> str:
+        if not key_of(cell) or not cell.isprintable():
+            raise ValueError("isn't an order number")
+        return in_shop(self._shop, _identifier(cell))
 
     def read(self, row: Mapping[str, str]) -> Row:
         column = cell = ""
@@ -61,12 +73,15 @@ class RowReader:
             return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).strip()
 
         try:
-            order_id, currency = _order_id(take("order_id")), _currency(take("currency") or self._currency or "")
+            order_id, currency = self.order_id(take("order_id")), _currency(take("currency") or self._currency or "")
             email, total = _email(take("email")), self._amount(take("total"), currency)
             status = _status(take("status"))
             refunded = self._amount(cell, currency) if take("refunded") else total if status == "refunded" else 0
-            unpaid = take("unpaid") or (ALL if status in NEVER_PAID else "0")
-            unpaid_amount = total if unpaid == ALL else self._amount(unpaid, currency)
+            if "also_refunded" in row:  # the same refunds, from a list
+                refunded = max(refunded, stored_amount(Decimal(row["also_refunded"])))
+            stated = [total if cell == ALL else self._amount(cell, currency)] if take("unpaid") else []
+            if row.get("paid"):
+                stated.append(max(total - self._amount(take("paid"), currency), 0))
             return Row(
                 order_id,
                 key_of(order_id),
@@ -79,9 +94,11 @@ class RowReader:
                 if (day := take("created_at"))
                 else None,
                 refunded,
-                unpaid_amount,
+                max(stated, default=total if status in NEVER_PAID else 0),
                 payment if STRIPE_PAYMENT.fullmatch(payment := take("payment_id")) else None,
                 take("tier").lower() if "tier" in row else None,
+                bool(stated) or status == "paid",
+                words_of(row.get("dispute", "")) in NO_DISPUTE,
             )
         except ValueError as error:
             raise ValueError(f"{column} {cell[:40]!r} {error}") from None
@@ -120,12 +137,6 @@ def _identifier(cell: str) -> str:
     # Or else 1,008 and 1008.0 would be orders of their own, each with money to refund.
     number = None if cell.isalnum() else FORMATTED_AS_A_NUMBER.fullmatch(cell)
     return re.sub(r"\D", "", number[1]) if number else cell
-
-
-def _order_id(cell: str) -> str:
-    if not key_of(cell) or not cell.isprintable():
-        raise ValueError("isn't an order number")
-    return _identifier(cell)
 
 
 def _status(cell: str) -> str:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 
-from bot.importing.layouts import Cells
+from bot.importing.payment_words import Cells
 from bot.importing.rows import Row
 
 COLUMNS = ", ".join(Row._fields)
@@ -61,6 +61,12 @@ class Staging:
 
     def __len__(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM orders").fetchone()[0])
+
+    def by_key(self, size: int) -> Iterator[list[tuple[int, Row]]]:
+        """In batches, each order with its line."""
+        rows = self._db.execute("SELECT * FROM orders ORDER BY key")
+        while batch := rows.fetchmany(size):
+            yield [(found[0], Row._make(found[1:])) for found in batch]
 
     def find(self, key: str) -> tuple[int, Row] | None:
         found = self._db.execute("SELECT * FROM orders WHERE key = ?", (key,)).fetchone()

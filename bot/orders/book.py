@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
+from string import ascii_lowercase, digits
 
 from sqlalchemy import bindparam, func, select
 
@@ -21,13 +22,17 @@ LOOSE_NUMBER = re.compile(
 )
 """A number that may stand for an order with letters before it, and doesn't look like an amount or a date."""
 LOOSE_NUMBERS_TRIED = 5
+SHOP_NAME = re.compile(r"[a-z][a-z0-9]{0,19}", re.I | re.A)
+"""A team with several shops puts one before each order's number, as in `eu/1001`."""
+LEADING_ZEROS = re.compile(r"(^|/)0+(?=[0-9]+$)")
 
 ORDINARY_STATUSES = frozenset(
-    {"pending", "paid", "confirmed", "processing", "processed", "unfulfilled", "fulfilled", "partially fulfilled"}
+    {"paid", "confirmed", "processing", "processed", "unfulfilled", "fulfilled", "partially fulfilled"}
     | {"shipped", "in transit", "delivered", "complete", "completed"}
 )
-"""A refund on an order with any other status, such as cancelled, returned or disputed, needs a person."""
+"""A refund on an order with any other status, such as pending, cancelled or disputed, needs a person."""
 UNKNOWN_STATUS = "unknown"
+DISPUTE = re.compile(r"disput|charge ?back|charged back|fraud")
 SAYS_ORDER = ("", "ord", "order")
 """What a customer may put before a number without meaning any of its letters."""
 
@@ -54,6 +59,10 @@ class Order:
     def is_ordinary(self) -> bool:
         return self.status in ORDINARY_STATUSES
 
+    @property
+    def is_disputed(self) -> bool:
+        return bool(DISPUTE.search(self.status))
+
 
 @dataclass(frozen=True)
 class Customer:
@@ -64,8 +73,18 @@ class Customer:
 
 
 def key_of(order_id: str) -> str:
-    """What makes two spellings the same order: `#w100` is `W100`."""
-    return order_id.strip().lstrip("# ").lower()
+    """What makes two spellings the same order: `#w100` is `W100`, and `000123` is `123` as a spreadsheet saves it."""
+    key = order_id.strip().lstrip("# ").lower()
+    return LEADING_ZEROS.sub(r"\1", key) if key.startswith("0") or "/0" in key else key
+
+
+def in_shop(shop: str | None, order_id: str) -> str:
+    return f"{shop}/{order_id.lstrip('# ')}" if shop else order_id
+
+
+def without_shop(key: str) -> str:
+    shop, _, number = key.partition("/")
+    return number if number and SHOP_NAME.fullmatch(shop) else key
 
 
 _GET = select(orders).where(orders.c.order_id == bindparam("order_id"))
@@ -75,6 +94,8 @@ _OWNED = select(orders).where(
     | ((orders.c.linked_to == bindparam("customer")) & (func.coalesce(orders.c.email, "") == ""))
 )
 _BY_KEYS = _OWNED.where(orders.c.key.in_(bindparam("keys", expanding=True)))
+_FROM_THE_SLASH = func.ltrim(orders.c.key, ascii_lowercase + digits)
+_IN_ANY_SHOP = _OWNED.where(_FROM_THE_SLASH.in_(bindparam("endings", expanding=True))).order_by(orders.c.key)
 _ANY_BY_KEYS = select(orders).where(orders.c.key.in_(bindparam("keys", expanding=True))).limit(1)
 _BY_ENDING = _OWNED.where(orders.c.key.endswith(bindparam("number")))
 _LATEST = _OWNED.order_by(orders.c.placed_at.desc(), orders.c.key.desc()).limit(bindparam("most"))
@@ -91,7 +112,7 @@ def find(tx: Tx, order_id: str) -> Order | None:
 
 def with_number_in(tx: Tx, text: str) -> Order | None:
     """Whoever's it is. So nothing that depends on this may reach a customer."""
-    return tx.first(Order, _ANY_BY_KEYS, keys=numbers_in(text))
+    return tx.first(Order, _ANY_BY_KEYS, keys=list(map(key_of, numbers_in(text))))
 
 
 def has_orders(tx: Tx, email: str) -> bool:
@@ -130,6 +151,8 @@ class Account:
             bare = (order for order in exact if order.key.isdigit() and order.order_id.lower() not in text.lower())
             wider = {order.key: self.matching(order.key) for order in bare}
             return [wider.get(order.key, [order]) for order in exact]
+        if in_shops := self._in_any_shop(numbers_in(text)):
+            return in_shops
         numbers = islice(dict.fromkeys(LOOSE_NUMBER.findall(text)), LOOSE_NUMBERS_TRIED)
         return list(filter(None, map(self.matching, numbers)))
 
@@ -137,10 +160,10 @@ class Account:
         """By its id, or else by the number in which the id ends."""
         exact, number, letters = self.with_ids([reference]), _number(reference.strip()), _letters(reference.strip())
         if not number or (exact and (letters or exact[0].order_id == reference.strip())):
-            return exact
+            return exact or next(iter(self._in_any_shop([reference])), [])
         ending = self._tx.all(Order, _BY_ENDING, number=number, **self._whose)
         found = [order for order in ending if _number(order.key) == number]
-        alike = [order for order in found if letters and _letters(order.key) == letters]
+        alike = [o for o in found if letters and letters in (_letters(o.key), _letters(without_shop(o.key)))]
         return sorted(alike or (found if letters in SAYS_ORDER else ()), key=lambda order: order.key)
 
     def find(self, reference: str) -> Order | None:
@@ -151,11 +174,18 @@ class Account:
     def latest(self, most: int) -> list[Order]:
         return self._tx.all(Order, _LATEST, most=most, **self._whose)
 
+    def _in_any_shop(self, references: list[str]) -> list[list[Order]]:
+        """Group their orders by these numbers. A customer doesn't know what the team calls its shops."""
+        keys = list(dict.fromkeys(map(key_of, references)))
+        found = self._tx.all(Order, _IN_ANY_SHOP, endings=[f"/{key}" for key in keys], **self._whose) if keys else []
+        return list(filter(None, ([order for order in found if without_shop(order.key) == key] for key in keys)))
+
 
 def _number(order_id: str) -> str:
-    return order_id[len(order_id.rstrip("0123456789")) :]
+    """The digits in which it ends, without leading zeros."""
+    return key_of(order_id[len(order_id.rstrip(digits)) :])
 
 
 def _letters(order_id: str) -> str:
     """What comes before the number, without punctuation."""
-    return "".join(filter(str.isalnum, order_id.rstrip("0123456789").lower()))
+    return "".join(filter(str.isalnum, order_id.rstrip(digits).lower()))

@@ -14,13 +14,14 @@ from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.workflows import LOOKUP
 from bot.errors import SignoffError
-from bot.importing import merging
+from bot.importing import layouts, merging
 from bot.importing.cells import DECIMAL_POINT
 from bot.importing.merging import Change
 from bot.importing.rows import Row, RowReader
 from bot.orders import book
 from bot.orders.book import Order
 from bot.orders.ledger import FINANCE
+from bot.sheet import spelling_of
 from bot.shops.interface import Shop
 from bot.shops.order_book import OrderBook
 from bot.shops.tools import ToolShop
@@ -28,6 +29,7 @@ from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone, OwnTool
 
 STRIPE, OWN = "stripe", "shop"
+COLUMN_OF = layouts.OURS.sheet({}, has_default_currency=False).column_of
 
 
 class Shops:
@@ -56,7 +58,8 @@ class Shops:
 
     async def _take_in(self, found: Mapping[str, Any] | None, source: str) -> None:
         def changes(tx: Tx) -> list[Change]:
-            return merging.changes_in(tx, [_row(found)], source, leaves_out_own=source == STRIPE)
+            rows = [_row(found)]
+            return merging.changes_in(tx, rows, merging.known_among(tx, rows), source, "live", source == STRIPE)
 
         try:
             differences = [] if found is None else await self._db.read(changes)
@@ -73,7 +76,10 @@ def _row(found: object) -> Row:
         raise ValueError("it isn't an object with an order's columns")
     reader = RowReader()
     reader.styles_seen, reader.has_seen_all = {DECIMAL_POINT}, True
-    return reader.read({name: _cell(value) for name, value in found.items() if value is not None})
+    given = {name: _cell(value) for name, value in found.items() if value is not None}
+    cells = {COLUMN_OF.get(spelling_of(str(name)), name): cell for name, cell in given.items()} | given
+    layouts.OURS.translate(cells)
+    return reader.read(cells)
 
 
 def _cell(value: object) -> str:

@@ -60,14 +60,14 @@ class Stripe:
             raise NotDone(f"Stripe says: {_words(error)}") from None
         balance = await self._db.read(lambda tx: ledger.balance(tx, book.get(tx, order_id)))
         order, counted = balance.order, {refund.id for refund in balance.refunds if refund.state in PAID_OR_RESERVED}
-        found = {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status", "unpaid")}
+        found = {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status")}
         if charge is None or not (charge.captured and charge.status == "succeeded"):
             return found | {"unpaid": order.total, "refunded": 0}
         _check_units(order, charge)
         theirs = [refund for refund in refunds if refund.status not in FAILED and _our_id(refund) not in counted]
         found["refunded"] = _in_major_units(sum(refund.amount for refund in theirs), order.currency)
-        if order.unpaid:  # it may have gone through since
-            found["unpaid"] = min(order.unpaid, max(order.total - _in_major_units(charge.amount, order.currency), 0))
+        # A partial capture leaves `amount` as it was, and makes no refund of the rest.
+        found["paid"] = _in_major_units(charge.amount_captured, order.currency)
         return found | ({"status": "disputed"} if getattr(charge, "disputed", False) else {})
 
     async def pay(self, payout: Payout) -> Payment:

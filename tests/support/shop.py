@@ -136,10 +136,10 @@ class Shop:
         await until(lambda: not self.slack.socket.is_connected)
         self.bot = None
 
-    def import_orders(self, *rows, header=HEADER):
+    def import_orders(self, *rows, header=HEADER, **options):
         (self.folder / "orders.csv").write_text("\n".join([header, *rows]))
         with closing(Database(self.settings.database, self.clock)) as db:
-            return importer.import_orders(db, self.folder / "orders.csv")
+            return importer.import_orders(db, self.folder / "orders.csv", importer.Options(**options))
 
     def _export(self, export):
         with closing(Database(self.settings.database)) as db, db.transaction(reading=True) as tx:

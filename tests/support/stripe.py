@@ -22,6 +22,7 @@ class StripeStandIn:
 
     def charge(self, charge_id, amount, currency="usd", **fields):
         usual = {"object": "charge", "status": "succeeded", "captured": True, "disputed": False}
+        usual["amount_captured"] = amount
         self.charges[charge_id] = {"id": charge_id, "amount": amount, "currency": currency, **usual, **fields}
 
     def refund(self, charge, amount, status="succeeded", metadata=None):
@@ -50,7 +51,7 @@ class StripeStandIn:
 
     def _create(self, form):
         charge, amount = form.get("charge") or form["payment_intent"].replace("pi_", "ch_"), int(form["amount"])
-        if amount > self.charges[charge]["amount"] - self.refunded(charge):
+        if amount > self.charges[charge]["amount_captured"] - self.refunded(charge):
             return error(400, "Refund amount is greater than unrefunded amount on charge")
         metadata = {name[9:-1]: value for name, value in form.items() if name.startswith("metadata[")}
         return 200, dict(self.refund(charge, amount, self.next_status, metadata))

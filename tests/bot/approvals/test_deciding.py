@@ -187,7 +187,7 @@ async def test_a_new_config_frees_no_waiting_request_but_can_remove_an_approver(
 async def test_an_order_that_changed_under_the_card_isnt_paid(shop, row, cause):
     thread = await shop.ask_refund(800)
     card = shop.card
-    shop.import_orders(row)
+    shop.import_orders(row, overwrite=True)
     await shop.approve(MAY)
     assert shop.paid() == {}
     assert "could not be made" in shop.answers(thread)[-1]

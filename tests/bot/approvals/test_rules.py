@@ -126,15 +126,15 @@ async def test_the_same_amount_twice_in_a_day_needs_a_person(shop, hours, needs_
 @pytest.mark.parametrize(
     ("rest_of_row", "needs_approval"),
     [
-        *((status, True) for status in ("cancelled", "Canceled", "returned", "disputed", "on the moon", "")),
+        *((status, True) for status in ("cancelled", "Canceled", "returned", "disputed", "pending", "on the moon", "")),
         ("shipped,,2029-11-29", True),
         ("shipped,,2029-12-03", False),
         ("IN_TRANSIT", False),
     ],
 )
 async def test_an_unusual_or_old_order_needs_a_person(shop, rest_of_row, needs_approval):
-    shop.import_orders(f"A-1,ann@example.com,100.00,USD,{rest_of_row}")
-    await shop.ask_refund(5)
+    shop.import_orders(f"A-9,ann@example.com,100.00,USD,{rest_of_row}")
+    await shop.ask_refund(5, order="A-9")
     assert (bool(shop.open_cards), bool(shop.paid())) == (needs_approval, not needs_approval)
 
 

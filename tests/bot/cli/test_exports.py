@@ -34,14 +34,14 @@ order_id,order_number,paid_date,status,order_total,order_currency,payment_method
 902,2,,on-hold,50,USD,bacs,,b@example.com,,
 903,3,,processing,50,USD,cod,,,b@example.com,
 904,4,2026-03-02,refunded,50,USD,paypal,8XY,,b@example.com,amount:50
-905,5,2026-03-02,completed,50,USD,paypal,9XY,,b@example.com,amount:5
+905,5,2026-03-02,completed,50,USD,paypal,9XY,,b@example.com,amount:3|reason:late; again;amount:2.00|reason:
 """
 FROM_WOOCOMMERCE = [
     "1 a@example.com 100.00 USD completed 0.00 0.00 ch_1",
     "2 b@example.com 50.00 USD on hold 50.00 0.00 None",
     "3 b@example.com 50.00 USD processing 50.00 0.00 None",
     "4 b@example.com 50.00 USD refunded 0.00 50.00 None",
-    "5 b@example.com 50.00 USD partially refunded 0.00 0.00 None",
+    "5 b@example.com 50.00 USD completed 0.00 5.00 None",
 ]
 BY_ITEM = """\
 Order Number,Order Status,Email (Billing),Item Name,Order Refund Amount,Order Total Amount
@@ -60,7 +60,6 @@ FROM_STRIPE = [
     "ch_1 a@example.com 15.00 USD failed 15.00 0.00 ch_1",
     "ch_2 a@example.com 15.00 USD paid 0.00 5.00 ch_2",
     "ch_3 a@example.com 1500 JPY disputed 0 0 ch_3",
-    "pi_0 a@example.com 15.00 USD requires payment method 15.00 0.00 pi_0",
 ]
 EXPORTS = [(SHOPIFY, FROM_SHOPIFY), (WOOCOMMERCE, FROM_WOOCOMMERCE), (STRIPE, FROM_STRIPE)]
 
@@ -137,6 +136,13 @@ def test_a_workbooks_numbers_and_dates_have_one_meaning(imported, cli):
     assert "isn't a sound XLSX" in imported(SHOPIFY, name="orders.xlsx", fails=True)
 
 
+def test_leading_zeros_make_no_second_order(imported):
+    imported("order_id,email,total,currency,status\n000123,,5,USD,paid\n#0123,,5,USD,paid")
+    assert imported("order_id,email,total,currency,status\n123,,5,USD,shipped") == [
+        "000123 None 5.00 USD shipped 0.00 0.00 None"
+    ]
+
+
 def test_a_currency_is_never_guessed(imported):
     assert "--currency" in imported(BY_ITEM, fails=True)
     assert imported(BY_ITEM, "--currency", "gbp") == [
@@ -159,11 +165,91 @@ def test_any_other_file_is_mapped_and_a_column_of_refunds_is_never_passed_over(i
         "--currency",
         "EUR",
     ]
-    assert "UTF-8" in imported(content, *options, fails=True)
-    assert '--map "refunded=Refund sum"' in imported(content, *options, "--encoding", "utf-16", fails=True)
-    assert imported(content, *options, "--encoding", "utf-16", "--map", "refunded=Refund sum") == [
+    assert '--map "refunded=Refund sum"' in imported(content, *options, fails=True)
+    assert imported(content, *options, "--map", "refunded=Refund sum") == [
         "1 a@example.com 12.50 EUR unknown 0.00 2.50 None"
     ]
+
+
+def test_another_encoding_is_read_when_it_is_named(imported):
+    content = "order_id,email,total,currency,status\n1,,5,CNY,已发货".encode("gbk")
+    assert imported(content, "--encoding", "gbk") == ["1 None 5.00 CNY 已发货 0.00 0.00 None"]
+
+
+def test_stripes_rows_that_never_became_a_charge_are_skipped_and_counted(cli):
+    Path("orders.csv").write_text(STRIPE + ",2026-03-01 09:00:00,25.00,,usd,,,,canceled,,,\n")
+    assert "Skipped 2 rows" in cli("orders", "import", "orders.csv")
+
+
+@pytest.mark.parametrize(
+    ("status", "method", "read_as"),
+    [
+        ("Processing", "Cash on delivery", "processing 50.00"),
+        ("Processing", "Per Nachnahme", "processing 50.00"),
+        ("Processing", "Card on delivery", "processing 50.00"),
+        ("Completed", "Cash on delivery", "completed 0.00"),
+        ("Processing", "Credit Card (Stripe)", "processing 0.00"),
+        ("Processing", "Direct bank transfer", "processing 0.00"),
+        ("Processing", "Pay by invoice", "processing, payment unconfirmed 0.00"),
+    ],
+)
+def test_woocommerces_title_for_a_way_of_paying_says_whether_it_is_paid(imported, status, method, read_as):
+    content = (
+        f"Order Number,Order Status,Email (Billing),Payment Method Title,Order Total Amount\n1,{status},,{method},50"
+    )
+    assert imported(content, "--currency", "USD") == [f"1 None 50.00 USD {read_as} 0.00 None"]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "read_as"),
+    [
+        ("Payment Status", "Unpaid", "shipped 50.00"),
+        ("Payment Status", "pending", "shipped 50.00"),
+        ("Payment Status", "PAID", "shipped 0.00"),
+        ("Payment Status", "in review", "payment in review 0.00"),
+        ("Payment Method", "COD", "shipped 50.00"),
+        ("Amount Paid", "20", "shipped 30.00"),
+        ("Balance Due", "20", "shipped 20.00"),
+        ("Paid At", "", "shipped, payment unconfirmed 0.00"),
+        ("Paid At", "2026-03-02", "shipped 0.00"),
+        ("Chargeback", "yes", "disputed 0.00"),
+        ("Chargeback", "no", "shipped 0.00"),
+    ],
+)
+def test_any_files_columns_on_payment_are_read(imported, title, cell, read_as):
+    content = f"order_id,email,total,currency,status,{title}\n1,,50,USD,shipped,{cell}"
+    assert imported(content) == [f"1 None 50.00 USD {read_as} 0.00 None"]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "column"),
+    [
+        ("Bestelldatum", "", "created_at"),
+        ("saleTime", "1614762843", "created_at"),
+        ("When", "3 Mar 2021", "created_at"),
+        ("Quand", "2021-03-03", "created_at"),
+        ("Erstattet", "5", "refunded"),
+        ("Paid?", "no", "payment_status"),
+        ("Ref", "ch_1", "payment_id"),
+        ("Dispute opened", "x", "dispute"),
+    ],
+)
+def test_a_column_that_matters_and_isnt_understood_stops_the_import(imported, title, cell, column):
+    content = f"order_id,email,total,currency,status,{title}\n1,,50,USD,shipped,{cell}"
+    assert f'--map "{column}={title}"' in imported(content, fails=True)
+    assert len(imported(content, "--map", f"{column}=")) == 1
+
+
+def test_a_further_such_column_is_named(cli):
+    Path("orders.csv").write_text(
+        "order_id,email,total,currency,status,Purchase Date,Ship Date,Name\n1,,5,USD,paid,2021-03-03"
+    )
+    assert "payment: Ship Date." in cli("orders", "import", "orders.csv")
+    assert cli("orders", "list", "--json")[0]["created_at"].startswith("2021-03-03")
+
+
+def test_a_list_of_refunds_that_cant_be_read_is_refused(imported):
+    assert "line 5: refund_items" in imported(WOOCOMMERCE.replace("amount:50", "50 back"), fails=True)
 
 
 def test_failed_tries_at_paying_give_way_to_the_payment_and_one_payment_is_one_order(imported):

@@ -32,6 +32,10 @@ def imported(cli):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.replace("1234.50", "1234.50 €").encode("cp1252"),
+        pytest.param((CLEAN + "\n" * 300_000 + "1009,,1000 €,EUR,paid").encode("cp1252"), id="a late euro sign"),
         CLEAN.replace(",", "\t"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         'Orders, as of "March\n\n' + CLEAN.replace("\n", "\n,,,,\n\n"),
@@ -96,7 +100,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(imported, row, cause):
         ("", "no header"),
         ("order_id,email,total,status\n", "no header with currency"),
         (f"{HEADER},Total\n", "two columns give total"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (bytes(range(256)) * 4, "CSV UTF-8"),
     ],
 )
 def test_a_file_that_isnt_a_table_of_orders_says_why(imported, content, cause):

@@ -139,10 +139,25 @@ async def test_what_was_refunded_in_the_dashboard_counts_when_it_is_asked_for_an
     assert (states(shop), "less than that is now left" in shop.tickets()[0]["summary"]) == (["paid", "failed"], True)
 
 
+async def test_only_what_was_captured_can_be_asked_for(shop, stripe):
+    stripe.charge("ch_1", 300_000, amount_captured=10_000)
+    await shop.ask_refund(101, then=[says("Sorry.")])
+    assert "more than the $100.00 left" in shop.model.heard("tool")[0]
+    await shop.ask_refund(100)
+    assert stripe.refunded("ch_1") == 10_000
+
+
+async def test_a_refund_that_stripe_refuses_fails_with_its_words(shop, stripe):
+    stripe.faults.append(400)
+    await shop.ask_refund(5)
+    assert states(shop) == ["failed"]
+    assert "Try later" in shop.tickets()[0]["summary"]
+
+
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"amount": 50000}, "greater than unrefunded amount"),
+        ({"amount_captured": 50000}, "less than that"),
         ({"currency": "eur"}, "is in EUR, not USD"),
         ({"disputed": True}, "disputed"),
         ({"captured": False}, "less than that"),

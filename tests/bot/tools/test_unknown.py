@@ -56,7 +56,7 @@ async def test_giving_up_frees_the_amount_and_calls_the_staff(shop):
 
 async def test_trying_again_checks_the_order_again(shop):
     await shop.ask_refund(100)
-    shop.import_orders("A-1,bob@example.com,3000.00,USD,shipped,ZX-111")
+    shop.import_orders("A-1,bob@example.com,3000.00,USD,shipped,ZX-111", overwrite=True)
     await shop.click(MAY, shop.card, "Try again")
     assert (len(paid()), "no longer belongs" in shop.tickets()[0]["summary"]) == (1, True)
 
