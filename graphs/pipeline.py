@@ -15,7 +15,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from pydantic import BaseModel, Field
 
-from graphs.sign_off import written
+from graphs.answers import Structured, written
 
 MOST_SENT_BACK = 3
 SHORT_RESULT = 200
@@ -68,7 +68,7 @@ class Relay(MessagesState):
 
 
 def build_pipeline(model: BaseChatModel, stages: Sequence[Stage] = STAGES) -> StateGraph[Relay]:
-    tester = model.with_structured_output(Verdict)
+    tester = Structured(model, Verdict)
 
     async def begin(state: Relay) -> Command[Literal["work"]]:
         if "stages" not in state:
@@ -81,10 +81,11 @@ def build_pipeline(model: BaseChatModel, stages: Sequence[Stage] = STAGES) -> St
         stages, stage = state["stages"], state["stages"][state["place"]]
         prompt = [SystemMessage(_instructions(stage, state["results"])), HumanMessage(state["messages"][0].text)]
         if "sends_back_to" in stage:
-            verdict = Verdict.model_validate(await tester.ainvoke(prompt))
+            verdict = Verdict.model_validate((await tester.ask(prompt))[0])
             result = Result(stage=stage["name"], text=verdict.report, passed=verdict.passed)
         else:
-            result = Result(stage=stage["name"], text=written(await model.ainvoke(prompt)), passed=None)
+            text = written(await model.ainvoke(prompt), may_be_code=True)
+            result = Result(stage=stage["name"], text=text, passed=None)
         results = [*state["results"], result]
         place = _next_place(stages, state["place"], results)
         return Command(update=_progress(stages, place, results), goto="work" if place < len(stages) else "hand_over")

@@ -15,7 +15,8 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from rapidfuzz.distance import Indel, Levenshtein
 
-from graphs.sign_off import run_tool, written
+from graphs.answers import written
+from graphs.sign_off import run_tool
 
 PUBLISH = "publish"
 PROMPT = "Write the post that the brief asks for."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypedDict, cast
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import BaseMessage
 from langgraph.config import get_config
 from langgraph.types import interrupt
 
@@ -70,14 +70,3 @@ def local_time() -> datetime:
 def had_to_wait(message: BaseMessage) -> bool:
     """Whether it was written before the last run had ended, so that it can't be an answer to that run's reply."""
     return bool(message.response_metadata.get("waited"))
-
-
-def written(answer: AIMessage) -> str:
-    """A model's text, which must be whole: the next step would take a part of it for all."""
-    if not answer.text.strip() or answer.response_metadata.get("finish_reason") in ("length", "content_filter"):
-        raise UnfinishedAnswer
-    return answer.text.strip()
-
-
-class UnfinishedAnswer(Exception):
-    """The model wrote nothing, or was cut off."""

@@ -12,12 +12,14 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypedDict
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolCall, ToolMessage, trim_messages
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage, trim_messages
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from pydantic import BaseModel, Field
 
-from graphs.sign_off import abridged, had_to_wait, local_time, run_tool, written
+from graphs.answers import Structured, UnusableAnswer, calls_in, is_cut_off, written
+from graphs.sign_off import abridged, had_to_wait, local_time, run_tool
+from graphs.turn_taking import alternating
 
 FLIGHT, HOTEL = "buy_airplane_ticket", "book_hotel"
 TOOLS = {"flight": FLIGHT, "hotel": HOTEL}
@@ -75,7 +77,7 @@ class Trip(MessagesState):
 
 def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> StateGraph[Trip]:
     """`tools` has the schemas of the two booking tools, by name."""
-    classifier = model.with_structured_output(Intent)
+    classifier = Structured(model, Intent)
     agents = {step: model.bind_tools([tools[name], AskTraveller, MoveOn]) for step, name in TOOLS.items()}
 
     async def intent(state: Trip) -> Command[Literal["plan", "sum_up"]]:
@@ -85,7 +87,7 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
         if state.get("offered_hotel") and had_to_wait(said):
             return Command(update={"messages": [AIMessage(f"You wrote that before I asked. {OFFER}")]})
         wanted = _plain_answer(said) if state.get("offered_hotel") else None
-        wanted = wanted or Intent.model_validate(await classifier.ainvoke(_prompt("intent", state)))
+        wanted = wanted or Intent.model_validate((await classifier.ask(_prompt("intent", state)))[0])
         steps = [step for step in TOOLS if wanted.intent in (step, "both")]
         update = fresh | {"steps": steps, "legs": wanted.legs, "booked_in_step": 0, "offered_hotel": False}
         return Command(update=update, goto="plan" if steps else "sum_up")
@@ -95,14 +97,20 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
             return Command(update={"steps": []}, goto="sum_up")
         step, counted = state["steps"][0], {"model_calls": state["model_calls"] + 1}
         answer = await agents[step].ainvoke(_prompt(step, state))
-        if answer.tool_calls:
-            asked = AIMessage("", tool_calls=answer.tool_calls)
-            return Command(update=counted | {"messages": [asked], "calls": answer.tool_calls}, goto="act")
+        if is_cut_off(answer):
+            raise UnusableAnswer
         if answer.invalid_tool_calls:
             return Command(update=counted, goto="plan")
+        if answer.tool_calls:
+            as_it_came = answer.model_copy(update={"id": None})  # a server that repeats an id would replace a message
+            return Command(update=counted | {"messages": [as_it_came], "calls": calls_in(answer)}, goto="act")
         if state["booked_in_step"] >= (max(state["legs"], 1) if step == "flight" else 1):
             return _next_step(state, counted)
-        return Command(update={"messages": [_question(state, written(answer))]})
+        return Command(
+            update={
+                "messages": [_question(state, written(answer, [TOOLS[step], AskTraveller.__name__, MoveOn.__name__]))]
+            }
+        )
 
     async def act(state: Trip) -> Command[Literal["act", "plan", "sum_up"]]:
         """One call at a time, because a resumed node starts again from its top."""
@@ -155,7 +163,7 @@ def _prompt(step: str, state: Trip) -> list[BaseMessage]:
     today = f"For the traveller, today is {local_time():%A %Y-%m-%d (UTC%z)}."
     system = "\n\n".join([f"You book travel in Slack. {PROMPTS[step]} {RULES}", today, _booked(state)])
     recent = trim_messages(state["messages"], max_tokens=MESSAGES_SHOWN, token_counter=len, start_on="human")
-    return [SystemMessage(system), *(recent or state["messages"])]
+    return alternating(system, recent or state["messages"])
 
 
 def _plain_answer(said: BaseMessage) -> Intent | None:

@@ -26,7 +26,8 @@ def no_real_services(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
         if (
-            name.startswith(("SLACK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "DATABASE_", "STRIPE_"))
+            name.startswith(("SLACK_", "SIGNOFF_MODEL", "LANGSMITH_", "LANGCHAIN_", "DATABASE_", "STRIPE_"))
+            or name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "AWS_"))
             or "PROXY" in name.upper()
         ):
             monkeypatch.delenv(name)

@@ -15,11 +15,11 @@ def run_demo(port: int, opens_browser: bool) -> None:
     settings = load_settings()
     if problems := settings.model_problems():
         click.echo("\n".join(["The model is left out:", *problems.values()]), err=True)
-        settings = settings.model_copy(update={"openai_model": ""})
-    if settings.openai_model:
-        mode = f"The agents use the model {settings.openai_model}."
+        settings = settings.model_copy(update={"signoff_model": "", "openai_model": ""})
+    if settings.model:
+        mode = f"The agents use the model {settings.model}."
     else:
-        mode = "It is in guided mode, with buttons. For the agents, set OPENAI_MODEL and OPENAI_API_KEY in .env."
+        mode = "It is in guided mode, with buttons. For the agents, set SIGNOFF_MODEL and its provider's key in .env."
 
     async def sandbox() -> None:
         async with open_sandbox(settings, port) as (address, folder):

@@ -35,13 +35,13 @@ def search(file: Path, as_json: bool) -> None:
     _show(len(cases), lambda progress: evaluate(config, cases, progress), as_json)
 
 
-def conversations(as_json: bool) -> None:
+def conversations(transcripts: Path, as_json: bool) -> None:
     from bot.evaluation.conversations import evaluate, read_cases
 
     settings, config, cases = _settings(), _config(), read_cases()
-    if not settings.openai_model:
-        raise SignoffError("There is no model to measure. Set OPENAI_MODEL in .env.")
-    _show(len(cases), lambda progress: asyncio.run(evaluate(settings, config, cases, progress)), as_json)
+    if not settings.model:
+        raise SignoffError("There is no model to measure. Set SIGNOFF_MODEL in .env.")
+    _show(len(cases), lambda progress: asyncio.run(evaluate(settings, config, cases, transcripts, progress)), as_json)
 
 
 def _settings() -> Settings:

@@ -148,15 +148,22 @@ def search(file: Path, as_json: bool) -> None:
 
 
 @evaluate.command()
+@click.option(
+    "--transcripts",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    default="eval-transcripts.txt",
+    show_default=True,
+    help="Where to save all that was said.",
+)
 @json_option
-def conversations(as_json: bool) -> None:
+def conversations(transcripts: Path, as_json: bool) -> None:
     """Play whole conversations with your model, and judge them by the refunds and tickets that they leave.
 
     It runs in the sandbox, on sample orders, and touches none of your data.
     """
     from bot.cli.evaluate import conversations
 
-    conversations(as_json)
+    conversations(transcripts, as_json)
 
 
 @signoff.group()

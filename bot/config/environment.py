@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.errors import SignoffError
 
+OPENAI = "openai"
 SQLITE = "sqlite:///"
 POSTGRES = ("postgresql://", "postgres://")
 
@@ -25,6 +26,7 @@ class Settings(BaseSettings):
     slack_app_token: SecretStr = SecretStr("")
     slack_signing_secret: SecretStr = SecretStr("")
     slack_api_url: str = "https://slack.com/api/"
+    signoff_model: str = ""
     openai_api_key: SecretStr = SecretStr("")
     openai_base_url: str | None = None
     openai_model: str = ""
@@ -43,6 +45,22 @@ class Settings(BaseSettings):
                 "DATABASE_URL must name a SQLite file, such as sqlite:///data/signoff.db, or begin with postgresql://."
             )
         return Path(path).expanduser()
+
+    @property
+    def model(self) -> str:
+        """The default model's name. With none, the desk runs in guided mode."""
+        return self.signoff_model or self.openai_model
+
+    def provider_and_name(self, name: str | None = None) -> tuple[str, str]:
+        """Split a model's name, or the default's. With no provider, LangChain works one out from the name."""
+        if not self.signoff_model:  # a name on such a server may hold a colon of its own
+            return OPENAI, name or self.openai_model
+        if name and ":" not in name:
+            return self.provider_and_name()[0], name
+        provider, colon, its_name = (name or self.signoff_model).partition(":")
+        if not colon:
+            return OPENAI if re.match(r"gpt-|chatgpt|o\d", provider) else "", provider
+        return {"google": "google_genai"}.get(provider.lower(), provider.lower()), its_name
 
     def slack_problems(self, over_http: bool = False) -> dict[str, str]:
         """By variable, what is wrong and the fix."""
@@ -68,7 +86,7 @@ class Settings(BaseSettings):
         )
 
     def model_problems(self) -> dict[str, str]:
-        if not self.openai_model:  # which is no problem: the desk runs in guided mode
+        if not self.model or self.provider_and_name()[0] != OPENAI:  # another provider's integration checks its own
             return {}
         return _failed(
             OPENAI_API_KEY=(

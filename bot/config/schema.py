@@ -13,6 +13,7 @@ from bot.catalogue.wording import Language, Wording, check_rewording
 from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Policy, Rung
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
+from bot.config.models import DEFAULT, ModelOptions
 from bot.config.section import Section
 from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserId, UserOrGroupId
 from bot.config.workflows import (
@@ -48,7 +49,7 @@ class Timing(NamedTuple):
 class Limits(Section):
     messages_per_user_per_minute: Count = 20
     message_characters: Count = 40_000
-    model_timeout: Duration = timedelta(seconds=15)
+    model_timeout: Duration = timedelta(seconds=90)
     tool_timeout: Duration = timedelta(seconds=60)
     step_timeout: Duration = timedelta(minutes=10)
     runs_at_once: Count = 2000
@@ -76,6 +77,7 @@ class Config(Section):
     limits: Limits = Limits()
     retention: Retention = Retention()
     agents: Agents = Field(default={}, validate_default=True)
+    models: ModelOptions = {}
     routing: Routing = Routing()
     embeddings: Embeddings = Embeddings()
     knowledge: Knowledge = Knowledge()
@@ -106,6 +108,10 @@ class Config(Section):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         check_targets(self.routing.rules, self.agents)
+        if unused := self.models.keys() - {DEFAULT, self.routing.model, *self.agents_models}:
+            raise ValueError(
+                f"models: no agent and no routing names {min(unused)!r}. For the default, write [models.default]"
+            )
         if not (self.mcp or self.own_graphs):
             self.check_policies(())
         return self
@@ -159,6 +165,11 @@ class Config(Section):
     def every_policy(self) -> tuple[Policy, ...]:
         """[review] is a policy too. It is first, so that no other can free a draft."""
         return (self.review.policy, *self.policies) if self.review else self.policies
+
+    @property
+    def agents_models(self) -> list[str]:
+        """Those besides the default."""
+        return list(dict.fromkeys(agent.model for agent in self.agents.values() if agent.model))
 
     @property
     def own_graphs(self) -> set[str]:

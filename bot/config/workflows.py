@@ -52,14 +52,14 @@ def _workflow(name: str) -> str:
     return name
 
 
-def _hidden(value: object) -> str:
+def hidden(value: object) -> str:
     """Settings are announced in Slack and audited. This shows that one has changed, but no secret that it may hold."""
     return f"(hidden, {hashlib.sha256(repr(value).encode()).hexdigest()[:6]})"
 
 
 Workflow = Annotated[str, AfterValidator(_workflow)]
 WorkflowTools = dict[Workflow, tuple[Annotated[str, AfterValidator(_workflows_tool)], ...]]
-Hidden = PlainSerializer(_hidden, when_used="json-unless-none")
+Hidden = PlainSerializer(hidden, when_used="json-unless-none")
 PlainName = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
 
 

@@ -2,7 +2,7 @@
 
 from bot.config.schema import Config
 from bot.config.workflows import tool_name
-from bot.runtime.model import Models
+from bot.models.providers import Models
 from bot.tools.own_tool import OwnTool
 from graphs.desk.agents import Agent
 from graphs.desk.tools import TOOLS, TRANSFER, transfer_to
@@ -18,7 +18,7 @@ def build_agents(config: Config, own_tools: dict[str, OwnTool], models: Models) 
             prompt=agent.prompt,
             tools={tool: tools[tool] for tool in (*map(tool_name, agent.tools), "call_person")}
             | {TRANSFER + other: transfer for other, transfer in transfers.items() if other != name},
-            model=models(agent.model),
+            model=models.get(config.models, agent.model),
             reads_articles=agent.knowledge,
             calls_staff=agent.calls_staff,
         )

@@ -1,5 +1,6 @@
 """Handling a thread's inbox: one turn of the desk graph for whatever has piled up."""
 
+import json
 from dataclasses import replace
 from datetime import timedelta
 from typing import cast
@@ -33,7 +34,8 @@ from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
 from graphs.desk.graph import MAX_STEPS, DeskGraph
 from graphs.desk.state import DeskState, Message
-from graphs.desk.turn import Turn
+from graphs.desk.turn import CallProposal, ToolResult, Turn
+from graphs.sign_off import abridged
 
 log = structlog.get_logger()
 
@@ -97,7 +99,8 @@ class Desk:
         """Returns the checkpoint that it committed. None if a person took the thread over meanwhile."""
         first, parts = batch.accepted[0], self._resources.parts
         known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
-        turn = Turn(known, batch.said, first.choice, result=bool(first.result_of))
+        result = await self._db.read(_result_of, first.result_of) if first.result_of else None
+        turn = Turn(known, batch.said, first.choice, result)
         turn.overheard = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):
             turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
@@ -105,8 +108,6 @@ class Desk:
             turn.is_answer, question = True, await self._db.read(remarks.last_question, request)
             turn.facts.append(f"On {request.id} our team asked: “{question}” They will be shown the latest message.")
         messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
-        if first.result_of:
-            messages += await self._db.read(_result_messages, first.result_of)
 
         turn.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
         state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
@@ -176,5 +177,7 @@ class Desk:
             tx.work.append(Drain(thread))
 
 
-def _result_messages(tx: Tx, request_id: str) -> list[Message]:
-    return history.tool_result(records.get(tx, request_id).tool, words.about(tx, request_id).get("result", ""))
+def _result_of(tx: Tx, request_id: str) -> ToolResult:
+    written = words.about(tx, request_id)
+    call = CallProposal(records.get(tx, request_id).tool, json.loads(written.get("requested", "{}")))
+    return ToolResult(call, abridged(written.get("result", "")))

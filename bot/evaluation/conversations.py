@@ -3,6 +3,7 @@
 import tomllib
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import func, select
@@ -12,8 +13,10 @@ from bot.config.schema import Config
 from bot.config.workflows import REPLACEABLE, SUPPORT, tool_name
 from bot.embeddings import Embedder
 from bot.evaluation.report import Progress, Report, share
+from bot.evaluation.transcripts import transcribing
 from bot.orders.ledger import State
 from bot.people import calls, tickets
+from bot.runtime.bot import Bot
 from bot.sandbox import sample
 from bot.sandbox.hosting import hosted
 from bot.sandbox.sample import Persona, SampleOrder
@@ -21,6 +24,7 @@ from bot.sandbox.slack.stand_in import StandIn
 from bot.store.columns import Thread
 from bot.store.database import Tx, system_clock
 from bot.store.tables import conversations, requests
+from bot.terminal import counted
 from graphs.desk.turn import Usage
 
 ORDERS = {"kettle": ("89.00", "shipped"), "machine": ("1200.00", "delivered"), "steamer": ("260.00", "returned")}
@@ -42,39 +46,46 @@ def read_cases() -> list[Case]:
     return [Case(**case) for case in tomllib.loads(text, parse_float=Decimal)["cases"]]
 
 
-async def evaluate(settings: Settings, config: Config, cases: list[Case], progress: Progress) -> Report:
+async def evaluate(settings: Settings, config: Config, cases: list[Case], saved_in: Path, progress: Progress) -> Report:
+    """Each conversation's transcript is saved as soon as it ends."""
     if config.embeddings.model:
         Embedder(config.embeddings.model)  # the bot would start without it while it is downloaded
     customers = [_customer(number) for number in range(len(cases) + 1)]
     strangers_order = customers[-1].orders[0].order_id
-    slack = StandIn(sample.build_workspace(system_clock, customers))
-    outcomes: dict[str, list[str]] = {}
-    async with hosted(slack, settings, lambda folder: _in_sample_shop(config), customers) as (_, bot):
-        await bot.resources.warm.wait()
-        for case, customer in zip(cases, customers, strict=False):
-            numbers = {order.item: order.order_id for order in customer.orders} | {"strangers": strangers_order}
-            first_ts = None
-            for text in case.messages:
-                written = await slack.write(
-                    customer.id, sample.SUPPORT, slack.as_markup(text.format(**numbers)), first_ts
-                )
-                first_ts = first_ts or written.ts
-                await bot.lanes.idle()
-            outcomes[case.name] = await bot.db.read(_judge, case, customer, Thread(sample.SUPPORT, first_ts or ""))
-            progress()
-        usage = await bot.db.read(_usage)
+    slack, rows = StandIn(sample.build_workspace(system_clock, customers)), list[dict[str, Any]]()
+    with transcribing() as transcript, saved_in.open("w", encoding="utf-8") as file:
+        slack.workspace.watchers.append(transcript.on_slack)
+        async with hosted(slack, settings, lambda folder: _in_sample_shop(config), customers) as (_, bot):
+            await bot.resources.warm.wait()
+            for case, customer in zip(cases, customers, strict=False):
+                numbers = {order.item: order.order_id for order in customer.orders} | {"strangers": strangers_order}
+                thread = await _play(slack, bot, customer, [text.format(**numbers) for text in case.messages])
+                problems, (text, faults) = await bot.db.read(_judge, case, customer, thread), transcript.take()
+                rows.append({"name": case.name, "passed": not problems, "problems": problems, "faults": faults})
+                print(f"== {case.name}: {'; '.join(problems) or 'passed'}\n{text}\n", file=file, flush=True)
+                progress()
+            usage = await bot.db.read(_usage)
 
-    rows = [{"name": name, "passed": not problems, "problems": problems} for name, problems in outcomes.items()]
-    misses = [f"{name}: {'; '.join(problems)}" for name, problems in outcomes.items() if problems]
+    misses = [f"{row['name']}: {'; '.join(row['problems'])}" for row in rows if row["problems"]]
     figures = [f"Accuracy: {share(len(cases) - len(misses), len(cases))}"]
-    if any(message.channel.startswith("D") for message in slack.workspace.messages):
-        figures.append("The admins were told of a fault, so some turns may have had no model. Run `signoff doctor`.")
-    return Report(rows, misses, figures, usage)
+    for fault in dict.fromkeys(fault for row in rows for fault in row["faults"]):
+        names = [row["name"] for row in rows if fault in row["faults"]]
+        figures.append(f"Fault in {counted(len(names), 'conversation')}, first in “{names[0]}”: {fault}")
+    return Report(rows, misses, [*figures, f"The transcripts are in {saved_in}."], usage)
+
+
+async def _play(slack: StandIn, bot: Bot, customer: Persona, texts: list[str]) -> Thread:
+    first_ts = None
+    for text in texts:
+        written = await slack.write(customer.id, sample.SUPPORT, slack.as_markup(text), first_ts)
+        first_ts = first_ts or written.ts
+        await bot.lanes.idle()
+    return Thread(sample.SUPPORT, first_ts or "")
 
 
 def _in_sample_shop(teams: Config) -> Config:
     """The team's desk, with the sample shop's people and limits. Nobody approves, so none of its own tools runs."""
-    desk = {part: getattr(teams, part) for part in ("routing", "embeddings", "knowledge", "limits")}
+    desk = {part: getattr(teams, part) for part in ("models", "routing", "embeddings", "knowledge", "limits")}
     # A small refund or a ticket needs nobody, so those must stay with the built-in tools.
     used = {tool.partition("/")[0] for agent in teams.agents.values() for tool in agent.own_tools}
     servers = {name: server.model_copy(update={"performs": ()}) for name, server in teams.mcp.items() if name in used}

@@ -9,10 +9,10 @@ from bot.embeddings import Embedder
 from bot.errors import SignoffError
 from bot.evaluation.labelled import read_labelled
 from bot.evaluation.report import Progress, Report, share
+from bot.models.providers import open_models
 from bot.routing.examples import OFF_TOPIC
 from bot.routing.model import FAILED
 from bot.routing.router import Router
-from bot.runtime.model import open_models
 from graphs.desk.triage import GENERAL, HUMAN, Decision, Situation
 from graphs.desk.turn import Briefing, Usage
 
@@ -31,7 +31,7 @@ def read_cases(path: Path, config: Config) -> list[tuple[str, str]]:
 async def evaluate(settings: Settings, config: Config, cases: list[tuple[str, str]], progress: Progress) -> Report:
     usage, slots = Usage(), asyncio.Semaphore(AT_ONCE)
     async with open_models(settings) as models:
-        router = Router(config, models(config.routing.model))
+        router = Router(config, models.get(config.models, config.routing.model))
         if config.embeddings.model:
             router.use_embedder(Embedder(config.embeddings.model))
 

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 import structlog
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage, SystemMessage
 
+from graphs.answers import Structured
 from graphs.desk.triage import GENERAL, Decision
 from graphs.desk.turn import Usage
 
@@ -14,10 +16,7 @@ log = structlog.get_logger()
 CONFIDENT = 0.7
 FAILED = "the model gave no route"
 TEXT_CHARACTERS, REASON_CHARACTERS = 2000, 200
-INSTRUCTION = (
-    "Choose the route for the customer's message. Answer in JSON with a short reason, the route, "
-    "and your confidence from 0 to 1."
-)
+INSTRUCTION = "Choose the route for the customer's message, with a short reason and your confidence from 0 to 1."
 
 
 class ModelRouter:
@@ -35,22 +34,22 @@ class ModelRouter:
             "type": "object",
             "properties": properties,
             "required": list(properties),
-            "additionalProperties": False,
         }
-        self._model = model.with_structured_output(schema, include_raw=True)
+        self._model = Structured(model, schema)
 
     async def route(self, text: str, usage: Usage) -> Decision:
         usage.model_calls += 1
         async with asyncio.timeout(self._patience):
             try:
-                answer = await self._model.ainvoke([("system", self._prompt), ("user", text[:TEXT_CHARACTERS])])
+                fields, answer = await self._model.ask(
+                    [SystemMessage(self._prompt), HumanMessage(text[:TEXT_CHARACTERS])]
+                )
             except Exception as error:
-                # A refusal, or a server without structured output: a wrong route costs only a handoff.
+                # A wrong route costs only a handoff.
                 log.warning("no_route_from_model", error=type(error).__name__)
                 return Decision(GENERAL, "unsure", f"{FAILED} ({type(error).__name__})")
-        assert isinstance(answer, dict)
-        usage.count(answer["raw"])
-        match answer["parsed"]:
+        usage.count(answer)
+        match fields:
             case {"route": str(route), "confidence": int() | float() as confidence, "reason": str(reason)} if (
                 route in self._routes and 0 <= confidence <= 1
             ):

@@ -26,14 +26,14 @@ def run(settings: Settings, config: Config, ports: Ports, debug: bool) -> None:
         for rung in (policy or config.approvals).escalate:
             if rung not in config.timing(policy).ladder:
                 log.warning("escalation_never_reached", to=rung.to, fix="set its `after` below `expire_after`")
-    if not settings.openai_model:
-        log.warning("guided_mode", why="no model is set, so customers get buttons", fix="set OPENAI_MODEL in .env")
+    if not settings.model:
+        log.warning("guided_mode", why="no model is set, so customers get buttons", fix="set SIGNOFF_MODEL in .env")
 
     async def bot() -> None:
         async with running(settings, config, ports=ports):
             gc.freeze()  # the libraries' objects stay for good, so collections needn't walk them
             gc.set_threshold(20_000)  # by then most of a turn's objects are gone, and cost a collection nothing
-            log.info("connected", channels=len(config.channels), model=settings.openai_model)
+            log.info("connected", channels=len(config.channels), model=settings.model)
             await asyncio.Event().wait()
 
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:

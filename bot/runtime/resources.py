@@ -16,9 +16,9 @@ from bot.desk.agents import build_agents
 from bot.embeddings import Embedder
 from bot.errors import SignoffError
 from bot.knowledge.library import Library
+from bot.models.providers import Models
 from bot.routing.router import Router
 from bot.runtime.load import Runs, Turnstile
-from bot.runtime.model import Models
 from bot.shops.interface import Shop
 from bot.shops.shops import Shops, load_own
 from bot.store.checkpoints import Checkpoints
@@ -37,7 +37,7 @@ WARM_UP_SECONDS = 8
 """How long after the start a turn waits for the embedding model. A first download takes longer, and is done without."""
 
 # Embedding examples or articles again takes seconds or minutes, so a part is kept unless these have changed.
-OF_THE_ROUTER = attrgetter("agents", "routing.model", "limits.model_timeout", "embeddings")
+OF_THE_ROUTER = attrgetter("agents", "models", "routing.model", "limits.model_timeout", "embeddings")
 OF_THE_LIBRARY = attrgetter("knowledge", "embeddings")
 
 
@@ -101,7 +101,9 @@ class Resources:
         workflows = {name: workflow and workflow.saving_to(saver) for name, workflow in loaded.items()}
 
         is_same = old and OF_THE_ROUTER(old.config) == OF_THE_ROUTER(config)
-        router = old.router if old and is_same else Router(config, self._models(config.routing.model))
+        router = (
+            old.router if old and is_same else Router(config, self._models.get(config.models, config.routing.model))
+        )
         patience = config.limits.model_timeout.total_seconds()
         graph = build_desk(build_agents(config, tools, self._models), router, self._checkpoints, patience)
         if old and OF_THE_LIBRARY(old.config) == OF_THE_LIBRARY(config):

@@ -17,13 +17,13 @@ from bot.config.environment import Settings
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.desk.drain import Desk
+from bot.models.providers import open_models
 from bot.runtime import reload
 from bot.runtime.attempts import Attempts
 from bot.runtime.bot import Bot
 from bot.runtime.draining import Drainer
 from bot.runtime.health import Health
 from bot.runtime.lanes import Lanes, local_lanes
-from bot.runtime.model import open_models
 from bot.runtime.ports import NO_PORTS, Ports, serving
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources

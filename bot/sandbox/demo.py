@@ -17,7 +17,7 @@ async def open_sandbox(visitors: Settings, port: int) -> AsyncIterator[tuple[str
     """Gives the page's address, and the folder with the sample shop's config and data."""
     clock = SkippingClock()
     slack = StandIn(sample.build_workspace(clock, sample.CUSTOMERS))
-    page = Page(slack, clock, visitors.openai_model)
+    page = Page(slack, clock, visitors.model)
     async with hosted(slack, visitors, sample.copy_config, sample.CUSTOMERS, port, page.serve) as (address, bot):
         clock.bot = bot
         yield address, bot.live.file.file.parent

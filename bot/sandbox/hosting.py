@@ -43,6 +43,7 @@ async def hosted(
             slack_app_token=SecretStr(slack.workspace.app_token),
             slack_api_url=f"{address}api/",
             database_url=f"{SQLITE}{database}",
+            signoff_model=visitors.signoff_model,
             openai_model=visitors.openai_model,
             openai_api_key=visitors.openai_api_key,
             openai_base_url=visitors.openai_base_url,

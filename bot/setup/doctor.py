@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import aclosing, closing
-from datetime import timedelta
-from functools import partial
 from pathlib import Path
 
 from sqlalchemy import func, select, text
@@ -12,12 +10,12 @@ from sqlalchemy import func, select, text
 from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.file import CONFIG_FILE, load_config
-from bot.config.schema import Config, Limits
+from bot.config.schema import Config
 from bot.config.workflows import SUPPORT
 from bot.embeddings import Embedder
 from bot.errors import SignoffError
 from bot.knowledge.articles import read_passages
-from bot.runtime.model import open_models
+from bot.models.providers import open_models
 from bot.setup import doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
@@ -48,12 +46,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield attempt("Articles", lambda: ok(f"{len(read_passages(config.file.parent / articles)):,} passages"))
     if config and (embeddings := config.embeddings.model):
         yield attempt("Embedding model", lambda: _embeddings(embeddings))
-    patience = (config.limits if config else Limits()).model_timeout
-    chosen = [agent.model for agent in config.agents.values()] if config and settings.openai_model else []
-    for name in dict.fromkeys([settings.openai_model, *filter(None, chosen)]):
-        yield attempt("Model", partial(_model, settings, name, patience))
-    if config and config.routing.model and settings.openai_model and not settings.model_problems():
-        yield attempt("Routing model", lambda: ok(asyncio.run(doctor_model.try_routing(settings, config))))
+    yield from doctor_model.examine(settings, config)
 
 
 async def _tools_and_workflows(settings: Settings, config: Config) -> Result:
@@ -62,7 +55,7 @@ async def _tools_and_workflows(settings: Settings, config: Config) -> Result:
         load_own(config, tools)
         workflows = loading.load(config, models, tools, toolbox.listed(config))
     if idle := [name for name, workflow in workflows.items() if workflow is None]:
-        return note(f"All can be loaded, but a model is needed for {' and '.join(idle)}. Set OPENAI_MODEL in .env.")
+        return note(f"All can be loaded, but a model is needed for {' and '.join(idle)}. Set SIGNOFF_MODEL in .env.")
     pays = ". Your own apply_refund pays the refunds" if REFUND in tools else ""
     return ok(f"{', '.join([*tools, *workflows, *filter(None, [config.shop])]) or 'The servers'} can be loaded{pays}")
 
@@ -100,11 +93,3 @@ def _database(place: Path | str) -> Result:
     if not count:
         return note(f"{name} has no orders yet. Add them with `signoff orders import FILE`.")
     return ok(f"{name} is sound. Orders: {count:,}")
-
-
-def _model(settings: Settings, name: str, patience: timedelta) -> Result:
-    if not settings.openai_model:
-        return note("None is set, so the desk runs in guided mode. For the agents, set OPENAI_MODEL in .env.")
-    if problems := settings.model_problems():
-        raise SignoffError("\n".join(problems.values()))
-    return ok(asyncio.run(doctor_model.try_tool_call(settings, name, patience.total_seconds())))

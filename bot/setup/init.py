@@ -33,7 +33,7 @@ NEXT = """
 Next:
   signoff orders import FILE   with the columns order_id, email, total, currency and status
   signoff doctor               checks all of it
-  signoff run                  uses buttons until you set OPENAI_MODEL and OPENAI_API_KEY in .env"""
+  signoff run                  uses buttons until you set SIGNOFF_MODEL and its provider's key in .env"""
 INVITE_BOT = "Type /invite @Signoff in that channel, then try again."
 
 

@@ -16,7 +16,7 @@ from bot import user_code
 from bot.config.schema import Config
 from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL, TRAVEL_TOOLS
 from bot.errors import SignoffError
-from bot.runtime.model import Models
+from bot.models.providers import Models
 from bot.store.checkpoints import Checkpoints
 from bot.tools.own_tool import OwnTool
 from graphs import pipeline, review, travel
@@ -75,7 +75,7 @@ def own_classes(config: Config) -> set[tuple[str, str]]:
 
 
 def _shipped(name: str, config: Config, models: Models, tools: Mapping[str, OwnTool]) -> Graph | None:
-    model = models(None)
+    model = models.get(config.models, is_capped=name == TRAVEL)  # the others write at length
     if name == REVIEW:
         assert config.review
         return review.build_review(model, config.review.most_versions, config.review.prompt or review.PROMPT).compile()

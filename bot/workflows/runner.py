@@ -30,6 +30,7 @@ from bot.workflows import interrupts, pauses, showing
 from bot.workflows.interrupts import CantGoOn, Question
 from bot.workflows.loading import Workflow
 from bot.workflows.responses import Stopped
+from graphs.turn_taking import NO_ANSWER
 
 log = structlog.get_logger()
 
@@ -192,4 +193,5 @@ def _input(workflow: Workflow, saved: StateSnapshot, run: Run) -> dict[str, list
         else:
             owed = dict.fromkeys(call["id"] for call in message.tool_calls) if isinstance(message, AIMessage) else {}
     said = HumanMessage(run.said, id=run.ts, response_metadata={"waited": True} if run.waited else {})
-    return {"messages": [*(ToolMessage(UNFINISHED_CALL, tool_call_id=call_id) for call_id in owed), said]}
+    closing = [*(ToolMessage(UNFINISHED_CALL, tool_call_id=call_id) for call_id in owed), AIMessage(NO_ANSWER)]
+    return {"messages": [*closing, said] if owed else [said]}

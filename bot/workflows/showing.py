@@ -10,6 +10,7 @@ from bot.slack.blocks import whole
 from bot.store import named_posts, outbox
 from bot.store.database import Tx
 from bot.store.runs import Run
+from graphs.answers import is_call, without_reasoning
 
 PROGRESS = ("thread_files", "thread_posts")
 
@@ -31,9 +32,12 @@ def show_progress(tx: Tx, run: Run, progress: Mapping[str, Mapping[str, str]]) -
 
 
 def reply_in(state: Mapping[str, Any], run: Run) -> str:
-    """The last message, unless that is still the one that the graph was given."""
+    """Return the last message's words, unless it is still the one that the graph was given."""
     last = convert_to_messages(list(state.get("messages") or ())[-1:])
-    return last[0].text.strip() if last and last[0].id != run.ts else ""
+    if not last or last[0].id == run.ts:
+        return ""
+    text, is_from_a_model = without_reasoning(last[0].text), bool(last[0].response_metadata)
+    return "" if is_from_a_model and is_call(text) else text
 
 
 def reply(tx: Tx, run: Run, owner: str, text: str) -> None:

@@ -21,6 +21,11 @@ class Agent:
     reads_articles: bool
     calls_staff: bool
 
+    @property
+    def model_id(self) -> str:
+        """What the history knows its model by. One model behind two APIs counts as two."""
+        return f"{type(self.model).__name__} {self.model.name}" if self.model else ""
+
 
 HOUSE_RULES = """\
 Answer briefly, in the customer's language, in plain text without Markdown. Others can read this thread: \

@@ -4,10 +4,11 @@ A message gets the records or an article, and buttons. A button or a form is a t
 makes themselves, so it passes the same checks as an agent's. No amount is ever read out of a message.
 """
 
+from langchain_core.messages import ToolCall
 from langgraph.runtime import Runtime
 
 from graphs.desk.keywords import asks_about_refund, asks_for_status, asks_to_change, topics_in
-from graphs.desk.state import DeskState, from_desk, new_call
+from graphs.desk.state import DeskState, from_desk
 from graphs.desk.tools import TOOLS, Step
 from graphs.desk.turn import Choice, Guidance, Turn
 
@@ -43,10 +44,8 @@ def _is_about_request(said: str) -> bool:
 
 
 async def _run_choice(state: DeskState, turn: Turn, choice: Choice) -> DeskState:
-    """The history gets the call and its result, so an agent that takes the next turn knows of it."""
-    call = new_call(choice["tool"], choice["args"])
+    """No model made this call, so the history gets only words. An agent learns the rest from the records."""
     turn.complaint = choice["tool"] == "create_ticket"
     step = Step(state, turn, TOOLS)
-    result = await step.answer(call)
-    closing = from_desk(step.closing_words or "That can't be done.")
-    return {"messages": [from_desk("") | {"tool_calls": [call]}, result, closing], "orders": step.orders}
+    await step.run(ToolCall(name=choice["tool"], args=choice["args"], id=None))
+    return {"messages": [from_desk(step.closing_words or "That can't be done.")], "orders": step.orders}

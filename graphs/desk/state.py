@@ -1,12 +1,13 @@
 """What a conversation remembers between turns. It is checkpointed, so it is plain data."""
 
-import secrets
 from typing import Annotated, Any, TypedDict
 
-from langchain_core.messages import ToolCall
-
 Message = dict[str, Any]
-"""A chat message: `role` and `content`, with `tool_calls` or `tool_call_id` where they apply."""
+"""A chat message, with `role` and `content`.
+
+A model's tool calls have `model` and `answer` too. A tool's result has `tool_call_id`, and if the tool is a team's,
+`awaits`: the call whose result is still to come.
+"""
 
 WINDOW_MESSAGES = 30
 WINDOW_CHARACTERS = 32_000
@@ -47,7 +48,7 @@ def _with_more(opening: Message, written: list[str]) -> Message:
 
 
 def _fullness(messages: list[Message]) -> float:
-    characters = sum(len(message["content"]) for message in messages)
+    characters = sum(len(message["content"] or str(message.get("answer"))) for message in messages)
     return max(len(messages) / WINDOW_MESSAGES, characters / WINDOW_CHARACTERS)
 
 
@@ -71,14 +72,5 @@ def from_desk(text: str) -> Message:
     return {"role": "assistant", "content": text}
 
 
-def new_call(name: str, args: dict[str, Any], call_id: str | None = None) -> ToolCall:
-    return ToolCall(name=name, args=args, id=call_id or f"call_{secrets.token_hex(6)}")
-
-
 def written_by_customer(state: DeskState) -> list[str]:
     return [message["content"] for message in state["messages"] if message["role"] == "user"]
-
-
-def last_turn(state: DeskState) -> list[Message]:
-    messages = state["messages"]
-    return messages[max((place for place, message in enumerate(messages) if message["role"] == "user"), default=0) :]

@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import takewhile
 from typing import Annotated, Any
 
 from langchain_core.messages import ToolCall
 from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, create_model
 
+from graphs.desk.history import since_customer
 from graphs.desk.keywords import asks_to_change
 from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
 from graphs.desk.turn import CallProposal, Priority, RefundProposal, Refusal, TicketProposal, Turn, Waiting
@@ -20,7 +20,7 @@ from graphs.desk.turn import CallProposal, Priority, RefundProposal, Refusal, Ti
 NOTE_CHARACTERS = 1000
 ORDER_ID_CHARACTERS = 100
 ARGUMENT_CHARACTERS = 2500
-CALLS_IN_A_ROW = 3
+CALLS_IN_A_ROW, MOST_CALLS_AT_ONCE = 3, 10
 SUBMITTED = "Submitted, not done. You will be given its result."
 TRANSFER = "transfer_to_"
 FUNCTION_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
@@ -48,6 +48,7 @@ class Step:
     tools: Mapping[str, type["Tool"]]
     orders: list[str] = field(default_factory=list)
     handoff: Handoff | None = None
+    calls_made: int = 0
 
     @property
     def closing_words(self) -> str | None:
@@ -69,10 +70,15 @@ class Step:
         return "Which order do you mean?" if turn.lists_orders else None
 
     async def answer(self, call: ToolCall) -> Message:
-        return {"role": "tool", "tool_call_id": call["id"], "content": await self._run(call)}
+        result = await self.run(call)
+        awaits = {"awaits": vars(self.turn.calls[-1])} if result == SUBMITTED else {}
+        return {"role": "tool", "tool_call_id": call["id"], "content": result, **awaits}
 
-    async def _run(self, call: ToolCall) -> str:
+    async def run(self, call: ToolCall) -> str:
         try:
+            self.calls_made += 1
+            if self.calls_made > MOST_CALLS_AT_ONCE:
+                raise ToolError("too many calls at once. This one was not made.")
             names = {_function_name(name, self.tools): name for name in self.tools}
             if (name := names.get(call["name"])) is None:
                 raise ToolError(f"there is no such tool. Yours are: {', '.join(names)}.")
@@ -231,8 +237,8 @@ class TeamsTool(Tool):
         if step.turn.calls:
             raise ToolError("one such call at a time. Only the first was submitted.")
         # Each result gives the agent another turn, so this is what keeps it from going on for ever.
-        since_customer = takewhile(lambda message: message["role"] != "user", reversed(step.state["messages"]))
-        if sum(message["content"] == SUBMITTED for message in since_customer) >= CALLS_IN_A_ROW:
+        made = sum("awaits" in message for message in since_customer(step.state["messages"]))
+        if made >= CALLS_IN_A_ROW or not step.turn.may_call_teams_tools:
             raise ToolError("no more such calls until the customer has written again. Answer them now.")
         step.turn.calls.append(CallProposal(name, arguments))
         return SUBMITTED

@@ -89,6 +89,11 @@ class CallProposal:
     arguments: dict[str, Any]
 
 
+class ToolResult(NamedTuple):
+    call: CallProposal
+    text: str
+
+
 @dataclass(frozen=True)
 class TicketProposal:
     summary: str
@@ -130,8 +135,8 @@ class Turn:
     records: Records
     said: str
     choice: Choice | None = None
-    result: bool = False
-    """Whether nobody wrote, but a tool of the team's own has given its result."""
+    result: ToolResult | None = None
+    """Set if nobody wrote, but a tool of the team's own has given its result."""
     overheard: list[str] = field(default_factory=list)
     """What the customer wrote while a person had the thread."""
     is_answer: bool = False
@@ -143,6 +148,9 @@ class Turn:
     waiting: Sequence[Waiting] = ()
     articles: list[Article] | None = None
     earlier_articles: list[Article] = field(default_factory=list)
+    history: list[dict[str, Any]] = field(default_factory=list)
+    """The messages that the agents go on from."""
+    may_call_teams_tools: bool = True
     triage: "Triage | None" = None
     routed: list[Routed] = field(default_factory=list)
     complaint: bool = False

@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from tests.support.model import calls, decides, hands_to, refunds, routes, says
+from tests.support.model import calls, decides, form_asked_for, hands_to, refunds, routes, says
 
 AGENTS = {"complain": "complaint", "S-": "order", "": "tech"}
 """By the first of these that the customer's message holds."""
@@ -20,8 +20,7 @@ class Model:
         place = max(place for place, message in enumerate(messages) if message["role"] == "user")
         said = messages[place]["content"]
         agent = next(agent for word, agent in AGENTS.items() if word in said)
-        if "response_format" in request:
-            fields = request["response_format"]["json_schema"]["schema"]["properties"]
+        if fields := form_asked_for(request):
             if "route" in fields:
                 return routes(agent)
             return decides(intent="flight", legs=1) if "intent" in fields else decides(report="Fine", passed=True)

@@ -37,10 +37,8 @@ async def test_each_stage_works_from_those_before_while_one_message_shows_the_lo
     assert [ending for _, ending in log(shop, thread)] == ["done", "done", "done", "passed", "done"]
     for prompt, earlier in zip(prompts(shop)[1:], ["Needs", "Design", CODE.strip(), "All met"], strict=True):
         assert earlier in prompt
-    assert all(
-        r["messages"][-1] == {"role": "user", "content": "Grams to cups"} and "tools" not in r
-        for r in shop.model.requests
-    )
+    assert [r["messages"][-1] for r in shop.model.requests] == [{"role": "user", "content": "Grams to cups"}] * 5
+    assert [tool["function"]["name"] for r in shop.model.requests for tool in r.get("tools", ())] == ["Verdict"]
     assert shop.files(thread) == [("3-developer.md", CODE.strip())]
     assert (len(shop.answers(thread)), shop.answers(thread)[-1].endswith("Here <!here> it is")) == (3, True)
     assert not any("<!" in markup(reply) for reply in shop.replies(thread))

@@ -71,7 +71,6 @@ async def test_a_list_of_orders_is_private_and_kept_from_the_model(shop):
         refunds({"id": "A-1"}, 10),
         calls("apply_refund", order_id="A-1"),
         calls_raw("apply_refund", '{"order_id": "A-1", "amount": Infinity, "reason": "x"}'),
-        calls_raw("apply_refund", "refund it all"),
         calls_raw("apply_refund", ""),
         calls("wire_money", amount=10),
         calls("create_ticket", summary="x", priority="whenever"),
@@ -85,11 +84,12 @@ async def test_bad_arguments_go_back_to_the_model_and_do_nothing(shop, call):
     assert (shop.paid(), shop.posts(APPROVALS), shop.tickets()) == ({}, [], [])
 
 
-async def test_arguments_that_arent_an_object_are_asked_for_again(shop):
-    shop.model.will(calls_raw("apply_refund", '["A-1", 10]'), refunds("A-1", 10))
-    await shop.write(ANN, "Refund 10 on A-1")
-    assert "JSON object" in shop.model.system_prompt
-    assert shop.paid() == {"A-1": 10}
+@pytest.mark.parametrize("arguments", ["refund it all", '["A-1", 5]', '"A-1"'])
+async def test_arguments_that_arent_an_object_are_asked_for_again(shop, arguments):
+    shop.model.will(calls_raw("apply_refund", arguments), refunds("A-1", 5))
+    await shop.write(ANN, "Refund 5 on A-1")
+    assert "a JSON object" in shop.model.system_prompt
+    assert shop.paid() == {"A-1": 5}
 
 
 async def test_an_amount_is_whole_in_its_own_currency(shop):

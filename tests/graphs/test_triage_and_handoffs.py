@@ -28,7 +28,7 @@ async def test_clear_key_words_need_no_model_call_to_route(shop, text, agent):
 async def test_the_model_routes_what_key_words_leave_open(shop, text):
     shop.model.will(routes("tech"), says("Hold the button."))
     thread = await shop.write(ANN, text)
-    assert shop.model.requests[0]["response_format"]["type"] == "json_schema"
+    assert shop.model.requests[0]["tool_choice"] == "required"
     assert "the tech agent" in shop.model.system_prompt
     assert shop.answers(thread) == ["Hold the button."]
 

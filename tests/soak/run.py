@@ -44,7 +44,7 @@ def _make_faulty(shop, chance, counts):
     def answer(request):
         if fault := draw(MODEL_FAULTS, "model faults"):
             return says("") if fault == "empty" else fault
-        if "response_format" in request:
+        if "tool_choice" in request:
             return routes("order")
         last = request["messages"][-1]
         asked = last["role"] == "user" and re.search(r"refund (\d+) on (S-\d+)", last["content"])

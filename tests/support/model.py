@@ -2,10 +2,12 @@
 
 import inspect
 import json
+import re
 import uuid
 
 from aiohttp import web
 
+ALTERNATING = re.compile(r"(system )?user( assistant( tool)+| assistant user)*")
 USAGE = {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100}
 
 
@@ -14,12 +16,17 @@ def says(text):
 
 
 def routes(route, confidence=0.9, reason="It sounds so"):
-    return says(json.dumps({"reason": reason, "route": route, "confidence": confidence}))
+    return calls("route", reason=reason, route=route, confidence=confidence)
 
 
 def decides(**fields):
-    """Structured output."""
-    return says(json.dumps(fields))
+    """A structured answer, for travel or the pipeline."""
+    return calls("Intent" if "intent" in fields else "Verdict", **fields)
+
+
+def form_asked_for(request):
+    """The fields of the structured answer that this request wants, if it wants one."""
+    return request["tools"][0]["function"]["parameters"]["properties"] if "tool_choice" in request else None
 
 
 def calls(tool, **arguments):
@@ -43,6 +50,21 @@ def hands_to(agent, summary="The customer needs help"):
     return calls(f"transfer_to_{agent}", reason="It is their field", summary=summary)
 
 
+def cut_off(text):
+    return says(text) | {"finish_reason": "length"}
+
+
+def refuses(why):
+    return web.json_response({"error": {"message": why}}, status=400)
+
+
+def passes_the_doctor(request):
+    if form_asked_for(request):
+        return routes("order")
+    is_answered = request["messages"][-1]["role"] == "tool"
+    return says("It has shipped.") if is_answered else calls("lookup_order", order_id="ORD-4821")
+
+
 class ScriptedModel:
     """Each step is an answer, an HTTP status, a response, or a function of the request that gives one of those."""
 
@@ -52,6 +74,9 @@ class ScriptedModel:
         """The step to take once the script has run out. Without one, a further call is a complaint."""
         self.requests = []
         self.complaints = []
+        self.call_ids = set()
+        self.has_a_past = False
+        """If so, a history may come from elsewhere, and isn't checked."""
 
     def serve(self, app):
         app.router.add_post("/v1/chat/completions", self._complete)
@@ -75,6 +100,11 @@ class ScriptedModel:
             message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"
         ):
             self.complaints.append("a tool call without its result")
+        if not set(asked) <= self.call_ids and not self.has_a_past:
+            self.complaints.append("a tool call that the model never made")
+        roles = " ".join(message["role"] for message in body["messages"])
+        if not ALTERNATING.fullmatch(roles) and not self.has_a_past:
+            self.complaints.append(f"roles that don't alternate: {roles}")
 
         step = self.script.pop(0) if self.script else self.otherwise
         if step is None:
@@ -86,7 +116,9 @@ class ScriptedModel:
             return web.json_response({"error": {"message": "no"}}, status=step, headers={"retry-after-ms": "1"})
         if isinstance(step, web.Response):
             return step
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **step}}
+        self.call_ids.update(call.get("id") for call in step.get("tool_calls", ()))
+        message = {"role": "assistant", **step}
+        choice = {"index": 0, "finish_reason": message.pop("finish_reason", "stop"), "message": message}
         return web.json_response(
             {"id": "c", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": USAGE}
         )

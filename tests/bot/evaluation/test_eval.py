@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bot.evaluation.conversations import read_cases
-from tests.support.model import calls, refunds, routes, says, together
+from tests.support.model import calls, cut_off, refunds, routes, says, together
 from tests.support.servers import OverStdio
 
 ROUTES = 'Routes\n\nText;Route\nIt crashes;tech\n"Hm; well";Order\n\nWho won?;none\n转人工;human\n'
@@ -72,6 +72,17 @@ async def test_conversations_are_judged_by_their_effects_and_touch_none_of_the_t
     count = len(shop.model.requests)
     assert f"Model calls: {count}. Tokens: {100 * count:,}." in result.stderr
     assert (shop.audit("requested"), shop.faults.calls) == ([], [])
+
+
+async def test_each_conversation_is_saved_and_each_fault_is_named(shop, cli):
+    shop.model.will(401, says("<tool_call>lookup_order"), cut_off("And on"))
+    shop.model.otherwise = says("Noted.")
+    output = (await cli("eval", "conversations")).stdout
+    for fault in ("failed with AuthenticationError", "wrote a tool call as text", "was cut off"):
+        assert re.search(f"Fault in 1 conversation, first in “.+”: .*{fault}", output)
+    saved = (shop.folder / "eval-transcripts.txt").read_text("utf-8")
+    assert len(re.findall("^== ", saved, re.MULTILINE)) == len(read_cases())
+    assert re.search(r"Customer: .+\n  Model: Noted.\nDesk: Noted.", saved)
 
 
 async def test_no_refund_of_a_played_conversation_reaches_the_teams_own_payer(shop, cli, module):

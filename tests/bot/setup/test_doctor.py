@@ -4,15 +4,17 @@ import socket
 import pytest
 
 from bot.sandbox.slack.workspace import BOT
-from tests.support.model import calls, says
+from tests.support.model import calls, cut_off, passes_the_doctor, refuses, says
 from tests.support.shop import ADMIN, DIRECTOR, EVE, MAX, MAY
 from tests.support.slack import APPROVALS, SUPPORT
+
+LOOK_UP = calls("lookup_order", order_id="ORD-4821")
 
 
 @pytest.fixture(autouse=True)
 def healthy(shop):
     shop.configure()
-    shop.model.otherwise = calls("lookup_order", order_id="ORD-4821")
+    shop.model.otherwise = passes_the_doctor
 
 
 def lines(result, verdict):
@@ -27,11 +29,11 @@ async def only_failure(cli):
     return failure
 
 
-async def test_a_sound_set_up_passes_with_one_tool_call_and_nothing_posted_even_while_the_bot_runs(shop, cli):
+async def test_a_sound_set_up_passes_with_three_model_calls_and_nothing_posted_even_while_the_bot_runs(shop, cli):
     await shop.start()
     result = await cli("doctor")
-    assert (result.exit_code, len(lines(result, "ok")), lines(result, "note")) == (0, 12, [])
-    assert (len(shop.model.requests), shop.workspace.messages) == (1, [])
+    assert (result.exit_code, len(lines(result, "ok")), lines(result, "note")) == (0, 13, [])
+    assert (len(shop.model.requests), shop.workspace.messages) == (3, [])
 
 
 async def test_an_empty_folder_gets_every_fix_at_once(shop, cli):
@@ -111,6 +113,29 @@ async def test_someone_absent_whom_no_request_depends_on_is_only_a_note(shop, cl
 async def test_a_model_that_cant_do_the_job(shop, cli, answer, fix):
     shop.model.otherwise = answer
     assert fix in await only_failure(cli)
+
+
+@pytest.mark.parametrize(
+    ("steps", "fix"),
+    [
+        ([refuses("Function tools need /v1/responses")], "use_responses_api = true under [models.default]"),
+        ([refuses("max_tokens is too large for key test")], "lower max_tokens"),
+        ([says('{"name": "lookup_order", "parameters": {}}')], "tool call as text"),
+        ([LOOK_UP, refuses("lacks a thought_signature")], "given the result. The server refused the call. Use the"),
+        ([LOOK_UP, says("<think>Hm")], "no words"),
+        ([cut_off("Well")], "cut off"),
+    ],
+)
+async def test_the_round_trip_names_the_fix(shop, cli, steps, fix):
+    shop.model.will(*steps)
+    failure = await only_failure(cli)
+    assert fix in failure
+    assert "key test" not in failure
+
+
+async def test_a_provider_that_cant_be_loaded(shop, cli):
+    shop.environment["SIGNOFF_MODEL"] = "antropic:claude"
+    assert "Unsupported provider" in await only_failure(cli)
 
 
 async def test_a_model_that_hangs(shop, cli):

@@ -6,7 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 import bot
-from tests.support.model import calls, says
+from tests.support.model import calls, passes_the_doctor, says
 from tests.support.shop import DIRECTOR, MAY
 from tests.support.slack import FLOW, shown
 
@@ -22,7 +22,7 @@ async def test_from_ten_lines_to_a_card(closed_shop, module, cli):
     module("deploys", graph)
     config = {"channels": channel.replace("C0DEPLOYS", FLOW), "tables": rule.replace("U0DIRECTOR", DIRECTOR)}
     shop.configure(**config)
-    shop.model.will(calls("lookup_order", order_id="A-1"))
+    shop.model.otherwise = passes_the_doctor
     assert "deploys:graph can be loaded" in (await cli("doctor")).stdout
 
     await shop.start(**config)

@@ -50,7 +50,7 @@ async def test_travel(tmp_path, kind):
         cities, before = itertools.count(), len(server.effects)
 
         def answer(request):
-            if "response_format" in request:
+            if "tool_choice" in request:
                 return decides(intent="hotel", legs=0)
             return (
                 says("Done")

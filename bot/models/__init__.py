@@ -1,0 +1,1 @@
+"""The chat models, from whichever provider, for the desk and the workflows."""
