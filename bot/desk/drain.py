@@ -27,6 +27,7 @@ from bot.runtime.resources import Resources
 from bot.slack import customer_messages, staff_messages
 from bot.slack.blocks import message
 from bot.slack.directory import Directory
+from bot.slack.thinking import Thinking
 from bot.store import inbox, notices, outbox, words
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
@@ -45,10 +46,16 @@ ADMINS_TOLD_EVERY = timedelta(hours=6)
 
 class Desk:
     def __init__(
-        self, db: Database, checkpoints: Checkpoints, live: LiveConfig, directory: Directory, resources: Resources
+        self,
+        db: Database,
+        checkpoints: Checkpoints,
+        live: LiveConfig,
+        directory: Directory,
+        resources: Resources,
+        thinking: Thinking,
     ) -> None:
         self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
-        self._resources, self._breaker = resources, Breaker(db.clock)
+        self._resources, self._thinking, self._breaker = resources, thinking, Breaker(db.clock)
 
     @property
     def _config(self) -> Config:
@@ -110,7 +117,8 @@ class Desk:
         messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
 
         turn.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
-        state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
+        with self._thinking.shown_in(thread, self._config.wording(conversation.language)("is_thinking")):
+            state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
         await self._resources.turnstile.before_ending()
         if turn.usage.model_calls:
             self._breaker.record(turn.model_failure)

@@ -13,7 +13,7 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.tracers.context import register_configure_hook
 
 from bot.sandbox.slack.block_kit import nodes
-from bot.sandbox.slack.workspace import BOT, Home, Message
+from bot.sandbox.slack.workspace import BOT, Change, Message
 from graphs.answers import has_call, is_cut_off, without_reasoning
 from graphs.desk.tools import TOOLS
 
@@ -36,7 +36,7 @@ class Transcript(BaseCallbackHandler):
         self.lines, self.faults, self._calls_under_way = [], [], 0
         return taken
 
-    def on_slack(self, shown: Message | Home) -> None:
+    def on_slack(self, shown: Change) -> None:
         if isinstance(shown, Message):
             texts = [node["text"] for node in nodes(shown.body.get("blocks")) if isinstance(node.get("text"), str)]
             who = "Customer" if shown.user != BOT else "Desk" if shown.thread_ts else f"Desk, in {shown.channel}"

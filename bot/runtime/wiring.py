@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
 from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -37,6 +37,7 @@ from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
 from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.sender import Sender
+from bot.slack.thinking import Thinking
 from bot.store import outbox
 from bot.store.database import (
     Advance,
@@ -86,8 +87,10 @@ async def running(
         await db.run(changes.take_in_file, config)
         await db.read(live.refresh)
 
-        drainer = Drainer(db, live, directory, Desk(db, checkpoints, live, directory, resources), resources.turnstile)
-        workflows, history = WorkflowRunner(db, checkpoints, live, directory, resources), History(db, live, client)
+        thinking = await stack.enter_async_context(aclosing(Thinking(client)))
+        desk = Desk(db, checkpoints, live, directory, resources, thinking)
+        drainer, history = Drainer(db, live, directory, desk, resources.turnstile), History(db, live, client, directory)
+        workflows = WorkflowRunner(db, checkpoints, live, directory, resources, thinking)
         refunds = Refunds(db, live, lambda: resources.parts.shops)
         effects = Effects(db, live, refunds, lambda: resources.parts.tools)
         actions = ActionRunner(db, checkpoints, teams, effects)
@@ -120,7 +123,7 @@ async def running(
         connection = await stack.enter_async_context(
             listening_on(app, ports.host, ports.http)
             if ports.http
-            else listening(app, events.on_message, client, settings.slack_app_token.get_secret_value())
+            else listening(app, directory.bot_user, client, settings.slack_app_token.get_secret_value())
         )
         health, reloader = Health(db, connection), Reloader(db, live, client, resources, tell_admins)
         if ports.health:

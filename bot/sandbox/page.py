@@ -14,7 +14,7 @@ from bot import money
 from bot.sandbox import sample
 from bot.sandbox.clock import SkippingClock
 from bot.sandbox.slack.stand_in import StandIn
-from bot.sandbox.slack.workspace import Home, Json, Message
+from bot.sandbox.slack.workspace import BOT, Change, Home, Json, Status
 
 STATIC = Path(__file__).with_name("static")
 CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -159,10 +159,12 @@ class Page:
             feed.put_nowait(update)
 
 
-def _update(changed: Message | Home) -> Json:
+def _update(changed: Change) -> Json:
+    if isinstance(changed, Status):
+        return {"kind": "status", **vars(changed)}
     if isinstance(changed, Home):
         return {"kind": "home", "user": changed.user, "view": changed.view}
-    return {"kind": "message", "only_for": changed.only_for, **changed.as_json()}
+    return {"kind": "message", "only_for": changed.only_for, "is_app": changed.user == BOT, **changed.as_json()}
 
 
 def _persona(persona: sample.Persona) -> Json:

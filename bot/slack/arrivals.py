@@ -9,14 +9,6 @@ from bot.store import inbox
 from bot.store.columns import Thread
 from bot.store.database import Tx
 
-WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast")
-SLACKBOT = "USLACKBOT"
-
-
-def is_from_a_person(message: dict[str, Any]) -> bool:
-    is_bot = message.get("user") in (None, SLACKBOT) or message.get("bot_id")
-    return not is_bot and message.get("subtype") in WRITTEN_BY_PEOPLE
-
 
 def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> None:
     # A forwarded message comes as an attachment. It holds someone else's words, so it is treated like a file.

@@ -26,12 +26,17 @@ def mrkdwn(text: str) -> dict[str, Any]:
 
 
 def plain(text: str) -> Block:
-    return {"type": "section", "text": plain_text(text)}
+    return _section(plain_text(text))
 
 
 def marked(text: str) -> Block:
     """For Signoff's own words. Values from the records must be escaped."""
-    return {"type": "section", "text": mrkdwn(text)}
+    return _section(mrkdwn(text))
+
+
+def _section(text: dict[str, Any]) -> Block:
+    # Without expand, Slack folds a long one behind "see more", and someone could approve what they haven't seen.
+    return {"type": "section", "text": text, "expand": True}
 
 
 def sections(lines: Iterable[str]) -> list[Block]:

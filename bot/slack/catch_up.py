@@ -12,6 +12,7 @@ from sqlalchemy import select, union
 
 from bot.config.live import LiveConfig
 from bot.slack import arrivals
+from bot.slack.directory import Directory
 from bot.slack.failures import BAD_TOKEN, FAILED_CALL, refusal, retry_after
 from bot.store import bookmarks, inbox
 from bot.store.bookmarks import DIRECT
@@ -40,8 +41,8 @@ class Missed(NamedTuple):
 
 
 class History:
-    def __init__(self, db: Database, live: LiveConfig, client: AsyncWebClient) -> None:
-        self._db, self._live, self._client = db, live, client
+    def __init__(self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
+        self._db, self._live, self._client, self._directory = db, live, client, directory
 
     async def catch_up(self, source: str) -> None:
         if (bookmark := await self._db.read(bookmarks.get, source)) is None or bookmark.behind_since is None:
@@ -82,7 +83,7 @@ class History:
         messages, replies = list(missed.messages), self._client.conversations_replies
         for ts in missed.threads:
             messages += await _all_pages(replies, "messages", channel=missed.channel, ts=ts, oldest=f"{read:f}")
-        theirs = {m["ts"]: m for m in messages if float(m["ts"]) > read and arrivals.is_from_a_person(m)}
+        theirs = {m["ts"]: m for m in messages if float(m["ts"]) > read and await self._directory.is_from_a_person(m)}
         if not (new := sorted(theirs.keys() - await self._db.read(inbox.known_among, missed.channel, list(theirs)))):
             return
         for _ in range(MOST_PAUSES):

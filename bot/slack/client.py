@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
-import structlog
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
@@ -18,11 +17,10 @@ from yarl import URL
 from bot.config.environment import Settings
 from bot.runtime.ports import serving
 from bot.slack import startup
-from bot.slack.listeners import Payload
-
-log = structlog.get_logger()
 
 TIMEOUT_SECONDS = 15
+PING_SECONDS = 5
+"""Also how long the SDK waits after a failed handshake."""
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVENTS_PATH = "/slack/events"
 
@@ -46,28 +44,31 @@ async def open_client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
 
 
 @asynccontextmanager
-async def listening(
-    app: AsyncApp, on_message: Callable[[Payload], Awaitable[None]], client: AsyncWebClient, app_token: str
-) -> AsyncIterator[Connection]:
+async def listening(app: AsyncApp, bot_user: str, client: AsyncWebClient, app_token: str) -> AsyncIterator[Connection]:
     class Handler(AsyncSocketModeHandler):
         async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
-            """Nearly all that comes is messages, and Bolt would take longer to dispatch one than we do to store it."""
-            if (event := req.payload.get("event", {})).get("type") != "message":
-                await super().handle(client, req)
-                return
-            try:
-                await on_message(event)
-            except Exception:  # unacknowledged, it comes again
-                log.exception("listener_failed")
-            else:
+            """Half of all events echo the bot's own posts and edits, and Bolt would take a while to ignore each."""
+            event = req.payload.get("event", {})
+            if event.get("type") == "message" and event.get("message", event).get("user") == bot_user:
                 await client.send_socket_mode_response({"envelope_id": req.envelope_id})
+            else:
+                await super().handle(client, req)
 
-    socket = Handler(app, app_token, web_client=client)
+    socket = Handler(app, app_token, web_client=client, ping_interval=PING_SECONDS)
+
+    async def forget_url(*_: object) -> None:
+        """A URL is good for one handshake. After a failed one the SDK asks for another only if it has none."""
+        socket.client.wss_uri = None
+
+    handshakes = aiohttp.TraceConfig()
+    handshakes.on_request_start.append(forget_url)
 
     async def connection() -> object:
         return socket.client.current_session if await socket.client.is_connected() else None
 
     try:
+        await socket.client.aiohttp_client_session.close()
+        socket.client.aiohttp_client_session = aiohttp.ClientSession(trace_configs=[handshakes])
         socket.client.proxy = client.proxy
         socket.client.wss_uri = await startup.socket_url(client, app_token)
         await socket.connect_async()  # type: ignore[no-untyped-call]

@@ -22,6 +22,10 @@ from bot.store.columns import Thread
 
 log = structlog.get_logger()
 
+SLACK_ITSELF = ("USLACKBOT", "USLACK")
+BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
+"""Subtypes of message."""
+
 PROFILE_SECONDS = 300
 CHANNEL_SECONDS = 30
 GROUP_SECONDS = 30
@@ -59,7 +63,9 @@ class Person:
 
 class Directory:
     def __init__(self, client: AsyncWebClient, identity: AuthorizeResult) -> None:
-        self._client, self._team = client, identity.team_id
+        self._client = client
+        self._ours = {identity.team_id, identity.enterprise_id} - {None}
+        """The workspace, and on Enterprise Grid its organisation."""
         self.bot_user, self.workspace_url = str(identity.bot_user_id), str(identity.url)
         self.profile = alru_cache(10_000, ttl=PROFILE_SECONDS)(self._profile)
         self.is_crowded = alru_cache(10_000, ttl=CHANNEL_SECONDS)(self._is_crowded)
@@ -69,7 +75,7 @@ class Directory:
     async def customer(self, user: str) -> Customer:
         profile = await self.profile(user) or {}
         # Another organisation's admin can put any email in a profile, so only our own members' count.
-        trusted = profile.get("team_id") == self._team and profile.get("is_email_confirmed", True)
+        trusted = self._is_member(profile) and profile.get("is_email_confirmed", True)
         email = profile.get("profile", {}).get("email") if trusted else None
         return Customer(user, email.lower() if email else None)
 
@@ -79,7 +85,7 @@ class Directory:
 
     async def is_colleague(self, user: str) -> bool:
         profile = await self.profile(user) or {}
-        return profile.get("team_id") == self._team and not (profile.get("is_bot") or profile.get("deleted"))
+        return self._is_member(profile) and not (profile.get("is_bot") or profile.get("deleted"))
 
     async def roster(self, users_and_groups: Iterable[str]) -> Roster:
         members: dict[str, frozenset[str]] = {}
@@ -109,7 +115,21 @@ class Directory:
             self._client.conversations_replies(channel=thread.channel, ts=thread.ts, limit=1), "messages"
         )
         first: dict[str, str] = next((message for message in messages or () if message["ts"] == thread.ts), {})
-        return None if first.get("bot_id") or first.get("subtype") == "tombstone" else first.get("user")
+        return first["user"] if await self.is_from_a_person(first) else None
+
+    async def is_from_a_person(self, message: Mapping[str, Any]) -> bool:
+        """Go by who the user is. A person who posts through an app has a `bot_id`, and a bot's upload may have none."""
+        if message.get("user") in (None, self.bot_user, *SLACK_ITSELF) or message.get("subtype") not in BY_PEOPLE:
+            return False
+        if not (message.get("bot_id") or message.get("files")):
+            return True
+        profile = await self.profile(message["user"])
+        return not (profile.get("is_bot") if profile else message.get("bot_id"))
+
+    def _is_member(self, profile: Mapping[str, Any]) -> bool:
+        """On Enterprise Grid, a colleague's `team_id` may be a sibling workspace's, or absent."""
+        organisation = (profile.get("enterprise_user") or {}).get("enterprise_id")
+        return not self._ours.isdisjoint([profile.get("team_id"), organisation])
 
     async def _profile(self, user: str) -> dict[str, Any] | None:
         profile: dict[str, Any] | None = await _ask(self._client.users_info(user=user), "user")
@@ -121,7 +141,7 @@ class Directory:
         if not info.get("is_ext_shared"):
             return False
         teams = {*info.get("connected_team_ids", ()), *info.get("shared_team_ids", ())}
-        return len(teams - {self._team, *info.get("internal_team_ids", ())}) != 1
+        return len(teams - {*self._ours, *info.get("internal_team_ids", ())}) != 1
 
     async def _list_members(self, group: str) -> frozenset[str]:
         return frozenset((await self._client.usergroups_users_list(usergroup=group))["users"])

@@ -16,7 +16,7 @@ from bot.store.outbox import Delivery
 
 DELIVERY_EVENT = "signoff_delivery"
 CLOCK_SKEW = timedelta(minutes=10)
-UPDATE_CHARACTERS = 4000
+UPDATE_BYTES = 4000
 """Slack refuses an edit whose `text` is longer. The blocks have all of it."""
 
 
@@ -31,10 +31,9 @@ class Poster:
     async def update(self, channel: str, ts: str, content: outbox.Content) -> bool:
         """False if somebody has deleted the message."""
         await self._private.require_private(channel, for_new_post=False)
+        text = content["text"].encode(errors="replace")[:UPDATE_BYTES].decode(errors="ignore")
         try:
-            await self._client.chat_update(
-                channel=channel, ts=ts, parse="none", **content | {"text": content["text"][:UPDATE_CHARACTERS]}
-            )
+            await self._client.chat_update(channel=channel, ts=ts, parse="none", **content | {"text": text})
         except SlackApiError as error:
             if refusal(error) != "message_not_found":
                 raise

@@ -20,6 +20,7 @@ from bot.runtime.resources import Resources
 from bot.slack import customer_messages, staff_messages
 from bot.slack.directory import Directory
 from bot.slack.text import thread_link
+from bot.slack.thinking import Thinking
 from bot.store import audit, notices, outbox, runs
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
@@ -41,10 +42,16 @@ UNFINISHED_CALL = "The run ended before this call had a result. Don't assume tha
 
 class WorkflowRunner:
     def __init__(
-        self, db: Database, checkpoints: Checkpoints, live: LiveConfig, directory: Directory, resources: Resources
+        self,
+        db: Database,
+        checkpoints: Checkpoints,
+        live: LiveConfig,
+        directory: Directory,
+        resources: Resources,
+        thinking: Thinking,
     ) -> None:
         self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
-        self._resources = resources
+        self._resources, self._thinking = resources, thinking
         self._put_off: set[Thread] = set()
         """Those whose last try was cut short by an outage of the database, which is no crash of theirs."""
 
@@ -62,8 +69,9 @@ class WorkflowRunner:
         if not has_begun and self._resources.runs.count >= self._live.current.limits.runs_at_once:
             await self._end(run, conversation, lambda tx: self._say(tx, run, "too_busy"))
             return
+        status = self._live.current.wording(conversation.language)("is_thinking")
         try:
-            with self._resources.runs.one_more():
+            with self._resources.runs.one_more(), self._thinking.shown_in(thread, status):
                 reply = await self._drive(workflow, run, conversation, has_begun)
         except Unavailable:
             self._put_off.add(thread)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bot.sandbox.slack.workspace import Json, SlackError
 
 MESSAGE_BLOCKS, VIEW_BLOCKS = 50, 100
+POST_CHARACTERS, UPDATE_BYTES = 40_000, 4000
 LONGEST_LABEL = {"header": 150, "button": 75}
 MOST_CHILDREN = {"context": 10, "actions": 25}
 
@@ -18,10 +19,10 @@ def nodes(tree: object) -> Iterator[Json]:
         yield from nodes(child)
 
 
-def check_message(body: Json, longest_text: int) -> None:
+def check_message(body: Json, is_update: bool) -> None:
     if _breaks_a_limit(body.get("blocks", []), MESSAGE_BLOCKS):
         raise SlackError("invalid_blocks")
-    if len(body["text"]) > longest_text:
+    if len(body["text"].encode(errors="replace")) > UPDATE_BYTES if is_update else len(body["text"]) > POST_CHARACTERS:
         raise SlackError("msg_too_long")
 
 

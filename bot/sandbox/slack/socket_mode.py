@@ -14,7 +14,9 @@ ACK_SECONDS = 20
 
 class Socket:
     def __init__(self, workspace: Workspace) -> None:
-        self.path = f"/socket/{secrets.token_hex(16)}"
+        self.path = "/socket"
+        self.tickets: set[str] = set()
+        """Each is good for one handshake."""
         self._workspace = workspace
         self._connections: deque[web.WebSocketResponse] = deque()
         self._sent_on: dict[str, web.WebSocketResponse] = {}
@@ -23,6 +25,10 @@ class Socket:
     @property
     def is_connected(self) -> bool:
         return bool(self._connections)
+
+    def new_address(self) -> str:
+        self.tickets.add(ticket := secrets.token_hex(16))
+        return f"{self.path}?ticket={ticket}"
 
     async def ask(self, kind: str, payload: Json) -> Json | None:
         """Send an envelope and return its acknowledgement's payload. None if it has none, or the bot is gone."""
@@ -36,6 +42,9 @@ class Socket:
         await self._send("events_api", self._wrap(message.as_json()))
 
     async def connect(self, request: web.Request) -> web.WebSocketResponse:
+        if (ticket := request.query.get("ticket")) not in self.tickets:
+            raise web.HTTPForbidden
+        self.tickets.remove(ticket)
         connection = web.WebSocketResponse()
         await connection.prepare(request)
         self._connections.append(connection)

@@ -9,12 +9,24 @@ from aiohttp import web
 
 from bot.sandbox.slack import block_kit
 from bot.sandbox.slack.socket_mode import Socket
-from bot.sandbox.slack.workspace import BOT, BOT_ID, TEAM, Home, Json, Message, SlackError, Workspace, direct_channel
+from bot.sandbox.slack.workspace import (
+    BOT,
+    BOT_ID,
+    TEAM,
+    Home,
+    Json,
+    Message,
+    SlackError,
+    Status,
+    Workspace,
+    direct_channel,
+)
 
 HISTORY = {"channel": "channels:history", "group": "groups:history", "im": "im:history"}
 READ = {"channel": "channels:read", "group": "groups:read", "im": "im:read"}
 SCOPES: dict[str, str | dict[str, str] | None] = {
     "apps.connections.open": None,
+    "assistant.threads.setStatus": "chat:write",
     "auth.test": None,
     "chat.delete": "chat:write",
     "chat.postEphemeral": "chat:write",
@@ -88,12 +100,12 @@ class WebApi:
             raise SlackError("channel_not_found")
         return info | {"is_member": is_member}
 
-    def _accept(self, channel: str, body: Json, longest_text: int = 40_000) -> Json:
+    def _accept(self, channel: str, body: Json, is_update: bool = False) -> Json:
         if not channel.startswith("D"):
             info = self._channel(channel)
             if info.get("is_archived") or not info["is_member"]:
                 raise SlackError("is_archived" if info.get("is_archived") else "not_in_channel")
-        block_kit.check_message(body, longest_text)
+        block_kit.check_message(body, is_update)
         return body
 
     def _person(self, person: Json) -> Json:
@@ -101,10 +113,15 @@ class WebApi:
         return person | {"profile": {key: value for key, value in person["profile"].items() if key not in hidden}}
 
     async def _auth_test(self, host: str, **_: Any) -> Json:
-        return {"url": f"http://{host}/", "team": "Sandbox", "team_id": TEAM, "user_id": BOT, "bot_id": BOT_ID}
+        grid = {"enterprise_id": self._workspace.organisation} if self._workspace.organisation else {}
+        return {"url": f"http://{host}/", "team": "Sandbox", "team_id": TEAM, "user_id": BOT, "bot_id": BOT_ID, **grid}
+
+    async def _assistant_threads_setStatus(self, channel_id: str, thread_ts: str, status: str, **_: Any) -> Json:
+        self._workspace.set_status(Status(channel_id, thread_ts, status))
+        return {}
 
     async def _apps_connections_open(self, host: str, **_: Any) -> Json:
-        return {"url": f"ws://{host}{self._socket.path}"}
+        return {"url": f"ws://{host}{self._socket.new_address()}"}
 
     async def _chat_postMessage(self, host: str, channel: str, thread_ts: str | None = None, **body: Any) -> Json:
         thread_ts = None if thread_ts in self._workspace.deleted else thread_ts  # it lands in the channel
@@ -120,7 +137,7 @@ class WebApi:
         message = next((m for m in reversed(self._workspace.messages) if (m.channel, m.ts) == (channel, ts)), None)
         if message is None:
             raise SlackError("message_not_found")
-        message.body = message.body | {"blocks": []} | self._accept(channel, body, longest_text=4000)
+        message.body = message.body | {"blocks": []} | self._accept(channel, body, is_update=True)
         self._workspace.show(message)
         return {"channel": channel, "ts": ts}
 
@@ -145,7 +162,8 @@ class WebApi:
         shared = [self._uploads.pop(file["id"], {}) for file in json.loads(files)]
         if not all("plain_text" in file for file in shared):
             raise SlackError("file_not_found")
-        await self._socket.echo(self._workspace.post(channel_id, BOT, body | {"files": shared}, thread_ts))
+        upload = body | {"files": shared, "subtype": "file_share"}
+        await self._socket.echo(self._workspace.post(channel_id, BOT, upload, thread_ts))
         return {"files": [{"id": file["id"]} for file in shared]}
 
     async def _views_open(self, trigger_id: str, view: Json | str, **_: Any) -> Json:

@@ -28,7 +28,8 @@ class Message:
     """Who sees it, if it is ephemeral."""
 
     def as_json(self) -> Json:
-        author = {"user": self.user} | ({"bot_id": BOT_ID} if self.user == BOT else {})
+        is_marked = self.user == BOT and "files" not in self.body  # a bot's upload has no `bot_id`
+        author = {"user": self.user} | ({"bot_id": BOT_ID} if is_marked else {})
         thread = {"thread_ts": self.thread_ts} if self.thread_ts else {}
         return {"type": "message", **author, **self.body, "channel": self.channel, "ts": self.ts, **thread}
 
@@ -40,8 +41,22 @@ class Home:
 
 
 @dataclass
+class Status:
+    """What the app is said to be doing in a thread."""
+
+    channel: str
+    thread_ts: str
+    text: str
+
+
+Change = Message | Home | Status
+
+
+@dataclass
 class Workspace:
     clock: Clock
+    organisation: str | None = None
+    """Its id on Enterprise Grid."""
     bot_token: str = field(default_factory=lambda: f"xoxb-{secrets.token_hex(16)}")
     app_token: str = field(default_factory=lambda: f"xapp-{secrets.token_hex(16)}")
     scopes: set[str] = field(default_factory=lambda: set(BOT_SCOPES))
@@ -58,9 +73,11 @@ class Workspace:
     whispers: list[Message] = field(default_factory=list)
     deleted: set[str] = field(default_factory=set)
     homes: dict[str, Home] = field(default_factory=dict)
+    statuses: dict[str, str] = field(default_factory=dict)
+    """By thread."""
     triggers: dict[str, Json | None] = field(default_factory=dict)
     """For each click that is being handled, the modal that it has opened."""
-    watchers: list[Callable[[Message | Home], None]] = field(default_factory=list)
+    watchers: list[Callable[[Change], None]] = field(default_factory=list)
     _last_microsecond: int = 0
 
     def __post_init__(self) -> None:
@@ -71,6 +88,11 @@ class Workspace:
         handle = name.lower().replace(" ", ".")
         self.people[user] = {"id": user, "team_id": TEAM, "name": handle, "profile": profile}
         return self.people[user]
+
+    def add_colleague(self, user: str, name: str, email: str, organisation: str) -> None:
+        """Add someone from another workspace on Enterprise Grid."""
+        grid = {"team_id": "TSIBLING", "enterprise_user": {"enterprise_id": organisation, "teams": ["TSIBLING"]}}
+        self.add_person(user, name, email).update(grid)
 
     def add_group(self, group: str, handle: str, *users: str) -> None:
         self.groups[group] = {"id": group, "handle": handle, "name": handle.title(), "users": list(users)}
@@ -89,13 +111,19 @@ class Workspace:
         message = Message(channel, self.next_ts(), user, body, thread_ts, only_for)
         (self.whispers if only_for else self.messages).append(message)
         self.show(message)
+        if user == BOT and not only_for and thread_ts and self.statuses.get(thread_ts):
+            self.set_status(Status(channel, thread_ts, ""))
         return message
+
+    def set_status(self, status: Status) -> None:
+        self.statuses[status.thread_ts] = status.text
+        self.show(status)
 
     def delete(self, ts: str) -> None:
         self.deleted.add(ts)
         self.messages[:] = [message for message in self.messages if message.ts != ts]
 
-    def show(self, changed: Message | Home) -> None:
+    def show(self, changed: Change) -> None:
         for watcher in self.watchers:
             watcher(changed)
 

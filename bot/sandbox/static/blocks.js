@@ -9,6 +9,13 @@ export function drawBlocks(blocks, press) {
 const unknown = ({ type }) => el("p", { class: "context" }, `(The sandbox can't draw a ${type}.)`);
 const text = (object) => el("div", { class: "text" }, textObject(object));
 
+// Slack doesn't say how long a section may be before it folds one that has no `expand`.
+const FOLDED_OVER = 700;
+const folded = (section) =>
+  section.expand || section.text.text.length <= FOLDED_OVER
+    ? text(section.text)
+    : el("details", {}, el("summary", {}, "See more"), text(section.text));
+
 const BLOCKS = {
   header: (block) => el("h3", {}, textObject(block.text)),
   divider: () => el("hr"),
@@ -18,7 +25,7 @@ const BLOCKS = {
     el(
       "div",
       { class: "section" },
-      el("div", {}, block.text && text(block.text), block.fields && el("div", { class: "fields" }, block.fields.map(text))),
+      el("div", {}, block.text && folded(block), block.fields && el("div", { class: "fields" }, block.fields.map(text))),
       block.accessory && button(block.accessory, press),
     ),
   input: (block) => {

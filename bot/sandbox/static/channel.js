@@ -27,6 +27,11 @@ export class Channel {
     return node;
   }
 
+  showStatus({ channel, thread_ts, text }) {
+    const first = channel === this.id && this.drawn.get(thread_ts);
+    if (first) $(".status", first.parentNode).textContent = text && `Signoff ${text}`;
+  }
+
   // A hidden panel can't scroll, so it does when it next comes into view.
   reveal(node = this.unseen) {
     const isInView = this.panel.offsetParent !== null;
@@ -41,7 +46,8 @@ export class Channel {
     if (first) return $(".replies", first.parentNode).append(node);
     const canReply = this.onReply && !message.only_for;
     const reply = el("button", { type: "button", class: "reply", onclick: () => this.onReply(message) }, "Reply in thread");
-    this.list.append(el("div", { class: "thread" }, node, el("div", { class: "replies" }), canReply && reply));
+    const status = el("p", { class: "context status" });
+    this.list.append(el("div", { class: "thread" }, node, el("div", { class: "replies" }), status, canReply && reply));
   }
 
   content(message) {
@@ -52,18 +58,18 @@ export class Channel {
   }
 }
 
-function avatar({ user, bot_id }) {
-  if (bot_id) return el("img", { class: "avatar", src: "/static/icon.svg", alt: "" });
+function avatar({ user, is_app }) {
+  if (is_app) return el("img", { class: "avatar", src: "/static/icon.svg", alt: "" });
   const initials = world.names[user].replace(/(\S)\S*\s*/g, "$1");
   return el("span", { class: `avatar hue-${initials.charCodeAt(0) % 3}`, "aria-hidden": "true" }, initials);
 }
 
-function byline({ user, bot_id, ts, only_for }) {
+function byline({ user, is_app, ts, only_for }) {
   return el(
     "p",
     { class: "byline" },
     el("b", {}, world.names[user]),
-    bot_id && el("span", { class: "tag" }, "APP"),
+    is_app && el("span", { class: "tag" }, "APP"),
     el("time", {}, timeOf(new Date(ts * 1000))),
     only_for && el("span", {}, "· Only visible to you"),
   );

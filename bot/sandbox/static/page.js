@@ -213,6 +213,9 @@ follow({
       if (channel !== threads) countUnseen(channel);
     }
   },
+  status(status) {
+    for (const channel of channels) channel.showStatus(status);
+  },
   home({ user, view }) {
     if (user !== approvals.reader) return;
     redraw($("#home"), el("div", { class: "blocks" }, drawBlocks(view.blocks, (button) => press(user, button))));

@@ -28,7 +28,7 @@ class ChannelEvents:
 
     async def on_message(self, event: Payload) -> None:
         for_the_desk = event["channel"] in self.live.current.channels or event.get("channel_type") == "im"
-        if for_the_desk and arrivals.is_from_a_person(event):
+        if for_the_desk and await self.directory.is_from_a_person(event):
             await self.db.run(arrivals.take_in, self.live.current, event["channel"], event)
         elif for_the_desk and event.get("subtype") == "message_deleted":
             # A first message that has replies isn't deleted, but left as a tombstone.

@@ -85,7 +85,7 @@ async def test_in_a_mention_only_channel_only_a_mention_starts_a_conversation(sh
     [
         {"subtype": "message_changed", "message": {"text": CRASH, "user": ANN}},
         {"subtype": "channel_join"},
-        {"bot_id": "BOTHER"},
+        {"bot_id": "BOTHER", "user": "UUNKNOWN"},
         {"type": "app_mention"},
         {"channel": "CELSEWHERE"},
     ],
