@@ -6,7 +6,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends postgresql-clie
 COPY pyproject.toml constraints.txt README.md LICENSE /source/
 COPY bot /source/bot
 COPY graphs /source/graphs
-RUN pip install --no-cache-dir -c /source/constraints.txt '/source[local,postgres,stripe]'
+RUN pip install --no-cache-dir -c /source/constraints.txt '/source[anthropic,bedrock,google,local,ollama,postgres,stripe]'
 
 RUN useradd --create-home signoff && install -d -o signoff -m 700 /home/signoff/data
 USER signoff

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolC
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning|reflection|analysis|scratchpad)"
+_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
 REASONING = re.compile(
     rf"(?P<opens><{_TAG}>|\[THINK]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis|<\|channel>thought)"
     rf"|</{_TAG}>|\[/THINK]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>",
@@ -18,7 +18,7 @@ REASONING = re.compile(
 )
 """The marks around it, when a server leaves it in the text."""
 CALL_MARKUP = re.compile(
-    r"</?\|?(\w+:)?(tool_?(calls?|response|use|code)|function(_calls?|call)?|invoke)[>=|]"
+    r"</?\|?(\w+:)?(tool_?(calls?|response|use|code)|function_?calls?)[>=|]|<function="
     r"|<(function|invoke) name=|<[|｜](tool[▁_]|DSML|python_tag)"
     r"|\[TOOL_(CALLS|REQUEST)]|```tool_(code|call)|to=functions\."
 )

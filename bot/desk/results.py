@@ -51,7 +51,7 @@ class TurnResults:
         blocks = [*requests.commit(tx, self.config, self.say, self.thread, self.account, turn), *self._people()]
         if turn.is_answer and not (turn.withdrawals or turn.refunds):
             blocks.append(self._line("answer_passed_on"))
-        if turn.lists_orders and not turn.choice:
+        if turn.asks_which_of_all and not turn.choice:
             blocks.append(self._line("list_follows"))
         if turn.which:
             blocks.append(self._line("refused_which_order", orders=", ".join(turn.which)))

@@ -12,6 +12,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.tracers.context import register_configure_hook
 
+from bot.sandbox.sample import SUPPORT
 from bot.sandbox.slack.block_kit import nodes
 from bot.sandbox.slack.workspace import BOT, Change, Message
 from graphs.answers import has_call, is_cut_off, without_reasoning
@@ -37,7 +38,8 @@ class Transcript(BaseCallbackHandler):
         return taken
 
     def on_slack(self, shown: Change) -> None:
-        if isinstance(shown, Message):
+        # Under a card are only reminders, which belong to an earlier conversation.
+        if isinstance(shown, Message) and not (shown.thread_ts and shown.channel != SUPPORT):
             texts = [node["text"] for node in nodes(shown.body.get("blocks")) if isinstance(node.get("text"), str)]
             who = "Customer" if shown.user != BOT else "Desk" if shown.thread_ts else f"Desk, in {shown.channel}"
             self._add(who, "\n".join(texts) or shown.body["text"])

@@ -12,6 +12,7 @@ from bot.importing.payment_words import (
     PAID_AT_CHECKOUT,
     Cells,
     becomes,
+    date_paid,
     method_of,
     read_payment_columns,
     words_of,
@@ -36,8 +37,6 @@ class NoOrder(Exception):
 def _plain(row: Cells) -> None:
     if row.get("status", "").lower() in ("wc-pending", "wc-on-hold"):
         row["status"] = "pending payment"
-    if not row.get("created_at") and row.get("purchased_at"):
-        row["created_at"] = row["purchased_at"]
 
 
 def _shopify(row: Cells) -> None:
@@ -61,7 +60,7 @@ def _woocommerce(row: Cells) -> None:
     is_prepaid = PAID_AT_CHECKOUT.search(method) or PAID_BEFORE_PROCESSING.search(method) or row.get("payment_id")
     if status == "pending":
         row["status"] = "pending payment"
-    elif status in ("on hold", "cancelled", "checkout draft") and not row.get("paid_at"):
+    elif status in ("on hold", "cancelled", "checkout draft") and not date_paid(row):
         row["unpaid"] = ALL
     elif status == "completed" or (status == "processing" and is_prepaid and not ON_DELIVERY.search(method)):
         row.setdefault("unpaid", NOTHING)
@@ -100,6 +99,7 @@ class Layout:
         """Rewrite a row in Signoff's columns. Raises `NoOrder`, or `ValueError` for a cell that makes no sense."""
         self.own_words(row)
         read_payment_columns(row)
+        row["created_at"] = row.get("created_at") or row.get("purchased_at") or date_paid(row)
 
     def sheet(self, mapped: Mapping[str, str], has_default_currency: bool) -> Sheet:
         """`mapped` is by column the title that a person has given for it, or an empty one if the file has none."""

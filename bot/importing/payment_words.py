@@ -46,6 +46,7 @@ def becomes(row: Cells, status: str) -> None:
 
 def read_payment_columns(row: Cells) -> None:
     """Put what the columns on payment and disputes say into the row's `status` and `unpaid`."""
+    _read_flags(row)
     if stated := words_of(row.get("payment_status", "")):
         _read_payment_status(row, stated)
     elif not (row.get("unpaid") or row.get("paid")):
@@ -56,6 +57,20 @@ def read_payment_columns(row: Cells) -> None:
 
 def method_of(row: Cells) -> str:
     return words_of(row.get("payment_method") or row.get("method_title", ""))
+
+
+def date_paid(row: Cells) -> str:
+    """Exports have many ways to write that there is none, such as "-" and 0000-00-00."""
+    cell = row.get("paid_at", "")
+    return cell if re.search("[1-9]", cell) else ""
+
+
+def _read_flags(row: Cells) -> None:
+    """`paid` and `unpaid` may hold yes or no in place of an amount."""
+    for column, when_true, when_false in (("paid", "paid", "unpaid"), ("unpaid", "unpaid", "paid")):
+        if column in row and (flag := row[column].lower()) in ("yes", "true", "no", "false"):
+            del row[column]
+            row["payment_status"] = row.get("payment_status") or (when_false if flag in NO else when_true)
 
 
 def _read_payment_status(row: Cells, stated: str) -> None:
@@ -78,7 +93,7 @@ def _read_method_and_date(row: Cells) -> None:
     if ON_DELIVERY.search(method):
         if status not in HANDED_OVER:
             row["unpaid"] = ALL
-    elif row.get("paid_at"):
+    elif date_paid(row):
         row["unpaid"] = NOTHING
     elif status not in ("paid", "refunded") and ("paid_at" in row or not PAID_AT_CHECKOUT.search(method)):
         row["status"] = f"{status}, {UNCONFIRMED}".lstrip(", ")

@@ -16,7 +16,7 @@ UNDONE = re.compile(r"cancell?ed|returned|refunded")
 
 def contradiction(old: Row, row: Row) -> str | None:
     """Say why the row may be of another order with the same number, if it may."""
-    if _has_other_owner(old, row):
+    if old.email and row.email not in (None, old.email):
         return f"order {old.order_id} is {old.email}'s in the book, but {row.email}'s here"
     if _is_failed_try(old, row):
         return None
@@ -41,7 +41,7 @@ def updated(old: Row, row: Row, is_live: bool) -> Row:
     if _is_failed_try(old, row):
         return old
     # Neither a card nor a parcel passes from one customer to another.
-    kept = row if _has_other_owner(old, row) else old
+    kept = row if row.email not in (None, old.email) and contradiction(old, row) else old
     has_moved_on = is_live and old.status in NEVER_PAID and row.status in ORDINARY_STATUSES
     still_unpaid = row.total if old.unpaid >= old.total > 0 else old.unpaid
     return Row(
@@ -72,10 +72,6 @@ def _status(old: Row, row: Row, is_live: bool) -> str:
     is_accounted_for = old.status == "partially refunded" and row.refunded_by_shop
     says_less = row.status == "paid" and old.status in ORDINARY_STATUSES  # Stripe knows nothing of parcels
     return old.status if says_less or (UNDONE.search(old.status) and not is_accounted_for) else row.status
-
-
-def _has_other_owner(old: Row, row: Row) -> bool:
-    return bool(old.email and row.email and old.email != row.email)
 
 
 def _is_failed_try(old: Row, row: Row) -> bool:

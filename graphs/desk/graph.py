@@ -3,45 +3,32 @@
 The guide takes the turn instead when there is no model, when the model fails, and for a button or a form.
 """
 
-import asyncio
-import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
-from langchain_core.exceptions import ContextOverflowError
-from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage
-from langchain_core.runnables import Runnable
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
-from langgraph.types import Command, Overwrite
+from langgraph.types import Command
 
-from graphs.answers import UnusableAnswer, calls_in, is_cut_off, written
-from graphs.desk import history
-from graphs.desk.agents import Agent, system_prompt
+from graphs.answers import calls_in
+from graphs.desk import asking, history
+from graphs.desk.agents import Agent
 from graphs.desk.guide import guide
 from graphs.desk.keywords import asks_about_refund, only_withdraws
 from graphs.desk.state import DeskState, from_desk, written_by_customer
 from graphs.desk.tools import Step, Tool, tool_schemas, while_waiting
 from graphs.desk.triage import GENERAL, HUMAN, Router, Situation, Triage, decide
 from graphs.desk.turn import Choice, Turn
-from graphs.turn_taking import alternating
 
 MAX_HANDOFFS = 3
 MAX_MODEL_CALLS = 8
-MAX_NON_ANSWERS = 3
 MAX_STEPS = 20
 """The `recursion_limit` to run the graph with. The limits above stop a turn first."""
 
-NOT_SHOWN = (
-    "Your last answer did nothing, and the customer didn't see it. "
-    "Either call a tool properly, with a JSON object as its arguments, or answer in plain words."
-)
-TOO_LONG = re.compile(r"context[ _](length|size|window)|too long", re.IGNORECASE)
-"""Servers other than OpenAI's each word it their own way."""
 PERSON_FOLLOWS = from_desk("A person will follow up.")
 
 DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
@@ -57,7 +44,7 @@ def build_desk(
         return while_waiting(agents[name].tools) if has_waiting else agents[name].tools
 
     @cache
-    def with_tools(name: str, has_waiting: bool) -> Runnable[LanguageModelInput, AIMessage]:
+    def with_tools(name: str, has_waiting: bool) -> asking.WithTools:
         return models[name].bind_tools(tool_schemas(tools_of(name, has_waiting)))
 
     def move(state: DeskState, turn: Turn, route: str, by: str, reason: str, summary: str = "") -> DeskState:
@@ -102,7 +89,7 @@ def build_desk(
                 update=update | {"messages": [from_desk(f"Which order do you mean: {', '.join(turn.which)}?")]}
             )
         turn.history = state["messages"]
-        answered = _take_in_result(turn, agents[update.get("agent", situation.agent)])
+        answered = asking.take_in_result(turn, agents[update.get("agent", situation.agent)])
         return Command(update={**update, **answered}, goto="agent" if models and not turn.model_failure else "guide")
 
     async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "guide"]]:
@@ -113,38 +100,21 @@ def build_desk(
         if active.reads_articles and turn.articles is None and not turn.result:
             await _find_articles(state, turn)
 
-        turn.usage.model_calls += 1
-        messages = history.since_customer(turn.history) if turn.history_too_long else turn.history
-        prompt = alternating(system_prompt(active, state, turn), history.shown_to(active.model_id, messages))
-        try:
-            async with asyncio.timeout(patience):
-                answer = await with_tools(active.name, bool(turn.waiting)).ainvoke(prompt)
-        except Exception as error:
-            if not turn.history_too_long and _is_too_long(error):
-                turn.history_too_long = True
-                return Command(goto="agent")
-            turn.model_failure = type(error).__name__
-            return Command(goto="guide")
-        turn.usage.count(answer)
-        if is_cut_off(answer):  # one that ran on to the cap would take as long again
-            turn.model_failure = "AnswerCutOff"
-            return Command(goto="guide")
-        if answer.invalid_tool_calls:
-            return _ask_again(turn)
-        if answer.tool_calls:
+        kind = active.name, bool(turn.waiting)
+        if answer := await asking.ask(active, with_tools(*kind), tools_of(*kind), state, turn, patience):
             return await use_tools(state, turn, answer)
-        try:
-            turn.answer = written(answer, tools_of(active.name, bool(turn.waiting)))
-        except UnusableAnswer:
-            return _ask_again(turn)
+        if not turn.answer:
+            return Command(goto="guide" if turn.model_failure else "agent")
         turn.answered_from_articles = active.reads_articles
         return Command(update={"messages": [from_desk(turn.answer)]})
 
     async def use_tools(state: DeskState, turn: Turn, answer: AIMessage) -> Command[Literal["agent", "guide"]]:
         """A call only reads or proposes, so it needs no node and no checkpoint of its own."""
-        step = Step(state, turn, tools_of(state["agent"], bool(turn.waiting)))
-        results = [await step.answer(call) for call in calls_in(answer)]
-        messages = [history.from_model(answer, agents[state["agent"]].model_id), *results]
+        active, calls = agents[state["agent"]], calls_in(answer)
+        step = Step(state, turn, tools_of(active.name, bool(turn.waiting)))
+        results = [await step.answer(call) for call in calls]
+        asking.note_calls(turn, active, calls, results)
+        messages = [history.from_model(answer, active.model_id), *results]
         turn.history = turn.history + messages
         update: DeskState = {"messages": messages, "orders": step.orders}
         if asked := step.handoff:
@@ -163,28 +133,6 @@ def build_desk(
     return graph.compile(checkpointer)
 
 
-def _take_in_result(turn: Turn, agent: Agent) -> dict[str, Any]:
-    """Give the agent the result of a team's tool, if this turn is for one. Returns the state's update."""
-    if turn.result is None:
-        return {}
-    if found := history.with_result(turn.history, turn.result, agent.model_id):
-        everything, turn.history = found
-        return {"messages": Overwrite(everything)}
-    # Its call has left the history. A model that can't see that it made one would make it again.
-    turn.facts.append(f"{turn.result.call.tool} has just been done. Tell the customer its result: {turn.result.text}")
-    turn.history, turn.may_call_teams_tools = history.until_customer(turn.history), False
-    return {}
-
-
-def _ask_again(turn: Turn) -> Command[Literal["agent", "guide"]]:
-    turn.non_answers += 1
-    if turn.non_answers == MAX_NON_ANSWERS:
-        turn.model_failure = "NoAnswer"
-        return Command(goto="guide")
-    turn.facts += [] if NOT_SHOWN in turn.facts else [NOT_SHOWN]
-    return Command(goto="agent")
-
-
 def _plain_withdrawal(turn: Turn) -> Choice | None:
     """A bare “cancel my request” needs no model, if only one can be meant."""
     if not (turn.waiting and only_withdraws(turn.said)):
@@ -198,8 +146,3 @@ async def _find_articles(state: DeskState, turn: Turn) -> None:
     # A follow-up such as "and then?" finds nothing by itself, but the question before it may.
     if turn.articles == [] and (earlier := written_by_customer(state)[-3:-1]):
         turn.earlier_articles = await turn.records.articles("\n".join(earlier)) or []
-
-
-def _is_too_long(error: Exception) -> bool:
-    status = getattr(error, "status_code", None)
-    return isinstance(error, ContextOverflowError) or status == 413 or bool(status and TOO_LONG.search(str(error)))

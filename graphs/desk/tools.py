@@ -67,7 +67,7 @@ class Step:
             return "The records show what came of it."
         if turn.ticket:
             return "A person will follow up on the ticket."
-        return "Which order do you mean?" if turn.lists_orders else None
+        return "Which order do you mean?" if turn.asks_which_of_all else None
 
     async def answer(self, call: ToolCall) -> Message:
         result = await self.run(call)
@@ -163,7 +163,8 @@ class ListOrders(Tool):
 
     async def run(self, step: Step, name: str) -> str:
         step.turn.lists_orders = True
-        return "The list goes to the customer privately."
+        named = f" They have named {' and '.join(step.turn.named)}, so answer about that." if step.turn.named else ""
+        return f"The list goes to the customer privately.{named}"
 
 
 class ApplyRefund(Tool):

@@ -151,6 +151,9 @@ class Turn:
     history: list[dict[str, Any]] = field(default_factory=list)
     """The messages that the agents go on from."""
     may_call_teams_tools: bool = True
+    last_calls: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
+    tool_results: list[str] = field(default_factory=list)
+    is_without_tools: bool = False
     triage: "Triage | None" = None
     routed: list[Routed] = field(default_factory=list)
     complaint: bool = False
@@ -180,6 +183,11 @@ class Turn:
     def asks_for_refund(self) -> bool:
         """Also when it was refused and no agent is left to explain: one is already waiting, or it came by form."""
         return bool(self.refunds) or any(self.choice or refusal.code == "already_waiting" for refusal in self.refusals)
+
+    @property
+    def asks_which_of_all(self) -> bool:
+        """A customer who has just named their order may get the list, but isn't asked to choose from it."""
+        return self.lists_orders and (bool(self.choice) or not self.named)
 
     @property
     def why_staff(self) -> str:

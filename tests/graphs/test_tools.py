@@ -140,3 +140,28 @@ async def test_a_ticket_has_a_priority_and_a_pressing_one_calls_the_staff(shop, 
 
     await shop.write(ANN, "Any news?", thread)
     assert ticket["id"] in shop.model.system_prompt
+
+
+async def test_a_model_that_repeats_a_call_is_left_to_answer_in_words(shop):
+    shop.model.will(calls("lookup_order", order_id="77"), calls("lookup_order", order_id="77"), says("Which order?"))
+    thread = await shop.write(ANN, "Where is my parcel?")
+    assert shop.answers(thread) == ["Which order?"]
+    assert "tools" not in shop.model.requests[-1]
+    assert shop.model.heard("tool") == []
+    assert "has not named this order" in shop.model.system_prompt
+
+
+async def test_a_customer_who_has_named_their_order_isnt_asked_to_choose_from_the_list(shop):
+    shop.model.will(calls("list_orders"), says("A-1 has shipped."))
+    assert shop.answers(await shop.write(ANN, "Where is A-1?")) == ["A-1 has shipped."]
+
+
+async def test_so_is_one_that_twice_gives_neither_words_nor_a_call(shop):
+    shop.model.will(says("<tool_response>"), says(""), says("It has shipped."))
+    assert shop.answers(await shop.write(ANN, "Where is A-1?")) == ["It has shipped."]
+    assert ["tools" in request for request in shop.model.requests] == [True, True, False]
+
+
+async def test_a_customer_hears_why_a_refund_was_refused_when_the_agent_only_lists_their_orders(shop):
+    shop.model.will(refunds("B-7", 5), calls("list_orders"))
+    assert "No order with that number" in shop.answers(await shop.write(ANN, "Refund 5 on B-7"))[0]

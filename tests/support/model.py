@@ -75,8 +75,6 @@ class ScriptedModel:
         self.requests = []
         self.complaints = []
         self.call_ids = set()
-        self.has_a_past = False
-        """If so, a history may come from elsewhere, and isn't checked."""
 
     def serve(self, app):
         app.router.add_post("/v1/chat/completions", self._complete)
@@ -100,10 +98,10 @@ class ScriptedModel:
             message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"
         ):
             self.complaints.append("a tool call without its result")
-        if not set(asked) <= self.call_ids and not self.has_a_past:
+        if not set(asked) <= self.call_ids:
             self.complaints.append("a tool call that the model never made")
         roles = " ".join(message["role"] for message in body["messages"])
-        if not ALTERNATING.fullmatch(roles) and not self.has_a_past:
+        if not ALTERNATING.fullmatch(roles):
             self.complaints.append(f"roles that don't alternate: {roles}")
 
         step = self.script.pop(0) if self.script else self.otherwise

@@ -210,6 +210,8 @@ def test_woocommerces_title_for_a_way_of_paying_says_whether_it_is_paid(imported
         ("Payment Method", "COD", "shipped 50.00"),
         ("Amount Paid", "20", "shipped 30.00"),
         ("Balance Due", "20", "shipped 20.00"),
+        ("Unpaid", "TRUE", "shipped 50.00"),
+        ("Paid At", "0000-00-00", "shipped, payment unconfirmed 0.00"),
         ("Paid At", "", "shipped, payment unconfirmed 0.00"),
         ("Paid At", "2026-03-02", "shipped 0.00"),
         ("Chargeback", "yes", "disputed 0.00"),

@@ -38,8 +38,9 @@ async def test_a_file_that_contradicts_the_book_is_refused_whole(closed_shop, ro
     assert closed_shop._export(ledger.export_orders) == before
 
 
-async def test_a_correction_of_the_owner_hands_over_neither_card_nor_parcel(closed_shop):
-    closed_shop.import_orders(BOBS, header=FULL)
+@pytest.mark.parametrize("old_owner", ["bob@example.com", ""])
+async def test_a_correction_of_the_owner_hands_over_neither_card_nor_parcel(closed_shop, old_owner):
+    closed_shop.import_orders(BOBS.replace("bob@example.com", old_owner), header=FULL)
     closed_shop.import_orders("1001,ann@example.com,250,USD,shipped", overwrite=True)
     order = listed(closed_shop)
     assert order["email"] == "ann@example.com"

@@ -51,7 +51,7 @@ async def test_signoff_run_says_when_it_is_in_guided_mode(closed_shop):
     finally:
         bot.kill()
         await bot.communicate()
-    assert (notice["event"], "OPENAI_MODEL" in notice["fix"], "ZX-111" in answer) == ("guided_mode", True, True)
+    assert (notice["event"], "SIGNOFF_MODEL" in notice["fix"], "ZX-111" in answer) == ("guided_mode", True, True)
 
 
 async def test_sigterm_while_articles_are_being_embedded_exits_cleanly(closed_shop, embedder):

@@ -84,7 +84,7 @@ async def you():
 
 
 async def test_track_refund_escalate_approve_and_reject(you):
-    await expect(you.page.get_by_text("OPENAI_MODEL")).to_be_visible()
+    await expect(you.page.get_by_text("SIGNOFF_MODEL")).to_be_visible()
     await you.start_thread("Where is my order")
     await expect(you.support).to_contain_text("shipped, tracking number ZX-4471-0925")
 

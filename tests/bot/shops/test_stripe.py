@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from tests.support.kills import play_with_each_kill
-from tests.support.model import calls, refunds, says
+from tests.support.model import passes_the_doctor, refunds, says
 from tests.support.shop import ANN, MAX, MAY, request_id, until
 from tests.support.slack import APPROVALS, shown
 from tests.support.stripe import open_stripe
@@ -190,7 +190,7 @@ async def test_a_payment_that_has_gone_through_since_the_import_can_be_refunded(
 
 
 async def test_a_wrong_key_is_named_by_the_doctor_and_to_staff_without_being_repeated(shop, stripe, cli):
-    shop.model.will(calls("lookup_order", order_id="A-1"), calls("lookup_order", order_id="A-1"))
+    shop.model.otherwise = passes_the_doctor
     assert re.search("note +Stripe +The key works", (await cli("doctor")).stdout)
     shop.environment["STRIPE_API_KEY"] = "sk_live_wrong"
     examined = (await cli("doctor")).stdout
