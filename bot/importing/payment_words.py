@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from bot.orders.book import DISPUTE
+
 Cells = dict[str, str]
 
 ALL, NOTHING = "all", "0"
@@ -40,8 +42,12 @@ def becomes(row: Cells, status: str) -> None:
     """Change a row's status. What the old one said of the money still holds."""
     if (old := words_of(row.get("status", ""))) in NEVER_PAID and not row.get("unpaid"):
         row["unpaid"] = ALL
-    if old != "refunded":
+    if old != "refunded" and not DISPUTE.search(old):
         row["status"] = status
+
+
+def unconfirmed(status: str) -> str:
+    return f"{status}, {UNCONFIRMED}" if status else UNCONFIRMED
 
 
 def read_payment_columns(row: Cells) -> None:
@@ -82,8 +88,10 @@ def _read_payment_status(row: Cells, stated: str) -> None:
     elif stated in NEVER_PAID or stated in NO or stated == "pending":
         if not (stated == "partially paid" and has_amount):
             row["unpaid"] = ALL
+    elif "refund" in stated or DISPUTE.search(stated):
+        becomes(row, stated)
     else:
-        becomes(row, stated if "refund" in stated else f"payment {stated}")
+        becomes(row, unconfirmed(status))
 
 
 def _read_method_and_date(row: Cells) -> None:
@@ -96,4 +104,4 @@ def _read_method_and_date(row: Cells) -> None:
     elif date_paid(row):
         row["unpaid"] = NOTHING
     elif status not in ("paid", "refunded") and ("paid_at" in row or not PAID_AT_CHECKOUT.search(method)):
-        row["status"] = f"{status}, {UNCONFIRMED}".lstrip(", ")
+        row["status"] = unconfirmed(status)

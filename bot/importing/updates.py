@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from bot import money
-from bot.importing.payment_words import NEVER_PAID, UNCONFIRMED
+from bot.importing.payment_words import NEVER_PAID, UNCONFIRMED, unconfirmed
 from bot.importing.rows import Row
 from bot.orders.book import DISPUTE, ORDINARY_STATUSES, UNKNOWN_STATUS
 from bot.store.columns import loaded_amount, loaded_instant
@@ -68,7 +68,7 @@ def _status(old: Row, row: Row, is_live: bool) -> str:
     if is_live or row.status not in ORDINARY_STATUSES:
         return row.status
     if old.status.endswith(UNCONFIRMED) and not row.says_what_is_paid:
-        return f"{row.status}, {UNCONFIRMED}"
+        return unconfirmed(row.status)
     is_accounted_for = old.status == "partially refunded" and row.refunded_by_shop
     says_less = row.status == "paid" and old.status in ORDINARY_STATUSES  # Stripe knows nothing of parcels
     return old.status if says_less or (UNDONE.search(old.status) and not is_accounted_for) else row.status

@@ -19,6 +19,8 @@ from bot.models.compatible import CompatibleChat
 
 ANSWER_TOKENS = 4096
 """Far more than an answer needs, because a model's reasoning counts too."""
+WRITING_TOKENS = {"anthropic": 16_000}
+"""For long pieces. Anthropic needs a cap on each request, and LangChain's default may be too low for one."""
 RETRIES = 2
 NEEDS_RESPONSES = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9])")
 """These refuse tools on chat completions."""
@@ -39,7 +41,8 @@ class Models:
         if not self._settings.model:
             return None
         provider, its_name = self._settings.provider_and_name(name)
-        cap = {"num_predict" if provider == "ollama" else "max_tokens": ANSWER_TOKENS} if is_capped else {}
+        tokens = ANSWER_TOKENS if is_capped else WRITING_TOKENS.get(provider)
+        cap = {"num_predict" if provider == "ollama" else "max_tokens": tokens} if tokens else {}
         chosen = options.get(name or DEFAULT, {})
         given = chosen if any(re.fullmatch("max_.*tokens", option) for option in chosen) else cap | chosen
         if (key := repr((provider, its_name, given))) not in self._made:

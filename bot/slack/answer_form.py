@@ -62,7 +62,8 @@ class Field:
         else:
             element, how = text_box(TEXT_BOX_CHARACTERS), "One on each line." if self.is_list_of_texts else "As JSON."
         label = self.schema.get("title") or (self.name or "").replace("_", " ").capitalize() or "Answer"
-        hint = f"{self.shape.get('description', '')[: LABEL_CHARACTERS // 2]} {how}".strip()
+        described = self.shape.get("description", "")[: LABEL_CHARACTERS // 2].rstrip(". ")
+        hint = f"{described}. {how}" if described else how
         return field(block_id, label[:LABEL_CHARACTERS], element, hint, not self.is_required or self.may_be_null)
 
     def read(self, typed: str) -> Any:
