@@ -5,6 +5,7 @@ as a signature or the reasoning, and refuse the next request unless those come b
 """
 
 import json
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,7 +22,8 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 Json = dict[str, Any]
 
 STANDARD = ("role", "content", "tool_calls", "id", "type", "function", "index")
-NEWER_CAP = "max_completion_tokens"
+OLDER_CAP, NEWER_CAP = "max_tokens", "max_completion_tokens"
+ABOUT_THE_CAP = re.compile(r"max_(completion_)?tokens|in the completion")
 
 
 class CompatibleChat(BaseChatModel):
@@ -50,10 +52,13 @@ class CompatibleChat(BaseChatModel):
         try:
             completion: Any = await self.client.post("/chat/completions", body=body, cast_to=object)
         except openai.BadRequestError as error:
-            # Most servers know only the older name for the cap, and OpenAI's reasoning models only the newer.
-            if "max_tokens" not in body or NEWER_CAP not in error.message:
+            cap = next((name for name in (OLDER_CAP, NEWER_CAP) if name in body), None)
+            if cap is None or not ABOUT_THE_CAP.search(error.message):
                 raise
-            self.options = {NEWER_CAP if name == "max_tokens" else name: its for name, its in self.options.items()}
+            # Most servers know only the older name, and OpenAI's reasoning models only the newer.
+            # A server that finds the cap too high has a lower one of its own.
+            renamed = {NEWER_CAP: body[cap]} if cap == OLDER_CAP and NEWER_CAP in error.message else {}
+            self.options = {name: value for name, value in self.options.items() if name != cap} | renamed
             return await self._agenerate(messages, stop, run_manager, **kwargs)
         return ChatResult(generations=[ChatGeneration(message=_answer_in(completion))])
 

@@ -19,8 +19,8 @@ from bot.models.compatible import CompatibleChat
 
 ANSWER_TOKENS = 4096
 """Far more than an answer needs, because a model's reasoning counts too."""
-WRITING_TOKENS = {"anthropic": 16_000}
-"""For long pieces. Anthropic needs a cap on each request, and LangChain's default may be too low for one."""
+WRITING_TOKENS = 16_000
+"""For a long piece. A local model might never stop, and LangChain's default for Anthropic may be too low."""
 RETRIES = 2
 NEEDS_RESPONSES = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9])")
 """These refuse tools on chat completions."""
@@ -34,15 +34,18 @@ class Models:
 
     def __init__(self, settings: Settings, http_client: Any) -> None:
         self._settings, self._http_client = settings, http_client
+        base_url = settings.openai_base_url
+        self._is_at_openai = base_url is None or (URL(base_url).host or "").endswith(".openai.com")
         self._made: dict[str, BaseChatModel] = {}
 
-    def get(self, options: ModelOptions, name: str | None = None, is_capped: bool = True) -> BaseChatModel | None:
+    def get(self, options: ModelOptions, name: str | None = None, at_length: bool = False) -> BaseChatModel | None:
         """Return the model with this name, or with none the default. In guided mode there is no model of any name."""
         if not self._settings.model:
             return None
         provider, its_name = self._settings.provider_and_name(name)
-        tokens = ANSWER_TOKENS if is_capped else WRITING_TOKENS.get(provider)
-        cap = {"num_predict" if provider == "ollama" else "max_tokens": tokens} if tokens else {}
+        cap = {"num_predict" if provider == "ollama" else "max_tokens": WRITING_TOKENS if at_length else ANSWER_TOKENS}
+        if at_length and not (provider in ("anthropic", "ollama") or (provider == OPENAI and not self._is_at_openai)):
+            cap = {}  # a hosted model has its own, and may refuse a higher one
         chosen = options.get(name or DEFAULT, {})
         given = chosen if any(re.fullmatch("max_.*tokens", option) for option in chosen) else cap | chosen
         if (key := repr((provider, its_name, given))) not in self._made:
@@ -54,22 +57,18 @@ class Models:
     def _of_openai(self, name: str, options: dict[str, Any]) -> BaseChatModel:
         base_url, options = self._settings.openai_base_url, dict(options)
         key = self._settings.openai_api_key.get_secret_value() or "none"  # the client wants one, if the server doesn't
-        is_at_openai = base_url is None or (URL(base_url).host or "").endswith(".openai.com")
         reasons = bool(REASONS_AT_OPENAI.match(name))
-        uses_responses = options.pop(
-            "use_responses_api", bool(NEEDS_RESPONSES.match(name) or (is_at_openai and reasons))
-        )
-        if not (uses_responses or is_at_openai):
+        by_default = bool(NEEDS_RESPONSES.match(name)) or (self._is_at_openai and reasons)
+        uses_responses = options.pop("use_responses_api", by_default)
+        if not (uses_responses or self._is_at_openai):
             client = openai.AsyncOpenAI(
                 api_key=key, base_url=base_url, max_retries=RETRIES, timeout=None, http_client=self._http_client
             )
             return CompatibleChat(client=client, model=name, options=options)
         if uses_responses:  # by default OpenAI would keep each conversation, and only refer to its reasoning
             options = {"store": False, **({"include": ["reasoning.encrypted_content"]} if reasons else {}), **options}
-        server = {"base_url": base_url, "api_key": key, "http_async_client": self._http_client}
-        return _initialised(
-            OPENAI, name, {"max_retries": RETRIES, "use_responses_api": uses_responses, **server, **options}
-        )
+        server = {"base_url": base_url, "api_key": key, "http_async_client": self._http_client, "max_retries": RETRIES}
+        return _initialised(OPENAI, name, {"use_responses_api": uses_responses, **server, **options})
 
 
 @asynccontextmanager

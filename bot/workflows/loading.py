@@ -75,7 +75,7 @@ def own_classes(config: Config) -> set[tuple[str, str]]:
 
 
 def _shipped(name: str, config: Config, models: Models, tools: Mapping[str, OwnTool]) -> Graph | None:
-    model = models.get(config.models, is_capped=name == TRAVEL)  # the others write at length
+    model = models.get(config.models, at_length=name != TRAVEL)
     if name == REVIEW:
         assert config.review
         return review.build_review(model, config.review.most_versions, config.review.prompt or review.PROMPT).compile()

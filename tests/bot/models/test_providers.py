@@ -7,7 +7,9 @@ from unittest import mock
 
 import pytest
 
+from bot.config.environment import Settings
 from bot.errors import SignoffError
+from bot.models.providers import open_models
 from tests.support.model import calls, decides, refunds, refuses, routes, says
 from tests.support.providers import REASONING, SIGNATURE, open_providers
 from tests.support.shop import ADMIN, ANN, MAY
@@ -128,13 +130,21 @@ async def test_a_change_of_options_applies_at_once_and_no_key_in_them_is_announc
     assert "hunter2" not in str([shop.announced("settings"), shop.audit()])
 
 
-async def test_a_server_that_wants_the_newer_name_for_the_cap_gets_it_from_then_on(shop):
+@pytest.mark.parametrize(
+    ("refusal", "cap"),
+    [
+        ("'max_tokens' is not supported. Use 'max_completion_tokens' instead.", {"max_completion_tokens": 4096}),
+        ("The maximum context length is 4096 tokens. You requested 900 in the messages, 4096 in the completion.", {}),
+    ],
+)
+async def test_a_server_that_refuses_the_cap_gets_one_that_suits_it_from_then_on(shop, refusal, cap):
     await shop.start()
-    shop.model.will(refuses("Use 'max_completion_tokens' instead."), says("One."), says("Two."))
+    shop.model.will(refuses(refusal), says("One."), says("Two."))
     thread = await shop.write(ANN, "It crashes")
     await shop.write(ANN, "Again", thread)
     assert shop.answers(thread) == ["One.", "Two."]
-    assert [request.get("max_completion_tokens") for request in shop.model.requests] == [None, 4096, 4096]
+    caps = [{name: value for name, value in request.items() if "tokens" in name} for request in shop.model.requests]
+    assert caps == [{"max_tokens": 4096}, cap, cap]
 
 
 @pytest.mark.parametrize(
@@ -151,3 +161,18 @@ async def test_a_model_that_cant_be_forced_to_call_a_tool_still_gives_a_route(sh
     thread = await shop.write(ANN, "Hm, odd")
     assert "You are the tech agent" in shop.model.system_prompt
     assert shown(shop.replies(thread)[0]) == "Restart it."
+
+
+@pytest.mark.parametrize(
+    ("name", "base_url", "uses_responses"),
+    [
+        ("gpt-4o", None, False),
+        ("gpt-5-mini", None, True),
+        ("o3", "https://eu.api.openai.com/v1", True),
+        ("gpt-5.6", "http://127.0.0.1:4000/v1", True),
+        ("gpt-35-turbo", "http://127.0.0.1:4000/v1", False),
+    ],
+)
+async def test_responses_is_used_where_openai_needs_it(name, base_url, uses_responses):
+    async with open_models(Settings(_env_file=None, openai_model=name, openai_base_url=base_url)) as models:
+        assert getattr(models.get({}), "use_responses_api", False) == uses_responses

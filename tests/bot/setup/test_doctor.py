@@ -119,7 +119,7 @@ async def test_a_model_that_cant_do_the_job(shop, cli, answer, fix):
     ("steps", "fix"),
     [
         ([refuses("Function tools need /v1/responses")], "use_responses_api = true under [models.default]"),
-        ([refuses("max_tokens is too large for key test")], "lower max_tokens"),
+        ([refuses("Key test needs --enable-auto-tool-choice")], "tool calling turned on"),
         ([says('{"name": "lookup_order", "parameters": {}}')], "tool call as text"),
         ([LOOK_UP, refuses("lacks a thought_signature")], "given the result. The server refused the call. Use the"),
         ([LOOK_UP, says("<think>Hm")], "no words"),
@@ -130,7 +130,7 @@ async def test_the_round_trip_names_the_fix(shop, cli, steps, fix):
     shop.model.will(*steps)
     failure = await only_failure(cli)
     assert fix in failure
-    assert "key test" not in failure
+    assert "Key test" not in failure
 
 
 async def test_a_provider_that_cant_be_loaded(shop, cli):
