@@ -32,7 +32,7 @@ def commit(tx: Tx, config: Config, say: Wording, thread: Thread, account: Accoun
     refused_now = [result for result in results if isinstance(result, Refusal)]
     for refusal in [*turn.refusals, *refused_now]:
         audit.record(tx, "refund_refused", account.customer.id, order_id=refusal.order_id, cause=refusal.code)
-    if turn.asks_for_refund or turn.withdrawals or turn.asks_which_of_all:  # so no agent explains a refusal
+    if turn.asks_for_refund or turn.withdrawals or not turn.answer:  # so no agent explains a refusal
         standing = dict.fromkeys([*(r for r in turn.refusals if not _was_corrected(turn, r)), *refused_now])
         lines += [f"{messages.refusal(say, refusal)} {say('no_new_request')}" for refusal in standing]
         if any(refusal.code == "already_waiting" for refusal in standing):

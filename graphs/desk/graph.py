@@ -1,6 +1,6 @@
 """The desk as one flat graph: triage, then the active agent, again after each use of its tools, until it answers.
 
-The guide takes the turn instead when there is no model, when the model fails, and for a button or a form.
+The guide takes the turn instead when there is no model, when the model fails or is stuck, and for a button or a form.
 """
 
 from collections.abc import Mapping
@@ -113,7 +113,6 @@ def build_desk(
         active, calls = agents[state["agent"]], calls_in(answer)
         step = Step(state, turn, tools_of(active.name, bool(turn.waiting)))
         results = [await step.answer(call) for call in calls]
-        asking.note_calls(turn, active, calls, results)
         messages = [history.from_model(answer, active.model_id), *results]
         turn.history = turn.history + messages
         update: DeskState = {"messages": messages, "orders": step.orders}
@@ -125,7 +124,7 @@ def build_desk(
         if closing := step.closing_words:
             messages.append(from_desk(closing))
             return Command(update=update)
-        return Command(update=update, goto="agent")
+        return Command(update=update, goto="guide" if asking.is_stuck(turn, active, calls) else "agent")
 
     graph = StateGraph(DeskState, context_schema=Turn)
     graph.add_node(triage).add_node(agent).add_node(guide)

@@ -29,7 +29,7 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
     elif asks_about_refund(turn.said):
         turn.guidance = Guidance("refund", orders)
     elif turn.named or "order" in topics:
-        turn.guidance, turn.lists_orders = Guidance("order", orders), not orders
+        turn.guidance, turn.lists_orders = Guidance("order", orders), turn.lists_orders or not orders
     else:
         turn.guidance = Guidance("other", [])
     if turn.guidance.topic not in ("complaint", "request") and not turn.guidance.orders:

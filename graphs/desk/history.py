@@ -19,7 +19,7 @@ def from_model(answer: AIMessage, model: str) -> Message:
     return {"role": "assistant", "content": "", "model": model, "answer": parts | {"response_metadata": metadata}}
 
 
-def shown_to(model: str | None, messages: list[Message]) -> Iterator[BaseMessage]:
+def shown_to(model: str, messages: list[Message]) -> Iterator[BaseMessage]:
     """A model sees only the calls that it made itself. Another's ids and signatures would mean nothing to it."""
     is_its_own = False
     for message in messages:
@@ -28,15 +28,10 @@ def shown_to(model: str | None, messages: list[Message]) -> Iterator[BaseMessage
         elif message["role"] == "tool":
             if is_its_own:
                 yield ToolMessage(message["content"], tool_call_id=message["tool_call_id"])
-        elif is_its_own := "model" in message and message["model"] == model:
+        elif is_its_own := message.get("model") == model:
             yield AIMessage(**message["answer"])
         elif message["content"]:
             yield AIMessage(message["content"])
-
-
-def in_words(messages: list[Message]) -> Iterator[BaseMessage]:
-    """For a model that is offered no tools. Some providers then refuse a history that has calls."""
-    return shown_to(None, until_customer(messages))
 
 
 def with_result(messages: list[Message], result: ToolResult, model: str) -> tuple[list[Message], list[Message]] | None:

@@ -61,7 +61,9 @@ class Step:
             return "A person will follow up."
         if self.handoff:
             return None
-        if turn.asks_for_refund or turn.calls:
+        if turn.asks_for_refund:  # a model may say this again, and then the records are drawn under it
+            return "The records show where the refund stands."
+        if turn.calls:
             return "You will hear the outcome here."
         if turn.withdrawals:
             return "The records show what came of it."
@@ -163,8 +165,7 @@ class ListOrders(Tool):
 
     async def run(self, step: Step, name: str) -> str:
         step.turn.lists_orders = True
-        named = f" They have named {' and '.join(step.turn.named)}, so answer about that." if step.turn.named else ""
-        return f"The list goes to the customer privately.{named}"
+        return "The list goes to the customer privately."
 
 
 class ApplyRefund(Tool):

@@ -152,8 +152,6 @@ class Turn:
     """The messages that the agents go on from."""
     may_call_teams_tools: bool = True
     last_calls: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
-    tool_results: list[str] = field(default_factory=list)
-    is_without_tools: bool = False
     triage: "Triage | None" = None
     routed: list[Routed] = field(default_factory=list)
     complaint: bool = False

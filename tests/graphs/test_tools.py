@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.model import calls, calls_raw, refunds, says, together
-from tests.support.shop import ANN, BOB, MAY
-from tests.support.slack import APPROVALS
+from tests.support.shop import ADMIN, ANN, BOB, MAY
+from tests.support.slack import APPROVALS, shown
 
 
 async def test_an_order_that_the_message_names_needs_no_lookup(shop):
@@ -142,24 +142,21 @@ async def test_a_ticket_has_a_priority_and_a_pressing_one_calls_the_staff(shop, 
     assert ticket["id"] in shop.model.system_prompt
 
 
-async def test_a_model_that_repeats_a_call_is_left_to_answer_in_words(shop):
-    shop.model.will(calls("lookup_order", order_id="77"), calls("lookup_order", order_id="77"), says("Which order?"))
-    thread = await shop.write(ANN, "Where is my parcel?")
-    assert shop.answers(thread) == ["Which order?"]
-    assert "tools" not in shop.model.requests[-1]
-    assert shop.model.heard("tool") == []
-    assert "has not named this order" in shop.model.system_prompt
+async def test_when_a_model_repeats_a_call_guided_mode_takes_the_turn_and_nobody_is_called(shop):
+    shop.model.will(refunds("A-1", 5000), refunds("A-1", 5000))
+    [reply] = shop.replies(await shop.write(ANN, "Refund 5000 on A-1"))
+    assert "more than the $3,000.00 left" in shown(reply)
+    assert "Request a refund" in shown(reply)
+    assert shop.posts(APPROVALS) == []
+    assert shop.direct_messages(ADMIN) == []
 
 
-async def test_a_customer_who_has_named_their_order_isnt_asked_to_choose_from_the_list(shop):
-    shop.model.will(calls("list_orders"), says("A-1 has shipped."))
-    assert shop.answers(await shop.write(ANN, "Where is A-1?")) == ["A-1 has shipped."]
-
-
-async def test_so_is_one_that_twice_gives_neither_words_nor_a_call(shop):
-    shop.model.will(says("<tool_response>"), says(""), says("It has shipped."))
-    assert shop.answers(await shop.write(ANN, "Where is A-1?")) == ["It has shipped."]
-    assert ["tools" in request for request in shop.model.requests] == [True, True, False]
+async def test_a_customer_who_has_named_their_order_gets_its_record_and_isnt_asked_to_choose_from_the_list(shop):
+    shop.model.will(calls("list_orders"))
+    [answer] = shop.answers(await shop.write(ANN, "Where is A-1?"))
+    assert "ZX-111" in answer
+    assert "Which" not in answer
+    assert "A-2" in shop.whispers(ANN)[0]
 
 
 async def test_a_customer_hears_why_a_refund_was_refused_when_the_agent_only_lists_their_orders(shop):

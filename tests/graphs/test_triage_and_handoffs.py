@@ -110,7 +110,7 @@ async def test_three_handoffs_stop_the_loop_and_call_the_staff(shop):
 
 @pytest.mark.parametrize("text", ["Where is A-1?", "It needs routing by the model"])
 async def test_a_turn_makes_at_most_eight_model_calls(shop, text):
-    shop.model.otherwise = calls("lookup_order", order_id="A-1")
+    shop.model.otherwise = lambda request: calls("lookup_order", order_id=f"A-{len(shop.model.requests)}")
     thread = await shop.write(ANN, text)
     assert len(shop.model.requests) == 8
     assert "a person" in shop.answers(thread)[0]

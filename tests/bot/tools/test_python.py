@@ -85,7 +85,7 @@ async def test_a_policy_frees_only_its_own_tool_and_only_within_its_condition(sh
 
 async def test_an_agent_cant_go_on_calling_for_ever(shop, ran):
     await shop.start(tables=FREED)
-    shop.model.otherwise = lambda request: calls("extend_trial", days=1)
+    shop.model.otherwise = lambda request: calls("extend_trial", days=1, note=str(len(shop.model.requests)))
     thread = await shop.write(ANN, "It crashes")
     assert (len(ran), "a person" in shop.answers(thread)[-1]) == (3, True)
 
