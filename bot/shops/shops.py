@@ -1,6 +1,7 @@
 """The shops that an installation has, which of them pays a refund, and keeping the book up to date from them."""
 
 import inspect
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from decimal import Decimal
@@ -17,6 +18,7 @@ from bot.errors import SignoffError
 from bot.importing import layouts, merging
 from bot.importing.cells import DECIMAL_POINT
 from bot.importing.merging import Change
+from bot.importing.payment_words import becomes
 from bot.importing.rows import Row, RowReader
 from bot.orders import book
 from bot.orders.book import Order
@@ -79,6 +81,9 @@ def _row(found: object) -> Row:
     given = {name: _cell(value) for name, value in found.items() if value is not None}
     cells = {COLUMN_OF.get(spelling_of(str(name)), name): cell for name, cell in given.items()} | given
     layouts.OURS.translate(cells)
+    unread = (cell for name, cell in given.items() if re.search("refund(s|ed)", str(name), re.IGNORECASE))
+    if "refunded" not in cells and any(re.search("[1-9]|True", cell) for cell in unread):
+        becomes(cells, "partially refunded")  # by how much isn't known, so a person looks at any further one
     return reader.read(cells)
 
 

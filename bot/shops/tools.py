@@ -41,7 +41,7 @@ class ToolShop:
         except NotDone as refusal:
             return Payment("failed", reason=str(refusal))
         found = _object_in(answer) or {}
-        if SOUNDS_LIKE_FAILURE.match(answer) or _tells_of_failure(found):
+        if _tells_of_failure(found or {"status": answer}):
             raise ReportedError(answer)
         return Payment("paid", next((str(found[name]) for name in REFERENCES if found.get(name)), answer))
 

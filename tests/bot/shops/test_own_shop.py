@@ -108,3 +108,23 @@ async def test_an_mcp_server_is_a_shop_too(shop):
     await shop.ask_refund(15.01, order="MC-5", then=[says("Sorry.")])
     await shop.ask_refund(15, order="MC-5")
     assert [(paid["order_id"], paid["amount"]) for paid in server.effects] == [("MC-5", 15)]
+
+
+@pytest.mark.parametrize(
+    ("more", "goes_by_itself"),
+    [
+        ({"refunds": [{"amount": "80.00"}]}, False),
+        ({"paymentStatus": "in review"}, False),
+        ({"disputed": True}, False),
+        ({"refunds": [], "refundable": 900, "paid": True, "disputed": False}, True),
+    ],
+)
+async def test_what_a_shop_says_of_an_orders_money_in_its_own_words_isnt_passed_over(
+    closed_shop, module, more, goes_by_itself
+):
+    order = {"order_id": "L-1", "email": "ann@example.com", "total": "900", "currency": "USD", "status": "shipped"}
+    module("live", f'def lookup_order(order_id: str) -> dict:\n    "Look it up."\n    return {order | more}')
+    await closed_shop.start(tables='[agents.order]\ntools = ["live:lookup_order", "apply_refund"]')
+    await closed_shop.ask_refund(5, order="L-1")
+    assert bool(closed_shop.paid()) == goes_by_itself
+    assert bool(closed_shop.open_cards) != goes_by_itself

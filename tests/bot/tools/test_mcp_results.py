@@ -64,7 +64,7 @@ async def test_after_a_refund_went_wrong_the_next_needs_a_person_whatever_the_po
 
 
 async def test_a_refunds_reference_is_read_from_its_json(shop, server):
-    server.will('say {"status": "succeeded", "error": null, "id": "re_7"}')
+    server.will('say {"error": null, "status": "succeeded", "id": "re_7"}')
     await shop.ask_refund(40)
     assert shop.refunds()[0]["reference"] == "re_7"
 
