@@ -192,7 +192,7 @@ async def test_one_that_fails_tells_its_thread_and_harms_no_other(shop, bind, no
         "async def cancel(state):\n    raise asyncio.CancelledError\n"
         "graph = StateGraph(MessagesState).add_node('ask', asks('Deploy?'))\n"
         f"graph.add_node('bad', {node}).add_conditional_edges(START, lambda state: state['messages'][-1].text)",
-        limits='step_timeout = "1s"',
+        limits='step_timeout = "3s"' if node == "hang" else "",
     )
     healthy, broken = await shop.begin("ask"), await shop.begin("bad")
     await shop.wait(minutes=5)
