@@ -44,10 +44,19 @@ def alternatives(schema: Schema | bool, root: Schema, depth: int = 0) -> list[Sc
     return [schema]
 
 
+def non_null_alternatives(schema: Schema | bool, root: Schema) -> list[Schema]:
+    return [one for one in alternatives(schema, root) if one.get("type") != "null"]
+
+
 def but_for_null(schema: Schema | bool, root: Schema) -> Schema:
     """Return its one alternative besides null, or an empty schema if it has several."""
-    found = [one for one in alternatives(schema, root) if one.get("type") != "null"]
+    found = non_null_alternatives(schema, root)
     return found[0] if len(found) == 1 else {}
+
+
+def standalone(part: Schema, root: Schema) -> dict[str, Any]:
+    """Return a part of a schema together with the definitions that it may refer to."""
+    return {**part, **{keyword: root[keyword] for keyword in ("$defs", "definitions") if keyword in root}}
 
 
 def _merged(parts: list[Any]) -> Schema:

@@ -101,7 +101,8 @@ def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, c
     ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refused):
         return ballot
-    if lacks_answer(ballot.request, words.about(tx, request_id)):
+    asks_for_answer = ballot.request.answer_schema is not None  # few do, and the rest are spared the read
+    if asks_for_answer and lacks_answer(ballot.request, words.about(tx, request_id)):
         audit.record(tx, "decision_refused", user, ballot.request, cause="needs_answer")
         return Refused("needs_answer", f"{request_id} asks for an answer. Give it with the button on its card.")
     return vote_for(tx, ballot, comment)

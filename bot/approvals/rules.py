@@ -65,8 +65,8 @@ def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: 
     # CEL has no decimal type. These floats are only compared, never paid.
     values = asked._asdict() | {"amount": float(asked.amount), "cumulative": float(facts.cumulative)}
     ruling = _by_policy(config, [REFUND], values, by_default)
-    whatever_the_policy = ["Automatic refunds are paused."] if facts.paused or config.approvals.paused else []
-    if whatever_the_policy := [*whatever_the_policy, *facts.doubts, *([IN_DOUBT] if facts.in_doubt else [])]:
+    paused = ["Automatic refunds are paused."] if facts.paused or config.approvals.paused else []
+    if whatever_the_policy := [*paused, *facts.doubts, *([IN_DOUBT] if facts.in_doubt else [])]:
         ruling = ruling if ruling.stages else _ask_a_person(config)
         return replace(ruling, reasons=(*ruling.reasons, *whatever_the_policy))
     return ruling

@@ -11,6 +11,7 @@ from bot import money
 from bot.importing import cells
 from bot.importing.payment_words import ALL, NEVER_PAID, NO_DISPUTE, words_of
 from bot.orders.book import EMAIL, UNKNOWN_STATUS, in_shop, key_of
+from bot.orders.twins import STRIPES_IDS
 from bot.sheet import NOT_UTF_8
 from bot.store.columns import stored_amount, stored_instant
 
@@ -19,7 +20,7 @@ T = TypeVar("T")
 MOST_CHARACTERS = 254
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 FORMATTED_AS_A_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+|\d+)(?:[.,]0{1,2})?")
-STRIPE_PAYMENT = re.compile(r"(ch|py|pi)_\w+", re.ASCII)
+STRIPE_PAYMENT = re.compile(rf"({'|'.join(STRIPES_IDS)})\w+", re.ASCII)
 
 
 class Row(NamedTuple):

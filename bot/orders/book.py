@@ -146,12 +146,13 @@ class Account:
 
     def named_in(self, text: str) -> list[list[Order]]:
         """For each order that the text names, those that it could be."""
-        if exact := self.with_ids(numbers_in(text)):
+        references = numbers_in(text)
+        if exact := self.with_ids(references):
             # A bare number is the key of #1008, but may as well mean W1008.
             bare = (order for order in exact if order.key.isdigit() and order.order_id.lower() not in text.lower())
             wider = {order.key: self.matching(order.key) for order in bare}
             return [wider.get(order.key, [order]) for order in exact]
-        if in_shops := self._in_any_shop(numbers_in(text)):
+        if in_shops := self._in_any_shop(references):
             return in_shops
         numbers = islice(dict.fromkeys(LOOSE_NUMBER.findall(text)), LOOSE_NUMBERS_TRIED)
         return list(filter(None, map(self.matching, numbers)))

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from bot.json_schema import Schema, alternatives, but_for_null, problem_with
+from bot.json_schema import Schema, alternatives, but_for_null, non_null_alternatives, problem_with, standalone
 from bot.slack.blocks import TEXT_BOX_CHARACTERS, Block, field, menu, text_box
 
 MOST_FIELDS, MOST_OPTIONS, OPTION_CHARACTERS, LABEL_CHARACTERS = 20, 100, 75, 2000
@@ -33,7 +33,7 @@ class Field:
 
     @property
     def choices(self) -> list[Any]:
-        found = [one for one in alternatives(self.schema, self.root) if one.get("type") != "null"]
+        found = non_null_alternatives(self.schema, self.root)
         listed = [[one["const"]] if "const" in one else one.get("enum") for one in found]
         if listed == [None] and self.shape.get("type") == "boolean":
             return [True, False]
@@ -82,8 +82,7 @@ class Field:
                 value = from_json(typed, allow_inf_nan=False)
             except ValueError as error:
                 raise ValueError(f"That isn't a number or JSON: {error}.") from None
-        definitions = {keyword: self.root[keyword] for keyword in ("$defs", "definitions") if keyword in self.root}
-        if problem := "Fill this in" if value is None else problem_with(value, {**self.schema, **definitions}):
+        if problem := "Fill this in" if value is None else problem_with(value, standalone(self.schema, self.root)):
             raise ValueError(f"{problem}.")
         return value
 

@@ -7,7 +7,7 @@ from typing import Any
 from bot.config.approvals import REFUND
 from bot.config.workflows import LOOKUP, TICKET, tool_name
 from bot.errors import SignoffError
-from bot.json_schema import Schema, alternatives
+from bot.json_schema import Schema, non_null_alternatives
 from bot.tools.own_tool import OwnTool
 
 NEEDED = {LOOKUP: {"order_id"}, REFUND: {"order_id", "amount"}, TICKET: {"summary"}}
@@ -41,7 +41,7 @@ def fitted(tool: OwnTool, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _forms_of_amount(schema: Schema) -> list[Schema]:
-    return [form for form in alternatives(schema["properties"]["amount"], schema) if form.get("type") != "null"]
+    return non_null_alternatives(schema["properties"]["amount"], schema)
 
 
 def _may_mean_cents(schema: Schema) -> bool:

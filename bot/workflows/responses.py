@@ -6,7 +6,7 @@ word, or ignore the value. So without a way to say no, a refusal ends the run.
 
 from typing import Any
 
-from bot.json_schema import Schema, alternatives, but_for_null, problem_with
+from bot.json_schema import Schema, alternatives, but_for_null, problem_with, standalone
 
 REVIEWER = ("reviewer", "approver", "approved_by", "decided_by")
 REASON = ("reason", "comment", "comments", "feedback", "note", "notes", "message")
@@ -24,8 +24,7 @@ def to_fill_in(schema: Schema | None) -> dict[str, Any] | None:
         return dict(schema)
     known = _filled(decision, schema, True, None, "")
     lacking = {name: decision["properties"].get(name, {}) for name in decision.get("required", ()) if name not in known}
-    definitions = {keyword: schema[keyword] for keyword in ("$defs", "definitions") if keyword in schema}
-    return {"type": "object", "properties": lacking, "required": list(lacking), **definitions} if lacking else None
+    return standalone({"type": "object", "properties": lacking, "required": list(lacking)}, schema) if lacking else None
 
 
 def response(schema: Schema | None, approved: bool, reviewer: str | None, reason: str, filled_in: Any) -> Any:
