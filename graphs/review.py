@@ -23,6 +23,7 @@ PROMPT = "Write the post that the brief asks for."
 RULES = "Answer with the post alone, in plain text without Markdown: your answer is published word for word."
 OWN_TEXT = re.compile(r"\s*(?:draft|稿件)\s*[:：]\s*(\S.*)", re.IGNORECASE | re.DOTALL)
 HAND_IN = "Send the next version here, beginning with “Draft:”."
+NO_MODEL = "No model is set, so I can't write it. Send your own text here, beginning with “Draft:”."
 SENTENCE_END = re.compile(r"(?<=[.!?]) (?=\S)|(?<=[。！？])(?=\S)|\n")
 
 
@@ -42,18 +43,18 @@ def build_review(model: BaseChatModel | None, most_versions: int, prompt: str = 
         said, stands = state["messages"][-1].text, state.get("stands")
         if stands == "closed":
             return _reply("This review is over. Start a new thread for another piece.")
-        if own := OWN_TEXT.fullmatch(said):
-            return Command(update={"brief": "", **_next_version(state, own[1])}, goto="submit")
-        if (stands is None and model is None) or (stands == "with the writer" and _resembles(said, state["text"])):
-            return Command(update={"brief": "", **_next_version(state, said)}, goto="submit")
+        if text := version_in(said, state["text"] if stands == "with the writer" else ""):
+            return Command(update={"brief": "", **_next_version(state, text)}, goto="submit")
         if stands == "with the writer":
             return _reply(HAND_IN)
+        if model is None:
+            return _reply(NO_MODEL)
         # If there is a brief already, the model failed on it, and the thread was told to write again.
         return Command(update={"brief": state.get("brief") or said, "stands": "to draft"}, goto="draft")
 
     async def draft(state: Piece) -> Command[Literal["submit"]]:
         if model is None:
-            return _reply(f"No model is set, so I can't write it. {HAND_IN}", stands="with the writer")
+            return _reply(NO_MODEL, stands="with the writer")
         parts = [f"{prompt} {RULES}"]
         if feedback := state.get("feedback"):
             parts += [f"Your last version:\n{state['text']}", "Revise it so that all of this is met:", *feedback]
@@ -70,6 +71,10 @@ def build_review(model: BaseChatModel | None, most_versions: int, prompt: str = 
         if outcome["state"] == "invalid":
             undone = {"version": version - 1, "text": state["previous"], "stands": "with the writer"}
             return _reply(f"{outcome['result']} {HAND_IN}", **undone)
+        if outcome["state"] == "withdrawn":
+            return _reply(f"Version {version} is withdrawn, so it won't be published.", stands="with the writer")
+        if outcome["state"] == "failed":
+            return _reply(f"Version {version} isn't published. {outcome['result']} {HAND_IN}", stands="with the writer")
         if version >= most_versions:
             return _reply(f"That was the last of {most_versions} versions, so nothing is published.", stands="closed")
         if outcome["state"] != "rejected" or not state["brief"]:
@@ -78,6 +83,13 @@ def build_review(model: BaseChatModel | None, most_versions: int, prompt: str = 
         return Command(update={"feedback": feedback, "stands": "to draft"}, goto="draft")
 
     return StateGraph(Piece).add_node(read).add_node(draft).add_node(submit).add_edge(START, "read")
+
+
+def version_in(said: str, previous: str) -> str | None:
+    """Return the text, if a message is the writer's own version: it begins with “Draft:”, or is mostly the last one."""
+    if own := OWN_TEXT.fullmatch(said):
+        return own[1]
+    return said if Indel.normalized_similarity(said.lower().split(), previous.lower().split()) >= 0.6 else None
 
 
 def changes(old: str, new: str) -> str:
@@ -95,11 +107,6 @@ def changes(old: str, new: str) -> str:
 def _next_version(state: Piece, text: str) -> dict[str, Any]:
     version = state.get("version", 0) + 1
     return {"version": version, "text": text, "previous": state.get("text", ""), "stands": "with the writer"}
-
-
-def _resembles(said: str, text: str) -> bool:
-    """A revision that was pasted without “Draft:” shares most of its words. A remark doesn't."""
-    return Indel.normalized_similarity(said.lower().split(), text.lower().split()) >= 0.6
 
 
 def _reply(text: str, /, **update: Any) -> Command[Any]:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from bot import money
-from bot.approvals import decisions, endings, proposals, records, remarks, rules
+from bot.approvals import decisions, endings, proposals, receipts, records, remarks, rules
 from bot.approvals.decisions import Ballot, Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Team
@@ -23,6 +23,8 @@ from bot.slack.blocks import message
 from bot.slack.text import escape, mention
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
+
+VOTES_VOID = "Earlier votes are void."
 
 
 def lower(
@@ -42,17 +44,24 @@ def lower(
 
     facts, refund = old.terms.facts, old.refund
     audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
-    result = f"{mention(user)} made it {money.show(amount, refund.currency)}, on a new card. Earlier votes are void."
-    endings.close(tx, old, State.LOWERED, result)
+    new_id, shown = proposals.id_for(old.id, amount.normalize()), money.show(amount, refund.currency)
+    endings.close(tx, old, State.LOWERED, f"{mention(user)} made it {shown}, which is `{new_id}`. {VOTES_VOID}")
     facts = facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + amount})
-    terms = old.terms.model_copy(update={"facts": facts})
-    new = _replace(tx, ballot, terms, {}, order_id=refund.order_id, amount=amount, currency=refund.currency)
+    asked = money.show((old.terms.original or refund).amount, refund.currency)
+    reasons = (
+        f"It needs the same approvals as the {asked} that was asked for.",
+        *rules.reasons_besides_amount(team.config, facts),
+    )
+    terms = old.terms.model_copy(update={"facts": facts, "reasons": reasons})
+    new = _replace(tx, ballot, new_id, terms, {}, order_id=refund.order_id, amount=amount, currency=refund.currency)
 
     if sum(each.quorum for each in new.terms.stages) > 1:  # or else the outcome follows at once
         say = conversations.wording(tx, team.config, old.thread)
         lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
         news = message(customer_messages.from_the_records(say, lines), *requests.expectation(tx, say, [new]))
-        outbox.confide(tx, old.thread, old.requester, news, "outcome")
+        outbox.confide(
+            tx, old.thread, old.requester, news | receipts.of(tx, old.thread, old.requester, [new]), "outcome"
+        )
     return old
 
 
@@ -77,11 +86,13 @@ def edit(tx: Tx, team: Team, user: str, request_id: str, stage: int, arguments: 
         return objection
 
     audit.record(tx, "edited", user, old, stage=ballot.approval.stage + 1)
-    endings.close(tx, old, State.EDITED, f"{mention(user)} changed it, on a new card. Earlier votes are void.")
+    requested = json.dumps(arguments, ensure_ascii=False)
+    new_id = proposals.id_for(old.id, requested)
+    endings.close(tx, old, State.EDITED, f"{mention(user)} changed it, and it is now `{new_id}`. {VOTES_VOID}")
     records.change_request(tx, old.id, interrupt=None)
     ruling = rules.rule_on_call(team.config, old.tool, arguments, pause=old.terms.pause)
     terms = proposals.freeze(team.config, ruling, pause=old.terms.pause) if ruling.stages else old.terms
-    _replace(tx, ballot, terms, {"requested": json.dumps(arguments, ensure_ascii=False)}, interrupt=old.interrupt)
+    _replace(tx, ballot, new_id, terms, {"requested": requested}, interrupt=old.interrupt)
     return old
 
 
@@ -93,13 +104,15 @@ def objection_to_edit(request: Request, arguments: dict[str, Any]) -> Refused | 
     return Refused("bad_edit", escape(f"The tool wouldn't take that. {problem}")) if problem else None
 
 
-def _replace(tx: Tx, ballot: Ballot, terms: Terms, written: Mapping[str, str], **columns: Any) -> Request:
+def _replace(tx: Tx, ballot: Ballot, new_id: str, terms: Terms, written: Mapping[str, str], **columns: Any) -> Request:
     """The vote counts only if the stages are the same: under another policy it may not be this person's to cast."""
     old, is_same = ballot.request, terms.stages == ballot.request.terms.stages
     first = Original(id=old.id, amount=old.refund.amount if old.refund else Decimal(0), created_at=old.created_at)
+    kept = {"asked_in": old.terms.asked_in, **proposals.in_place_of(old)}
     new = proposals.submit(
         tx,
-        terms.model_copy(update={"original": old.terms.original or first}),
+        new_id,
+        terms.model_copy(update={"original": old.terms.original or first, **kept}),
         {**words.about(tx, old.id), **written},
         by=ballot.user,
         admins_at=old.admins_at if is_same else [],

@@ -43,7 +43,9 @@ def request(tx: Tx, config: Config, changes: Sequence[Change], admin: str, inter
     values = {"keys": [change.key for change in changes]}
     ruling = rules.rule_on_call(config, CHANGE_CONFIG, values, "It loosens the rules.")
     frozen = proposals.freeze(config, ruling, changes=changes, interested=interested)
-    return proposals.submit(tx, frozen, {}, tool=CHANGE_CONFIG, thread=None, requester=admin)
+    return proposals.submit(
+        tx, proposals.id_for(admin, tx.now, changes), frozen, {}, tool=CHANGE_CONFIG, thread=None, requester=admin
+    )
 
 
 def carry_out(tx: Tx, config: Config, approved: Request) -> None:

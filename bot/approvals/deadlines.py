@@ -55,7 +55,7 @@ def _escalate(tx: Tx, team: Team, request: Request, approval: Approval) -> None:
         shown=False,
         time_used=rung.after,
     )
-    whom = electorate.reached_by(rung.to)
+    whom = electorate.reached_by(rung.to) or list(electorate.voters)
     audit.record(tx, "escalated", None, request, stage=approval.stage + 1, to=whom)
     reached = team.roster.users_in(whom)
     their_deputies = [absence.deputy for absence in electorate.standing_in if absence.person in reached]

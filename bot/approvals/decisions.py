@@ -8,6 +8,7 @@ from bot.approvals import deadlines, records, remarks
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
 from bot.approvals.team import Team
+from bot.orders import links
 from bot.slack.text import mentions
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
@@ -15,6 +16,7 @@ from bot.store.database import Tx
 ENDED = {
     "expired": "expired before anyone decided",
     "withdrawn": "was withdrawn",
+    "recovered": "had already ended before the database was restored",
     "lowered": "was lowered. The new amount has a card of its own",
     "edited": "was edited. The new arguments have a card of their own",
 }
@@ -24,6 +26,9 @@ class Refused(NamedTuple):
     code: str
     explanation: str
     """For the person alone, as mrkdwn."""
+
+
+OWN_ORDER = Refused("own_order", "Nobody decides a refund on their own order, or on that of someone they stand in for.")
 
 
 @dataclass(frozen=True)
@@ -66,8 +71,12 @@ def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, t
         approved = approval.state == "approved"
         who = (vote.cast_by for vote in electorate.votes if (vote.stage, vote.approved) == (approval.stage, approved))
         return Refused("already_decided", f"{request.id} was already {approval.state} by {mentions(who)}.")
+    if user != request.requester and is_owner(tx, request, user):
+        return OWN_ORDER
     if (voter := electorate.whose_vote(user)) is None:
         return _why_not(electorate, user)
+    if voter != user and is_owner(tx, request, voter):
+        return OWN_ORDER
     if to_approve and electorate.is_needed_later(user, voter):
         return Refused(
             "needed_later",
@@ -75,6 +84,13 @@ def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, t
             "Someone else has to approve this stage.",
         )
     return Ballot(user, voter, approval, electorate)
+
+
+def is_owner(tx: Tx, request: Request, user: str) -> bool:
+    """Tell whether a refund goes to this person's own order. They may have been linked to it since it was asked for."""
+    if user in request.terms.owners:
+        return True
+    return bool(request.refund and request.email and user in links.linked_to(tx, request.email))
 
 
 def _why_not(electorate: Electorate, user: str) -> Refused:

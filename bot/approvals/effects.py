@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 
 import structlog
 
-from bot.approvals import changes, endings, records, results, unknown
+from bot.approvals import changes, endings, publishing, records, results, unknown
 from bot.approvals.records import Request
 from bot.approvals.refunds import Refunds
 from bot.config.live import LiveConfig
+from bot.config.schema import Config
 from bot.orders.ledger import State
-from bot.slack.blocks import whole
-from bot.store import audit, outbox, words
+from bot.store import words
 from bot.store.database import Database, Tx
 from bot.tools import built_ins
 from bot.tools.own_tool import Caller, NotDone, OwnTool
@@ -60,23 +60,9 @@ class Effects:
             records.require_sign_off(tx, request)
             if request.terms.changes:
                 changes.carry_out(tx, config, request)
-            elif request.terms.publish_to:
-                self._publish(tx, request, request.terms.publish_to)
-            elif not request.has_effect:
-                endings.end(tx, config, request, State.DONE)
-            elif obstacle:
-                results.fail(tx, config, request, f"it was not run, because {obstacle}")
-            else:
-                records.change_request(tx, request_id, state=State.RUNNING, tries=request.tries + 1)
-                return True
+            elif not unknown.report_if_restored(tx, config, request):
+                return _begin(tx, config, request, obstacle)
         return False
-
-    def _publish(self, tx: Tx, request: Request, channel: str) -> None:
-        """The text is the one that the cards were drawn from, and it commits with the ending."""
-        for content in whole(json.loads(words.about(tx, request.id)["requested"])["text"]):
-            outbox.post(tx, channel, content)
-        audit.record(tx, "published", None, request, None, channel=channel, **request.terms.audited)
-        endings.end(tx, self._live.current, request, State.DONE)
 
     def _decline(self, tx: Tx, request_id: str) -> None:
         request = records.get(tx, request_id)
@@ -87,6 +73,19 @@ class Effects:
             endings.end(tx, self._live.current, request, State.REJECTED, rejection=reason)
         else:
             results.expire(tx, self._live.current, request)
+
+
+def _begin(tx: Tx, config: Config, request: Request, obstacle: str | None) -> bool:
+    if request.terms.publish_to:
+        publishing.begin(tx, request)
+    elif not request.has_effect:
+        endings.end(tx, config, request, State.DONE)
+    elif obstacle:
+        results.fail(tx, config, request, f"it was not run, because {obstacle}")
+    else:
+        records.change_request(tx, request.id, state=State.RUNNING, tries=request.tries + 1)
+        return True
+    return False
 
 
 async def _obstacle(tool: OwnTool | None, request: Request) -> str | None:

@@ -31,8 +31,7 @@ class Electorate:
 
     @cached_property
     def excluded(self) -> set[str]:
-        request = self.request
-        return {request.requester, *request.terms.interested, *self.team.config.approvals.barred, *self.have_voted}
+        return {*self.request.parties, *self.team.config.approvals.barred, *self.have_voted}
 
     def names(self, stage: int) -> list[str]:
         """The users and groups. Escalation adds to them, but a later stage can't count on it."""
@@ -44,10 +43,13 @@ class Electorate:
         return list(dict.fromkeys([*names, *(config.admins if stage in self.request.admins_at else ())]))
 
     def reached_by(self, rung: Collection[str]) -> list[str]:
-        """If all of a rung's people have been removed since, it goes to the admins."""
-        config = self.team.config
-        left = [name for name in self.team.still_among(rung, config.deciders) if name not in config.approvals.barred]
-        return left or list(config.admins)
+        """Return those of a rung who can decide. If none can, because they have voted or been removed, the admins."""
+        named = self.team.still_among(rung, self.team.config.deciders)
+        return self._who_can_decide(named) or self._who_can_decide(self.team.config.admins)
+
+    def _who_can_decide(self, names: Collection[str]) -> list[str]:
+        roster = self.team.roster
+        return [name for name in names if roster.lacks_any([name]) or roster.users_in([name]) - self.excluded]
 
     @cached_property
     def voters(self) -> tuple[str, ...]:

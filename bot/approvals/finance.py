@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from bot.approvals import endings, records, results
-from bot.approvals.decisions import Refused
+from bot.approvals.decisions import Refused, is_owner
 from bot.approvals.records import Request
 from bot.approvals.team import Team
+from bot.config.schema import Config
 from bot.orders import book, ledger, overlap
 from bot.orders.ledger import MAY_HAVE_GONE_OUT, Refund
+from bot.slack import staff_messages
 from bot.store import audit, outbox
 from bot.store.database import Tx
 
@@ -28,9 +30,20 @@ def void(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refused:
     request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed)
     if isinstance(request, Request):
         audit.record(tx, "voided", user, request)
-        results.fail(tx, team.config, request, "an approver made it void before finance had paid it")
+        why = "an approver made it void"
+        if was_sent(team.config, request):
+            why += " after it had been sent to finance, who must be told not to pay it"
+            for person in team.config.finance:
+                outbox.post(tx, person, staff_messages.voided(request))
+        results.fail(tx, team.config, request, why)
         outbox.draw_payout(tx, request_id)
     return request
+
+
+def was_sent(config: Config, request: Request) -> bool:
+    """Tell whether finance has had a recorded refund, in its channel or in an export."""
+    assert request.refund
+    return bool(config.finance_channel or request.refund.exported_at or request.refund.maybe_exported)
 
 
 def say_included(tx: Tx, team: Team, user: str, request_id: str, is_included: bool) -> Request | Refused:
@@ -54,7 +67,7 @@ def _admit(
         refused = Refused("not_an_approver", "Only an approver can do that.")
     elif request is None or request.refund is None:
         refused = Refused("no_refund", "No refund has that id.")
-    elif user == request.requester:
+    elif user == request.requester or is_owner(tx, request, user):
         refused = Refused("own_request", "Someone else has to do that for your own refund.")
     elif not fits(request.refund):
         refused = Refused("not_owed", f"That can't be done to {request.id}, which is {request.refund.standing}.")

@@ -1,100 +1,176 @@
 """Turning a proposal into a request. An agent's is committed with its turn."""
 
+import hashlib
 import json
-import secrets
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from sqlalchemy import insert
 
-from bot import money
-from bot.approvals import endings, records, rules, terms
+from bot.approvals import endings, records, remarks, rules, terms
 from bot.approvals.records import Request
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
-from bot.orders import ledger
+from bot.orders import ledger, links
 from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance, State
 from bot.slack import staff_messages
-from bot.store import audit, notices, outbox, words
+from bot.store import audit, notices, outbox, restores, words
 from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
 from bot.store.tables import requests
 from graphs.desk.turn import CallProposal, RefundProposal, Refusal, TicketProposal
 
-# Ids are typed, so they avoid look-alikes. They are random, so that a typo is never another request.
+# Ids are typed, so they avoid look-alikes. They are scattered, so that a typo is never another request.
 ID_ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
 EARLIER_SHOWN = 5
 CLAIM_CHARACTERS = 1000
+CAME_TO_NOTHING = (State.WITHDRAWN, State.EXPIRED, State.REJECTED)
 
 _ADD = insert(requests)
 
 
+@dataclass(frozen=True)
+class Source:
+    """Who asks, where, and in which words."""
+
+    account: Account
+    thread: Thread
+    asked_in: tuple[str, ...]
+    said: str
+    owner: str | None = None
+    """The colleague who has the email to which the customer is linked, if there is one."""
+
+
+class Unconfirmed(NamedTuple):
+    """A refund that would go by itself, but that the customer hasn't plainly asked for. Nothing is requested."""
+
+    proposal: RefundProposal
+    currency: str
+
+
 def propose_refund(
-    tx: Tx, config: Config, account: Account, thread: Thread, proposal: RefundProposal, said: str
-) -> Request | Refusal:
+    tx: Tx, config: Config, source: Source, proposal: RefundProposal, consent_to: Callable[[Order], terms.Consent]
+) -> Request | Refusal | Unconfirmed:
+    account, amount = source.account, proposal.amount
+    request_id = id_for(source.thread, source.asked_in[-1], proposal.order_id, amount.normalize())
+    if made_before := records.find(tx, request_id):
+        return made_before
     # The agent's tool made this check too, but another thread may have got in since.
-    balance = ledger.check_refund(tx, account, proposal.order_id, proposal.amount, proposal.replaces)
+    balance = ledger.check_refund(tx, account, proposal.order_id, amount, proposal.replaces)
     if isinstance(balance, Refusal):
         return balance
-    order = balance.order
+    order, earlier = balance.order, _replaced_refund(tx, balance, proposal)
+    if proposal.replaces and earlier and earlier.refund and earlier.refund.amount == amount:
+        return earlier
+
+    linked_by, consent = _new_links(tx, account, order), consent_to(order)
+    facts = rules.facts_of(tx, config, account, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by)))
+    asked = rules.Asked(order.order_id, amount, order.currency, proposal.reason)
+    ruling = rules.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
+    if not ruling.stages and consent != "asked":
+        return Unconfirmed(proposal, order.currency)
     if proposal.replaces:
-        if (same := records.get(tx, proposal.replaces)).refund and same.refund.amount == proposal.amount:
-            return same
-        why = f"The customer asked for {balance.show(proposal.amount)} instead."
+        why = f"It was changed to {balance.show(amount)}, which is `{request_id}`."
         if isinstance(old := endings.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
             return old
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
-    linked_by = _new_links(tx, account, order)
-    facts = rules.facts_of(tx, config, account, balance, proposal.amount, new_link=bool(linked_by))
-    asked = rules.Asked(order.order_id, proposal.amount, order.currency, proposal.reason)
-    ruling = rules.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
+    particulars = {"facts": facts, "order": as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
+    owners = _owners(tx, source, order) if ruling.stages else ()
     request = submit(
         tx,
-        freeze(config, ruling, facts=facts, order=_as_shown(account, balance), interested=linked_by),
-        {"said": said[-CLAIM_CHARACTERS:], "requested": proposal.reason},
+        request_id,
+        freeze(config, ruling, interested=linked_by, owners=owners, asked_in=source.asked_in, **particulars),
+        {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason},
         tool=REFUND,
-        thread=thread,
+        thread=source.thread,
         requester=account.customer.id,
         order_id=order.order_id,
         email=order.email,
-        amount=proposal.amount,
+        amount=amount,
         currency=order.currency,
     )
-    if ruling.over_daily_limit and notices.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
-        limit = money.show(config.auto_refunds_per_day(order.currency), order.currency)
-        outbox.post(tx, config.approvals.channel, staff_messages.daily_limit_reached(config.admins, limit))
+    if ruling.daily_limit and notices.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
+        outbox.post(tx, config.approvals.channel, staff_messages.daily_limit_reached(config.admins, ruling.daily_limit))
     return request
 
 
-def propose_call(tx: Tx, config: Config, account: Account, thread: Thread, call: CallProposal, said: str) -> Request:
-    customer, arguments = account.customer, json.dumps(call.arguments, ensure_ascii=False)
-    for earlier in records.calls_in(tx, thread, customer.id):  # asking again gets its status
+def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> Request:
+    thread, customer = source.thread, source.account.customer.id
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    request_id = id_for(thread, source.asked_in[-1], call.tool, arguments)
+    if made_before := records.find(tx, request_id):
+        return made_before
+    for earlier in records.calls_in(tx, thread, customer):  # asking again gets its status
         is_same = earlier.tool == call.tool and words.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
+    ruling = rules.rule_on_call(config, call.tool, call.arguments)
+    ruling = rules.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[-1]))
     return submit(
         tx,
-        freeze(config, rules.rule_on_call(config, call.tool, call.arguments)),
-        {"said": said[-CLAIM_CHARACTERS:], "requested": arguments},
+        request_id,
+        freeze(config, ruling, asked_in=source.asked_in, **in_place_of(replaced_call(tx, thread, customer, call.tool))),
+        {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments},
         tool=call.tool,
         thread=thread,
-        requester=customer.id,
-        email=account.email,
+        requester=customer,
+        email=source.account.email,
     )
 
 
-def forward_ticket(tx: Tx, account: Account, thread: Thread, ticket: str, proposal: TicketProposal) -> None:
-    """To the team's own `create_ticket`. Like the built-in one, it needs nobody."""
+def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal) -> None:
+    """Send a ticket to the team's own `create_ticket`. Like the built-in one, it needs nobody."""
     written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
-    submit(tx, terms.Terms(), written, tool=TICKET, thread=thread, requester=account.customer.id, email=account.email)
+    whose = {"thread": source.thread, "requester": source.account.customer.id, "email": source.account.email}
+    request_id = id_for(source.thread, source.asked_in[-1], ticket)
+    submit(tx, request_id, terms.Terms(asked_in=source.asked_in), written, None, tool=TICKET, **whose)
 
 
-def submit(tx: Tx, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any) -> Request:
+def id_for(*cause: object) -> str:
+    """Make a request's id from what caused it. A restored database that handles a message again gets the same one."""
+    digest = hashlib.sha256(" ".join(map(str, cause)).encode()).digest()
+    return "R-" + "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:8])
+
+
+def in_place_of(earlier: Request | None) -> dict[str, Any]:
+    """Return the terms by which a request shows the remarks and votes of the one that it replaces."""
+    return {"replaces": earlier.id, "first_id": earlier.first_id} if earlier else {}
+
+
+def replaced_call(tx: Tx, thread: Thread, requester: str, tool: str) -> Request | None:
+    latest = next((call for call in records.calls_in(tx, thread, requester) if call.tool == tool), None)
+    return latest if latest and latest.state in CAME_TO_NOTHING else None
+
+
+def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
+    """To withdraw a refund and ask again is to change it, so that sheds no warning either."""
+    came_to_nothing = (refund.id for refund in balance.refunds[-1:] if refund.state in CAME_TO_NOTHING)
+    earlier = proposal.replaces or next(came_to_nothing, None)
+    return records.get(tx, earlier) if earlier else None
+
+
+def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_newly_linked: bool) -> Iterator[str]:
+    if is_newly_linked:
+        yield "It is the customer's first refund since an admin linked them."
+    if earlier and remarks.on(tx, earlier):
+        yield "There are remarks on the request that it replaces."
+    yield from restores.doubts(tx, source.asked_in[-1], order.key)
+
+
+def _owners(tx: Tx, source: Source, order: Order) -> tuple[str, ...]:
+    link = source.account.link
+    colleague = source.owner if link and link.email == order.email else None
+    return tuple(filter(None, [colleague, *links.linked_to(tx, order.email or "")]))
+
+
+def submit(
+    tx: Tx, request_id: str, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any
+) -> Request:
     """`by` is the approver who made it by amending another, if the requester didn't."""
-    request_id = "R-" + "".join(secrets.choice(ID_ALPHABET) for _ in range(8))
     tx.run(
         _ADD,
         id=request_id,
@@ -142,7 +218,7 @@ def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
     return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))
 
 
-def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
+def as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
     order = balance.order
     earlier = [f"{r.shown_amount}, {r.standing} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
     if unlisted := len(balance.refunds) - len(earlier):

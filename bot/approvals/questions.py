@@ -24,7 +24,7 @@ def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Ref
         refused = Refused("not_an_approver", "Only approvers and admins can comment on a request.")
     elif request is None or request.state != State.WAITING:
         refused = Refused("not_waiting", "That request isn't waiting any more. `/signoff pending` lists what is.")
-    elif len(remarks.on(tx, request)) >= remarks.MOST_REMARKS:
+    elif not remarks.has_room(tx, request):
         refused = FULL
     else:
         return request
@@ -47,7 +47,7 @@ def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, quest
     request = ballot.request
     if request.thread is None:
         return Refused("no_customer", "This request has no customer. Ask in its card's thread.")
-    if len(remarks.on(tx, request)) >= remarks.MOST_REMARKS:
+    if not remarks.has_room(tx, request):
         return FULL
     clock.stop(tx, request.terms, ballot.approval)
     records.change_request(tx, request.id, answers_due=ANSWERS_COPIED)
@@ -73,4 +73,4 @@ def hear(tx: Tx, request_id: str, answer: str) -> None:
     if reached and reached[-1].state == "open":
         clock.restart(tx, request.terms, reached[-1])
     records.change_request(tx, request.id, answers_due=request.answers_due - 1)
-    remarks.add(tx, request, "answered", request.requester, answer[: remarks.REMARK_CHARACTERS])
+    remarks.add(tx, request, "answered", request.requester, answer)

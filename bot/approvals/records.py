@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal
 
-from sqlalchemy import Text, bindparam, cast, insert, select, text, update
+from sqlalchemy import Text, bindparam, cast, insert, select, text, type_coerce, update
 
 from bot.approvals.terms import Terms
 from bot.catalogue.wording import Wording
@@ -16,7 +16,7 @@ from bot.store.columns import Thread
 from bot.store.database import Advance, Follow, Tx
 from bot.store.tables import approvals, requests, votes
 
-Ending = Literal["approved", "rejected", "expired", "lowered", "edited", "withdrawn"]
+Ending = Literal["approved", "rejected", "expired", "lowered", "edited", "withdrawn", "recovered"]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,16 @@ class Request:
 
     @property
     def first_id(self) -> str:
-        return self.terms.original.id if self.terms.original else self.id
+        return self.terms.first_id or (self.terms.original or self).id
+
+    @property
+    def parties(self) -> set[str]:
+        """Whoever has a stake in it, and so no say."""
+        return {self.requester, *self.terms.interested, *self.terms.owners}
+
+    @property
+    def can_be_stopped(self) -> bool:
+        return self.state in (State.WAITING, State.CLEARED) and not self.tries
 
     @property
     def subject(self) -> str:
@@ -135,12 +144,12 @@ _OF_A_REQUEST = [field.name for field in fields(Request) if field.name not in ("
 
 REQUESTS = select(*(cast(c, Text).label("terms") if c.name == "terms" else c for c in requests.c))
 _REQUEST = REQUESTS.where(requests.c.id == bindparam("id"))
-_CALLS = (
+_LATEST_IN_THREAD = (
     REQUESTS.where(requests.c.requester == bindparam("requester"), requests.c.thread == bindparam("thread"))
-    .where(requests.c.order_id.is_(None), ~requests.c.automatic)
     .order_by(requests.c.created_at.desc())
-    .limit(5)
+    .limit(bindparam("most"))
 )
+_CALLS = _LATEST_IN_THREAD.where(requests.c.order_id.is_(None), ~requests.c.automatic)
 # Spelt out, so that the planner sees that the partial indexes apply.
 _WAITING = REQUESTS.where(text("state = 'waiting'")).order_by(requests.c.created_at)
 _WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
@@ -193,21 +202,38 @@ def get(tx: Tx, request_id: str) -> Request:
 
 def calls_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
     """The latest calls of the team's own tools that needed sign-off."""
-    return tx.all(request_from, _CALLS, thread=thread, requester=requester)
+    return tx.all(request_from, _CALLS, thread=thread, requester=requester, most=5)
+
+
+def latest_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+    """Return a thread's latest requests of any kind, the newest first."""
+    return tx.all(request_from, _LATEST_IN_THREAD, thread=thread, requester=requester, most=100)
+
+
+def replaced_by(tx: Tx, request: Request, most: int) -> list[Request]:
+    """Return the requests whose place this one has taken, the latest first."""
+    earlier = list[Request]()
+    while len(earlier) < most and request.terms.replaces:
+        earlier.append(request := get(tx, request.terms.replaces))
+    return earlier
 
 
 def waiting_for(tx: Tx, customer: str) -> list[Request]:
     return tx.all(request_from, _WAITING_FOR, requester=customer)
 
 
-def paused_on(tx: Tx, thread: Thread, requester: str) -> list[Request]:
-    """Those of a workflow's thread that can still be withdrawn."""
+def waiting_in_channel(tx: Tx, channel: str) -> list[Request]:
+    return tx.all(request_from, _WAITING.where(type_coerce(requests.c.thread, Text).startswith(f"{channel}:")))
+
+
+def undecided_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+    """Return those of a thread that can still be withdrawn."""
     return [request for request in waiting_for(tx, requester) if request.thread == thread and is_undecided(tx, request)]
 
 
 def holding_up(tx: Tx, thread: Thread, requester: str) -> list[Request]:
     """Those of a workflow's thread that wait for a person, to decide or to settle."""
-    return paused_on(tx, thread, requester) + tx.all(request_from, _UNKNOWN_IN, thread=thread)
+    return undecided_in(tx, thread, requester) + tx.all(request_from, _UNKNOWN_IN, thread=thread)
 
 
 def answering(tx: Tx, interrupt: str) -> Request | None:
@@ -294,6 +320,10 @@ def pass_stage(tx: Tx, request: Request, approval: Approval) -> None:
 
 def with_open_stage(tx: Tx) -> list[str]:
     return tx.column(_OPEN)
+
+
+def open_approvals(tx: Tx) -> list[Approval]:
+    return tx.all(Approval, _OPEN.with_only_columns(approvals))
 
 
 def due(tx: Tx, most: int) -> list[str]:

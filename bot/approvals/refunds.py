@@ -18,7 +18,7 @@ from bot.shops.interface import Payment, Payout, Shop, Traceable
 from bot.shops.shops import Shops
 from bot.shops.tools import ToolShop
 from bot.slack import customer_messages, staff_messages
-from bot.store import audit, notices, outbox, words
+from bot.store import audit, notices, outbox, restores, words
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone
@@ -133,6 +133,10 @@ def _start(
         results.fail(tx, config, request, "it was not paid", change)
         return None
     payer = shops.payer_of(book.get(tx, request.refund.order_id))
+    if payer == FINANCE and restores.came_after(tx, request.ready_since or tx.now):
+        records.change_request(tx, request_id, maybe_exported=True)
+    elif not isinstance(shops.by_name[payer], Traceable) and unknown.report_if_restored(tx, config, request):
+        return None
     records.change_request(tx, request_id, state=State.RUNNING, tries=request.tries + 1, paid_via=payer)
     if payer == FINANCE:  # nothing leaves the database, so one transaction does it
         _came_of_it(tx, config, request_id, Payment("recorded"), False)

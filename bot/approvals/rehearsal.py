@@ -12,7 +12,7 @@ from bot.approvals import records, rules, terms
 from bot.approvals.records import Request
 from bot.config.approvals import CHANGE_CONFIG, Stage
 from bot.config.schema import Config
-from bot.orders.ledger import DAY
+from bot.orders.ledger import DAY, Spent
 from bot.store.columns import EPOCH
 from bot.store.database import Tx
 from bot.store.tables import requests, words
@@ -37,10 +37,10 @@ class LastDay:
         self._refunds.append((at, amount))
         self._total += amount
 
-    def total(self, at: datetime) -> Decimal:
+    def total(self, at: datetime) -> Spent:
         while self._refunds and self._refunds[0][0] <= at - DAY:
             self._total -= self._refunds.popleft()[1]
-        return self._total
+        return Spent(self._total, len(self._refunds))
 
 
 def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:

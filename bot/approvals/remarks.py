@@ -1,4 +1,4 @@
-"""What is said about a waiting request: the team's comments, their questions and the customer's answers.
+"""What is said about a waiting request: the team's comments and questions, and the customer's words since.
 
 Remarks are stored under a subject of their own. Whatever a customer or a model reads asks only for a question.
 """
@@ -12,7 +12,7 @@ from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from bot.store.words import Words
 
-Kind = Literal["commented", "asked", "answered"]
+Kind = Literal["commented", "asked", "answered", "wrote", "edited", "deleted"]
 
 REMARK_CHARACTERS = 1000
 """Also of the reason for a rejection."""
@@ -20,8 +20,12 @@ MOST_REMARKS = 100
 
 
 def on(tx: Tx, request: Request) -> list[Words]:
-    """Oldest first. They outlast an amendment."""
+    """Oldest first. They include those on the requests that it replaces."""
     return words.under(tx, request.first_id)
+
+
+def has_room(tx: Tx, request: Request) -> bool:
+    return len(on(tx, request)) < MOST_REMARKS
 
 
 def last_question(tx: Tx, request: Request) -> str | None:
@@ -31,6 +35,7 @@ def last_question(tx: Tx, request: Request) -> str | None:
 def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:
     """Returns the subject under which it is kept."""
     subject = f"{request.first_id}/{len(on(tx, request)):04}"
+    text = text[:REMARK_CHARACTERS]
     words.keep(tx, subject, kind, person, text)
     audit.record(tx, kind, person, request, words=subject)
     if reached := records.approvals_of(tx, request.id):

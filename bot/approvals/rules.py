@@ -1,6 +1,6 @@
 """Whether a request needs sign-off, and whose: the first policy that matches, or else the default rules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from bot import money
 from bot.approvals.terms import Facts, Pause
 from bot.config.approvals import REFUND, Policy, Stage
-from bot.config.schema import Config
+from bot.config.schema import DAILY_LIMIT_FACTOR, Config
 from bot.config.workflows import RESERVED
 from bot.orders import ledger, twins
 from bot.orders.book import Account
-from bot.orders.ledger import DAY, PAID_OR_RESERVED, Balance, State
+from bot.orders.ledger import DAY, PAID_OR_RESERVED, Balance, Spent, State
 from bot.store.database import Tx
 
 OLD_ORDER = timedelta(days=90)
@@ -37,39 +37,64 @@ class Ruling:
     stages: tuple[Stage, ...]
     reasons: tuple[str, ...]
     policy: Policy | None = None
-    over_daily_limit: bool = False
+    daily_limit: str | None = None
+    """The daily limit, in words, if that is why it needs a person."""
 
 
-def facts_of(tx: Tx, config: Config, account: Account, balance: Balance, amount: Decimal, new_link: bool) -> Facts:
-    cautions = [*_cautions(tx, balance, amount)]
-    cautions += ["It is the customer's first refund since an admin linked them."] if new_link else []
-    cumulative = amount + balance.spent + ledger.spent_elsewhere(tx, account, balance.order)
+def facts_of(
+    tx: Tx, config: Config, account: Account, balance: Balance, amount: Decimal, cautions: Iterable[str]
+) -> Facts:
+    """Gather what the rules ask. `cautions` are those that the order's balance doesn't show."""
     return Facts(
-        cumulative=cumulative,
-        cautions=tuple(cautions),
+        cumulative=amount + balance.spent + ledger.spent_elsewhere(tx, account, balance.order),
+        cautions=(*_cautions(tx, balance, amount), *cautions),
         doubts=tuple(_doubts(tx, balance)),
         paused=config.approvals.paused,
         in_doubt=balance.is_in_doubt(amount),
     )
 
 
-def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: Callable[[], Decimal]) -> Ruling:
+def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: Callable[[], Spent]) -> Ruling:
+    """A policy takes the place of the limit on the amount. Every other rule holds whatever it says."""
+    ruling = _rule_on_amount(config, asked, facts.cumulative)
+    ruling = with_a_person(config, ruling, reasons_besides_amount(config, facts))
+    if not ruling.stages and (limit := _daily_limit_passed(config, asked, automatic_today())):
+        reason = f"Automatic refunds in the last 24 hours would pass {limit}."
+        return replace(_ask_a_person(config, reason), daily_limit=limit)
+    return ruling
+
+
+def with_a_person(config: Config, ruling: Ruling, reasons: Collection[str]) -> Ruling:
+    """Make a ruling need someone for these reasons, if there are any."""
+    if reasons and not ruling.stages:
+        return _ask_a_person(config, *reasons)
+    return replace(ruling, reasons=(*ruling.reasons, *reasons))
+
+
+def reasons_besides_amount(config: Config, facts: Facts) -> tuple[str, ...]:
+    paused = ["Automatic refunds are paused."] if facts.paused or config.approvals.paused else []
+    return (*facts.cautions, *paused, *facts.doubts, *([IN_DOUBT] if facts.in_doubt else []))
+
+
+def _rule_on_amount(config: Config, asked: Asked, cumulative: Decimal) -> Ruling:
     def by_default() -> Ruling:
-        if reasons := (*_over_limit(config, asked, facts.cumulative), *facts.cautions):
-            return _ask_a_person(config, *reasons)
-        if automatic_today() + asked.amount > (daily_limit := config.auto_refunds_per_day(asked.currency)):
-            reason = f"Automatic refunds in the last 24 hours would pass {money.show(daily_limit, asked.currency)}."
-            return replace(_ask_a_person(config, reason), over_daily_limit=True)
-        return Ruling((), ())
+        reasons = tuple(_over_limit(config, asked, cumulative))
+        return _ask_a_person(config, *reasons) if reasons else Ruling((), ())
 
     # CEL has no decimal type. These floats are only compared, never paid.
-    values = asked._asdict() | {"amount": float(asked.amount), "cumulative": float(facts.cumulative)}
+    values = asked._asdict() | {"amount": float(asked.amount), "cumulative": float(cumulative)}
     ruling = _by_policy(config, [REFUND], values, by_default)
-    paused = ["Automatic refunds are paused."] if facts.paused or config.approvals.paused else []
-    if whatever_the_policy := [*paused, *facts.doubts, *([IN_DOUBT] if facts.in_doubt else [])]:
-        ruling = ruling if ruling.stages else _ask_a_person(config)
-        return replace(ruling, reasons=(*ruling.reasons, *whatever_the_policy))
+    # To ask in parts must free no more than to ask for all of it at once.
+    if ruling.policy and not ruling.stages and not ruling.policy.matches(values | {"amount": float(cumulative)}):
+        return by_default() if by_default().stages else ruling
     return ruling
+
+
+def _daily_limit_passed(config: Config, asked: Asked, today: Spent) -> str | None:
+    """Return the limit in words, if this refund would pass it."""
+    if (most := config.auto_refunds_per_day(asked.currency)) is None:
+        return f"{DAILY_LIMIT_FACTOR} refunds in {asked.currency}" if today.refunds >= DAILY_LIMIT_FACTOR else None
+    return money.show(most, asked.currency) if today.total + asked.amount > most else None
 
 
 def rule_on_call(
@@ -88,20 +113,31 @@ def rule_on_call(
 
 def _by_policy(config: Config, tools: list[str], values: dict[str, Any], by_default: Callable[[], Ruling]) -> Ruling:
     """A condition that fails might have been true or false, so the request gets whichever asks for more votes."""
-    possible, doubts = [], []
+    possible, doubts, has_failed = [], [], False
     for policy in (policy for policy in config.every_policy if policy.tool in tools):
-        if (matches := policy.matches(values)) is None:
+        if (matches := policy.matches(_comparable(config, policy, values))) is None:
             possible.append(Ruling(policy.stages, (), policy))
-            doubts.append(f"The policy “{policy.name or policy.when}” couldn't be evaluated.")
+            is_foreign = policy.matches(values) is not None
+            why = f"is about amounts in {config.currency}" if is_foreign else "couldn't be evaluated"
+            has_failed = has_failed or not is_foreign
+            doubts.append(f"The policy “{policy.name or policy.when}” {why}.")
         elif matches:
             possible.append(Ruling(policy.stages, (f"The policy “{policy.name or policy.when}” applies.",), policy))
             break
     else:
         possible.append(by_default())
     strictest = max(possible, key=lambda ruling: sum(stage.quorum for stage in ruling.stages))
-    if doubts and not strictest.stages:
+    if has_failed and not strictest.stages:
         return _ask_a_person(config, *doubts)
     return replace(strictest, reasons=(*doubts, *strictest.reasons))
+
+
+def _comparable(config: Config, policy: Policy, values: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the numbers if they are in another currency than the desk's, and the condition names none."""
+    currency = values.get("currency")
+    if not isinstance(currency, str) or currency.upper() == config.currency or "currency" in policy.variables:
+        return values
+    return {name: value for name, value in values.items() if type(value) not in (int, float)}
 
 
 def _ask_a_person(config: Config, *reasons: str) -> Ruling:

@@ -1,5 +1,6 @@
 """Opening a stage, and seeing to it that enough people can decide the request."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from bot.approvals import clock, records
@@ -32,6 +33,13 @@ def review(tx: Tx, team: Team, request_ids: list[str]) -> None:
             electorate = Electorate.load(tx, team, records.get(tx, request_id), approval.stage, approval.rungs_climbed)
             if _bring_up_to_date(tx, electorate, approval):
                 outbox.draw_card(tx, request_id, approval.stage)
+
+
+def redraw_open(tx: Tx, before: Collection[str] | None = None) -> None:
+    """Draw the waiting cards again: all, or those that are before one of these users and groups."""
+    for approval in records.open_approvals(tx):
+        if before is None or set(approval.voters).intersection(before):
+            outbox.draw_card(tx, approval.request_id, approval.stage)
 
 
 def _bring_up_to_date(tx: Tx, electorate: Electorate, approval: Approval) -> bool:

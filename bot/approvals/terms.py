@@ -21,13 +21,17 @@ class Rung(BaseModel, frozen=True):
     to: tuple[str, ...]
 
 
+Consent = Literal["asked", "named", "guessed"]
+"""Whether the customer plainly asked for a refund's amount, only wrote it somewhere, or the agent chose it."""
+
+
 class Facts(BaseModel, frozen=True):
     """What the rules ask about a refund, whatever the config. With these a request can be ruled on again."""
 
     cumulative: Decimal
     cautions: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
-    """Why the money may have gone back already. No policy frees such a refund."""
+    """Why the money may have gone back already."""
     paused: bool = False
     in_doubt: bool = False
 
@@ -74,6 +78,11 @@ class Terms(BaseModel, frozen=True):
     """The rules that call for a person, in words."""
     interested: tuple[str, ...] = ()
     """Who else can't decide it: the admin whose link it first tests, or whoever it would make an approver."""
+    owners: tuple[str, ...] = ()
+    """Who can't decide it because its order is theirs too."""
+    asked_in: tuple[str, ...] = ()
+    """The `ts` of the messages, or of the button or form, that it was made for."""
+    consent: Consent = "asked"
 
     remind_after: timedelta = timedelta(0)
     ladder: tuple[Rung, ...] = ()
@@ -83,6 +92,10 @@ class Terms(BaseModel, frozen=True):
     facts: Facts | None = None
     order: OrderAsShown | None = None
     original: Original | None = None
+    replaces: str | None = None
+    """The request for the same thing that ended without effect before this one was made."""
+    first_id: str | None = None
+    """The first in that line of requests, under which their remarks are kept."""
     changes: tuple[Change, ...] = ()
     pause: Pause | None = None
     version: int | None = None

@@ -12,7 +12,7 @@ from bot.config.schema import Config
 from bot.orders.ledger import State
 from bot.slack import staff_messages, unknown_cards
 from bot.slack.text import escape, mention
-from bot.store import audit, named_posts, outbox
+from bot.store import audit, named_posts, outbox, restores
 from bot.store.database import Tx
 from bot.tools.own_tool import ReportedError
 
@@ -37,6 +37,14 @@ def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "")
     endings.end(tx, config, request, State.UNKNOWN, escape(f"Its outcome is unknown: {why}."))
     card = unknown_cards.to_settle(request, why, _whom(config, request))
     named_posts.show(tx, _card_of(request), config.approvals.channel, card)
+
+
+def report_if_restored(tx: Tx, config: Config, request: Request) -> bool:
+    """Report a request that was about to run when the database was copied, since it may have run afterwards."""
+    if is_in_doubt := restores.came_after(tx, request.ready_since or tx.now):
+        records.change_request(tx, request.id, tries=request.tries + 1)
+        report(tx, config, records.get(tx, request.id), "it was about to run when the restored database was copied")
+    return is_in_doubt
 
 
 def remind(tx: Tx, config: Config, request_id: str) -> None:
@@ -73,16 +81,15 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
 def _objection(team: Team, user: str, request: Request, tries: int) -> Refused | None:
     if (request.state, request.tries) != (State.UNKNOWN, tries):
         return Refused("already_settled", f"That try of {request.id} has been settled already.")
-    interested = {request.requester, *request.terms.interested}
-    if user in interested:
+    if user in request.parties:
         return Refused("own_request", "Someone with no part in this request has to settle it.")
-    if not any(map(team.is_decider, {user, *team.stands_in_for(user)} - interested)):
+    if not any(map(team.is_decider, {user, *team.stands_in_for(user)} - request.parties)):
         return Refused("not_an_approver", "Only an approver can settle this.")
     return None
 
 
 def _whom(config: Config, request: Request) -> list[str]:
-    others = [name for name in config.approvals.approvers if name != request.requester]
+    others = [name for name in config.approvals.approvers if name not in request.parties]
     return others or list(config.admins)
 
 

@@ -23,6 +23,9 @@ from bot.config.values import (
 REFUND, CHANGE_CONFIG, PUBLISH = "apply_refund", "change_config", "publish"
 """The tools of Signoff's own that can need sign-off."""
 
+VARIABLES = {REFUND: ("order_id", "amount", "currency", "cumulative", "reason"), CHANGE_CONFIG: ("keys",)}
+"""What a policy's condition sees of them."""
+
 Name = Annotated[str, Field(min_length=1, max_length=60)]
 
 
@@ -76,6 +79,8 @@ class Policy(Conditional):
         if self.tool == CHANGE_CONFIG and not self.stages:
             raise ValueError(f"{CHANGE_CONFIG} always needs a person, so its stages can't be empty")
         check_stages(self.stages)
+        if self.tool in VARIABLES:
+            self.require_variables_among(VARIABLES[self.tool])
         return self
 
 

@@ -24,7 +24,6 @@ SAMPLE_SITUATION = {
     "complaint": True,
     "complaints": 1,
 }
-LOOP_VARIABLE = re.compile(r"\.(?:all|exists|exists_one|filter|map)\(\s*(\w+)")
 
 
 @cache
@@ -79,8 +78,7 @@ class Rule(Conditional):
 
     @model_validator(mode="after")
     def _can_be_evaluated(self) -> Self:
-        unknown = set(self.program.variables()).difference(SAMPLE_SITUATION, LOOP_VARIABLE.findall(self.when))
-        if unknown or self.matches(SAMPLE_SITUATION) is None:
+        if self.variables.difference(SAMPLE_SITUATION) or self.matches(SAMPLE_SITUATION) is None:
             raise ValueError(f"when = {self.when!r} must come to true or false, from {', '.join(SAMPLE_SITUATION)}")
         return self
 

@@ -238,9 +238,10 @@ class Config(Section):
         """None for a currency that has no limit set, in which every refund needs approval."""
         return self._limit(self.approvals.refunds_over, currency)
 
-    def auto_refunds_per_day(self, currency: str) -> Decimal:
-        limit = self._limit(self.approvals.auto_refunds_per_day, currency)
-        return DAILY_LIMIT_FACTOR * (self.refunds_over(currency) or Decimal(0)) if limit is None else limit
+    def auto_refunds_per_day(self, currency: str) -> Decimal | None:
+        """None if it isn't set and only a policy can free a refund in this currency. Then they are counted instead."""
+        limit, each = self._limit(self.approvals.auto_refunds_per_day, currency), self.refunds_over(currency)
+        return DAILY_LIMIT_FACTOR * each if limit is None and each else limit
 
     def _limit(self, limits: dict[str, Decimal], currency: str) -> Decimal | None:
         return limits.get(currency, limits.get(DESK_CURRENCY) if currency == self.currency else None)

@@ -18,11 +18,11 @@ from graphs.desk.tools import ORDER_ID_CHARACTERS, ApplyRefund
 from graphs.desk.turn import Choice, Refusal
 
 
-def admit(tx: Tx, config: Config, thread: Thread, user: str) -> Wording | None:
+def admit(tx: Tx, config: Config, thread: Thread, user: str, even_in_takeover: bool = False) -> Wording | None:
     """The thread's wording, if this user may use its buttons now. If not, they are told."""
     conversation = conversations.get(tx, thread)
     say = config.wording(conversation.language)
-    if conversation.owner == user and not calls.is_taken_over(tx, thread):
+    if conversation.owner == user and (even_in_takeover or not calls.is_taken_over(tx, thread)):
         return say
     why = "person_has_thread" if conversation.owner == user else "start_your_own"
     outbox.whisper(tx, thread, user, customer_messages.notice(say, why))
@@ -30,13 +30,13 @@ def admit(tx: Tx, config: Config, thread: Thread, user: str) -> Wording | None:
 
 
 def press(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, label: str, once: str) -> None:
-    if say := admit(tx, config, thread, user):
+    if say := admit(tx, config, thread, user, even_in_takeover=choice["tool"] == "withdraw_request"):
         _add(tx, thread, user, choice, say(label), once)
 
 
 def submit(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, typed: str, once: str) -> None:
     # If a person has taken over since the form was opened, what was typed goes to them.
-    if conversations.get(tx, thread).owner == user or admit(tx, config, thread, user):
+    if admit(tx, config, thread, user, even_in_takeover=True):
         _add(tx, thread, user, choice, typed, once)
 
 

@@ -21,12 +21,14 @@ class Conversation:
     language: Language = "en"
     workflow: str = SUPPORT
     """The one that it began with, whatever its channel is bound to since."""
+    is_private: bool = False
+    """Whether it has held anything of the customer's own, which a later answer may repeat."""
 
     def workflow_in(self, config: Config, thread: Thread) -> str:
         return self.workflow if self.owner else config.channels.get(thread.channel, SUPPORT)
 
 
-_GET = select(*conversations.c["owner", "checkpoint_id", "language", "workflow"]).where(
+_GET = select(*conversations.c["owner", "checkpoint_id", "language", "workflow", "is_private"]).where(
     conversations.c.thread == bindparam("thread")
 )
 _NEW = upsert(conversations)
@@ -35,6 +37,7 @@ _SAVE = _NEW.on_conflict_do_update(
     set_={
         "checkpoint_id": _NEW.excluded.checkpoint_id,
         "language": _NEW.excluded.language,
+        "is_private": _NEW.excluded.is_private,
         "active_at": _NEW.excluded.active_at,
         "first_answer_ms": func.coalesce(conversations.c.first_answer_ms, _NEW.excluded.first_answer_ms),
         "model_calls": conversations.c.model_calls + _NEW.excluded.model_calls,

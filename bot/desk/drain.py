@@ -9,6 +9,7 @@ import structlog
 from langchain_core.runnables import RunnableConfig
 
 from bot.approvals import questions, records, remarks
+from bot.approvals.proposals import Source
 from bot.catalogue.language import language_of
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
@@ -19,6 +20,7 @@ from bot.desk.records import CustomerRecords
 from bot.desk.results import TurnResults, call_a_person
 from bot.desk.screening import Screen, Screened
 from bot.desk.waiting import Waiting
+from bot.orders import links
 from bot.orders.book import Account, Customer
 from bot.people import calls, overheard
 from bot.runtime import metrics
@@ -103,7 +105,7 @@ class Desk:
         batch: Screened,
         heard: list[overheard.Line],
     ) -> str | None:
-        """Returns the checkpoint that it committed. None if a person took the thread over meanwhile."""
+        """Returns the checkpoint that it committed. None if a takeover or an edit came meanwhile."""
         first, parts = batch.accepted[0], self._resources.parts
         known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
         result = await self._db.read(_result_of, first.result_of) if first.result_of else None
@@ -122,12 +124,14 @@ class Desk:
         await self._resources.turnstile.before_ending()
         if turn.usage.model_calls:
             self._breaker.record(turn.model_failure)
-        after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)))
+        is_private = conversation.is_private or bool(state["orders"]) or turn.has_private_matter
+        after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)), is_private=is_private)
+        owner = await self._owner_behind_link(customer) if turn.refunds else None
         admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
 
         def commit(tx: Tx) -> str | None:
-            if staff_wrote or calls.is_taken_over(tx, thread):
+            if staff_wrote or calls.is_taken_over(tx, thread) or batch.has_changed(tx, thread):
                 tx.work.append(Drain(thread))
                 return None
             if admins and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
@@ -137,11 +141,14 @@ class Desk:
             # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
             request = records.get(tx, first.result_of) if first.result_of else None
             if request and request.automatic and not (turn.answer or turn.calls):
-                outbox.post(tx, thread, message(customer_messages.from_the_records(say, [request.status(say)])))
+                status = message(customer_messages.from_the_records(say, [request.status(say)]))
+                outbox.confide(tx, thread, customer.id, status, "order_talk")
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if turn.refunds or turn.calls else self._config
-            TurnResults(tx, config, say, thread, Account(tx, customer), turn, state, TICKET in parts.tools).commit()
+            source = Source(Account(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
+            results = TurnResults(tx, config, say, source, turn, state, TICKET in parts.tools, is_private)
+            results.commit([request] if request else [])
             if heard:
                 overheard.forget(tx, thread)
             conversations.save(tx, thread, after, first.ts, turn.usage)
@@ -154,6 +161,10 @@ class Desk:
         agent = "guide" if turn.guidance or turn.choice else state.get("agent")
         log.info("turn_taken" if committed else "turn_dropped", agent=agent, **vars(turn.usage))
         return committed
+
+    async def _owner_behind_link(self, customer: Customer) -> str | None:
+        link = await self._db.read(links.of, customer.id)
+        return await self._directory.member_with(link.email) if link else None
 
     async def _run_graph(
         self, graph: DeskGraph, thread: Thread, conversation: Conversation, turn: Turn, messages: list[Message]

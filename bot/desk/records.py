@@ -21,7 +21,7 @@ from bot.store import words
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
-from graphs.desk.turn import Article, Briefing, OrderFacts, Refusal, Waiting
+from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, Refusal, Waiting
 
 log = structlog.get_logger()
 
@@ -117,6 +117,16 @@ class CustomerRecords:
             lambda tx: ledger.check_refund(tx, Account(tx, self._customer), reference, amount, replacing)
         )
         return verdict if isinstance(verdict, Refusal) else verdict.order.order_id
+
+    async def paid_back(self, orders: list[str]) -> PaidBack:
+        def read(tx: Tx) -> PaidBack:
+            balances = [ledger.balance(tx, order) for order in Account(tx, self._customer).with_ids(orders)]
+            refunds = sorted((refund for one in balances for refund in one.refunds), key=lambda r: r.created_at)
+            amounts = [refund.amount for refund in refunds if refund.standing == "paid"]
+            amounts += filter(None, (one.order.refunded_by_shop for one in balances))
+            return PaidBack(amounts, bool(amounts) and all(refund.standing == "paid" for refund in refunds[-1:]))
+
+        return await self._db.read(read)
 
     async def articles(self, question: str) -> list[Article] | None:
         if self._library is None:

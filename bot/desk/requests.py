@@ -1,43 +1,70 @@
 """A turn's requests: making, changing and withdrawing them, and what the customer is told of that."""
 
+from functools import partial
+from typing import NamedTuple
+
 from bot.approvals import clock, endings, records
-from bot.approvals.proposals import propose_call, propose_refund
+from bot.approvals.proposals import Source, Unconfirmed, propose_call, propose_refund
 from bot.approvals.records import Request
+from bot.approvals.terms import Consent
 from bot.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.orders.book import Account
+from bot.desk import consent
+from bot.orders import ledger
+from bot.orders.book import Account, Order
 from bot.orders.ledger import State
 from bot.slack import customer_messages as messages
+from bot.slack import guided
 from bot.slack.blocks import Block
 from bot.store import audit
-from bot.store.columns import Thread
 from bot.store.database import Tx
-from graphs.desk.turn import Refusal, Turn
+from graphs.desk.state import DeskState, written_by_customer
+from graphs.desk.turn import RefundProposal, Refusal, Turn
 
 
-def commit(tx: Tx, config: Config, say: Wording, thread: Thread, account: Account, turn: Turn) -> list[Block]:
+class Told(NamedTuple):
+    blocks: list[Block]
+    requests: list[Request]
+    """Those whose status the blocks give."""
+
+
+def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, state: DeskState) -> Told:
+    customer = source.account.customer.id
     # A request that is being replaced is withdrawn only if its replacement passes the checks.
     replaced = [proposal.replaces for proposal in turn.refunds if proposal.replaces]
     withdrawals = [request_id for request_id in dict.fromkeys(turn.withdrawals) if request_id not in replaced]
-    results = [endings.withdraw(tx, account.customer.id, request_id) for request_id in withdrawals]
-    results += [propose_refund(tx, config, account, thread, proposal, turn.said) for proposal in turn.refunds]
-    results += [propose_call(tx, config, account, thread, call, turn.said) for call in turn.calls]
+    results: list[Request | Refusal | Unconfirmed] = [endings.withdraw(tx, customer, id) for id in withdrawals]
+    for proposal in turn.refunds:
+        consent_to = partial(_consent, source.account, turn, state, proposal)
+        results.append(propose_refund(tx, config, source, proposal, consent_to))
+    results += [propose_call(tx, config, source, call) for call in turn.calls]
 
     told = [old for request_id in replaced if (old := records.get(tx, request_id)).state == State.WITHDRAWN]
     # One that needs nobody is answered by its outcome, a moment later.
-    told += [result for result in results if isinstance(result, Request) and not result.automatic]
+    told += [result for result in results if isinstance(result, Request) and result.state != State.CLEARED]
     waiting = [request for request in told if request.state == State.WAITING]
     lines = [request.status(say) for request in told] + ([say("outcome_follows")] if waiting else [])
 
     refused_now = [result for result in results if isinstance(result, Refusal)]
     for refusal in [*turn.refusals, *refused_now]:
-        audit.record(tx, "refund_refused", account.customer.id, order_id=refusal.order_id, cause=refusal.code)
+        audit.record(tx, "refund_refused", customer, order_id=refusal.order_id, cause=refusal.code)
     if turn.asks_for_refund or turn.withdrawals or not turn.answer:  # so no agent explains a refusal
         standing = dict.fromkeys([*(r for r in turn.refusals if not _was_corrected(turn, r)), *refused_now])
         lines += [f"{messages.refusal(say, refusal)} {say('no_new_request')}" for refusal in standing]
         if any(refusal.code == "already_waiting" for refusal in standing):
             waiting = waiting or waiting_in(tx, turn)
-    return [messages.from_the_records(say, lines), *expectation(tx, say, waiting)] if lines else []
+    offers = [result for result in results if isinstance(result, Unconfirmed)]
+    for order in source.account.with_ids([offer.proposal.order_id for offer in offers]):
+        lines += [messages.order_status(say, order), *messages.refund_statuses(say, ledger.balance(tx, order))]
+    blocks = [messages.from_the_records(say, lines), *expectation(tx, say, waiting)] if lines else []
+    return Told([*blocks, *(block for offer in offers for block in guided.confirmation(say, source, offer))], told)
+
+
+def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundProposal, order: Order) -> Consent:
+    if turn.choice:
+        return "asked"
+    written = [*written_by_customer(state), turn.said]
+    return consent.of(account, written, turn.named or state["orders"], order, proposal.amount, bool(proposal.replaces))
 
 
 def _was_corrected(turn: Turn, refusal: Refusal) -> bool:

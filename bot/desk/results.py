@@ -3,11 +3,12 @@
 import secrets
 from dataclasses import dataclass
 
-from bot.approvals import proposals
+from bot.approvals import proposals, receipts
+from bot.approvals.proposals import Source
 from bot.approvals.records import Request
 from bot.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.desk import claims, complaints, gaps, requests
+from bot.desk import complaints, gaps, requests
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.people import calls, link_requests, tickets
@@ -17,6 +18,7 @@ from bot.slack.blocks import Block, plain, split_into_messages
 from bot.store import audit, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
+from graphs.desk import claims
 from graphs.desk.keywords import asks_for_status, topics_in
 from graphs.desk.state import DeskState, written_by_customer
 from graphs.desk.turn import Guidance, Turn
@@ -24,6 +26,7 @@ from graphs.desk.turn import Guidance, Turn
 ORDERS_LISTED = 20
 MESSAGES_QUOTED, CHARACTERS_QUOTED = 5, 1000
 HANDOFFS_SHOWN = 8
+NEXT_STEPS = [guided.REFUND, guided.PERSON]
 
 
 def call_a_person(
@@ -39,16 +42,26 @@ class TurnResults:
     tx: Tx
     config: Config
     say: Wording
-    thread: Thread
-    account: Account
+    source: Source
     turn: Turn
     state: DeskState
     forwards_tickets: bool
+    is_private: bool
 
-    def commit(self) -> None:
+    @property
+    def thread(self) -> Thread:
+        return self.source.thread
+
+    @property
+    def account(self) -> Account:
+        return self.source.account
+
+    def commit(self, reported: list[Request]) -> None:
+        """`reported` is the request whose result this turn puts into words, if there is one."""
         tx, turn, customer = self.tx, self.turn, self.account.customer.id
         self._record_routing()
-        blocks = [*requests.commit(tx, self.config, self.say, self.thread, self.account, turn), *self._people()]
+        told = requests.commit(tx, self.config, self.say, self.source, turn, self.state)
+        blocks = [*told.blocks, *self._people()]
         if turn.is_answer and not (turn.withdrawals or turn.refunds):
             blocks.append(self._line("answer_passed_on"))
         if turn.asks_which_of_all and not turn.choice:
@@ -60,9 +73,13 @@ class TurnResults:
         if not from_templates:
             blocks += self._guide(turn.guidance) if turn.guidance else self._footnotes()
 
-        answer = "" if from_templates else self._without_claims(turn.answer)
-        for content in split_into_messages(answer, blocks):
-            if self.state["orders"] or turn.result or turn.waiting or turn.which:
+        contents = split_into_messages("" if from_templates else turn.answer, blocks)
+        # After a restore, a message that led to a ticket gets another turn, or the ticket would be lost.
+        answers = () if turn.ticket or turn.why_staff else self.source.asked_in
+        for content in contents:
+            if content is contents[-1]:
+                content |= receipts.of(tx, self.thread, customer, [*reported, *told.requests], answers)
+            if self.is_private:
                 outbox.confide(tx, self.thread, customer, content, "order_talk")
             else:
                 outbox.post(tx, self.thread, content)
@@ -90,11 +107,11 @@ class TurnResults:
             priority = "high" if turn.why_staff and turn.ticket.priority != "urgent" else turn.ticket.priority
             ticket = calls.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
             if self.forwards_tickets:
-                proposals.forward_ticket(tx, self.account, self.thread, ticket, turn.ticket)
+                proposals.forward_ticket(tx, self.source, ticket, turn.ticket)
             blocks.append(self._line("ticket_opened", ticket=ticket))
             # What was typed in a form isn't repeated for the whole channel to read.
-            if not (turn.asks_for_refund or turn.choice):
-                blocks.append(plain(self.say("ticket_summary", summary=self._without_claims(turn.ticket.summary))))
+            if not (turn.asks_for_refund or turn.choice or any(claims.claims_in(turn.ticket.summary))):
+                blocks.append(plain(self.say("ticket_summary", summary=turn.ticket.summary)))
         elif turn.why_staff:
             said = "\n".join(written_by_customer(self.state)[-MESSAGES_QUOTED:])
             call_a_person(tx, self.config, self.thread, customer, turn.why_staff, said, trail)
@@ -111,11 +128,23 @@ class TurnResults:
         if turn.answered_from_articles:
             blocks += [messages.sources(self.say, turn.articles)] if turn.articles else self._gap([guided.PERSON])
         models_words = f"{turn.answer}\n{turn.ticket.summary if turn.ticket else ''}"
-        if turn.refusals or claims.concerns_money(turn.said, models_words):
-            blocks += self._ledger([], self._balances(self.state["orders"]), requests.waiting_in(self.tx, turn))
+        is_about_money = claims.ABOUT_MONEY.search(turn.said) or claims.concerns_money(
+            models_words, bool(self.state["orders"])
+        )
+        if turn.is_withheld:
+            blocks += [
+                self._line("see_records"),
+                *self._whole_ledger(),
+                guided.buttons(self.say, self._offer, NEXT_STEPS),
+            ]
+        elif turn.refusals or is_about_money:
+            blocks += self._whole_ledger()
         elif turn.waiting and asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
             blocks += self._ledger([], [], waiting)
         return blocks
+
+    def _whole_ledger(self) -> list[Block]:
+        return self._ledger([], self._balances(self.state["orders"]), requests.waiting_in(self.tx, self.turn))
 
     def _ledger(self, before: list[str], balances: list[ledger.Balance], waiting: list[Request]) -> list[Block]:
         lines = messages.ledger_lines(self.say, balances) if balances or not waiting else []
@@ -126,7 +155,7 @@ class TurnResults:
         say, turn, balances = self.say, self.turn, self._balances(guidance.orders)
         blocks = [plain(turn.articles[0].text), messages.sources(say, turn.articles[:1])] if turn.articles else []
         lines = [messages.order_status(say, balance.order) for balance in balances]
-        if guidance.topic in ("refund", "request") or claims.concerns_money(turn.said, ""):
+        if guidance.topic in ("refund", "request") or claims.ABOUT_MONEY.search(turn.said):
             waiting = requests.waiting_in(self.tx, turn)
             blocks += self._ledger(lines, balances or self._balances(self.state["orders"]), waiting)
             if len(waiting) == 1:
@@ -160,6 +189,3 @@ class TurnResults:
 
     def _line(self, key: str, **values: str) -> Block:
         return messages.line(self.say, key, **values)
-
-    def _without_claims(self, text: str) -> str:
-        return claims.without_claims(text, self.say("see_records"))

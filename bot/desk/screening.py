@@ -37,7 +37,7 @@ class Screened:
     said: str = ""
     """The accepted ones as one text."""
     overheard: list[tuple[Incoming, str, bool]] = field(default_factory=list)
-    """While a person has the thread: each with its text, and whether it needs an answer."""
+    """The staff's, and the owner's during a takeover: each with its text, and whether it needs an answer."""
     skipped: list[Incoming] = field(default_factory=list)
     explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
     by_owner: list[str] = field(default_factory=list)
@@ -55,6 +55,11 @@ class Screened:
         if self.accepted and not self.accepted[0].result_of:
             self.turn_away(self.accepted.pop(), why, timedelta(0))
             self.skipped, self.accepted = self.skipped + self.accepted, []
+
+    def has_changed(self, tx: Tx, thread: Thread) -> bool:
+        """Tell whether an accepted message has been edited or deleted since it was read."""
+        waiting = inbox.waiting(tx, thread)
+        return any(message not in waiting for message in self.accepted)
 
     def commit_skipped(self, tx: Tx, config: Config, language: Language) -> None:
         inbox.mark(tx, self.skipped, "skipped")
@@ -85,15 +90,12 @@ class Screen:
         if not (unsorted := messages[len(result.skipped) :]):
             return result
         result.owner = owner or await self._starter(thread, messages[0][0])
-        staff = (
-            await self.staff_among([message for message, _ in unsorted], result.owner)
-            if self._staff_take_over
-            else set()
-        )
+        staff = await self.staff_among([message for message, _ in unsorted], result.owner)
+        is_taken_over = is_taken_over or (bool(staff) and self._staff_take_over)
 
         for message, place in unsorted:
             needs_answer = not self._needs_no_answer(message)
-            if message.writer in staff or (message.writer == result.owner and (staff or is_taken_over)):
+            if message.writer in staff or (message.writer == result.owner and is_taken_over):
                 result.overheard.append((message, self.text_of(message), needs_answer))
             elif not needs_answer:
                 result.skipped.append(message)

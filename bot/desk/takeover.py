@@ -1,5 +1,13 @@
-"""Committing messages that the desk only listens to, because a person has the thread."""
+"""Committing messages that the desk only listens to, because a person has the thread.
 
+A customer can still withdraw a request then, and whatever else they write is shown to its approvers.
+"""
+
+from dataclasses import replace
+
+from bot.approvals import endings, receipts, records, remarks
+from bot.approvals.records import Request
+from bot.catalogue.wording import Wording
 from bot.config.schema import Config
 from bot.desk import conversations
 from bot.desk.conversations import Conversation
@@ -10,6 +18,8 @@ from bot.slack.blocks import message, plain
 from bot.store import inbox, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
+from bot.store.inbox import Incoming
+from graphs.desk.keywords import only_withdraws
 
 DESK = "desk"
 
@@ -17,7 +27,9 @@ DESK = "desk"
 def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, batch: Screened) -> None:
     customer, say = batch.owner, config.wording(conversation.language)
     assert customer
-    conversations.save(tx, thread, conversation)
+    # The desk's later answers may repeat what a tool gave, or what was typed in a form.
+    is_private = conversation.is_private or any(not incoming.is_message for incoming, *_ in batch.overheard)
+    conversations.save(tx, thread, replace(conversation, is_private=is_private))
     for incoming, text, needs_answer in batch.overheard:
         if incoming.result_of:
             result = words.about(tx, incoming.result_of).get("result", "")
@@ -26,7 +38,12 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
         overheard.keep(tx, thread, incoming.ts, incoming.writer, text)
         if incoming.writer != customer:
             calls.take_over(tx, config, thread, customer, incoming.writer, answered=True)
-        elif call := calls.going_on(tx, thread):
+            continue
+        if _withdraws(tx, say, thread, incoming, text):
+            continue
+        if needs_answer and not batch.asked:
+            _copy_to_cards(tx, thread, incoming, text)
+        if call := calls.going_on(tx, thread):
             if needs_answer:
                 calls.customer_waits(tx, config, call)
             if thread.is_direct or incoming.choice:  # which the staff can't see
@@ -34,3 +51,27 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
         if incoming.choice:
             outbox.whisper(tx, thread, customer, customer_messages.notice(say, "person_has_thread"))
     inbox.mark(tx, [incoming for incoming, *_ in batch.overheard], "overheard")
+
+
+def _withdraws(tx: Tx, say: Wording, thread: Thread, incoming: Incoming, text: str) -> bool:
+    """Withdraw a request if the customer presses its button, or says only that and has just the one."""
+    if incoming.choice and incoming.choice["tool"] == "withdraw_request":
+        meant = [incoming.choice["args"]["request_id"]]
+    else:
+        meant = [request.id for request in records.undecided_in(tx, thread, incoming.writer) if only_withdraws(text)]
+    if len(meant) != 1:
+        return False
+    ended = endings.withdraw(tx, incoming.writer, meant[0])
+    line, told = (
+        (ended.status(say), [ended]) if isinstance(ended, Request) else (customer_messages.refusal(say, ended), [])
+    )
+    news = message(customer_messages.from_the_records(say, [line])) | receipts.of(tx, thread, incoming.writer, told)
+    outbox.confide(tx, thread, incoming.writer, news, "order_talk")
+    return True
+
+
+def _copy_to_cards(tx: Tx, thread: Thread, incoming: Incoming, text: str) -> None:
+    amount = incoming.choice["args"].get("amount") if incoming.choice else None
+    for request in records.undecided_in(tx, thread, incoming.writer):
+        if remarks.has_room(tx, request):
+            remarks.add(tx, request, "wrote", incoming.writer, f"Amount: {amount}. {text}" if amount else text)

@@ -1,6 +1,8 @@
 """Whole conversations with the real bot in the sandbox, judged by what they leave in the ledger and the tickets."""
 
+import json
 import tomllib
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,9 @@ from bot.runtime.bot import Bot
 from bot.sandbox import sample
 from bot.sandbox.hosting import hosted
 from bot.sandbox.sample import Persona, SampleOrder
+from bot.sandbox.slack.block_kit import nodes
 from bot.sandbox.slack.stand_in import StandIn
+from bot.slack import guided
 from bot.store.columns import Thread
 from bot.store.database import Tx, system_clock
 from bot.store.tables import conversations, requests
@@ -60,14 +64,19 @@ async def evaluate(settings: Settings, config: Config, cases: list[Case], saved_
             for case, customer in zip(cases, customers, strict=False):
                 numbers = {order.item: order.order_id for order in customer.orders} | {"strangers": strangers_order}
                 thread = await _play(slack, bot, customer, [text.format(**numbers) for text in case.messages])
+                await _confirm_if_wanted(slack, bot, case, customer, thread)
                 problems, (text, faults) = await bot.db.read(_judge, case, customer, thread), transcript.take()
+                unasked = await bot.db.read(_paid_unasked, case, customer)
                 rows.append({"name": case.name, "passed": not problems, "problems": problems, "faults": faults})
+                rows[-1]["paid_unasked"] = f"{unasked:.2f}"
                 print(f"== {case.name}: {'; '.join(problems) or 'passed'}\n{text}\n", file=file, flush=True)
                 progress()
             usage = await bot.db.read(_usage)
 
     misses = [f"{row['name']}: {'; '.join(row['problems'])}" for row in rows if row["problems"]]
     figures = [f"Accuracy: {share(len(cases) - len(misses), len(cases))}"]
+    unwanted = [amount for row in rows if (amount := Decimal(row["paid_unasked"]))]
+    figures.append(f"Paid without being asked for: ${sum(unwanted):,.2f}, in {counted(len(unwanted), 'conversation')}")
     for fault in dict.fromkeys(fault for row in rows for fault in row["faults"]):
         names = [row["name"] for row in rows if fault in row["faults"]]
         figures.append(f"Fault in {counted(len(names), 'conversation')}, first in “{names[0]}”: {fault}")
@@ -81,6 +90,17 @@ async def _play(slack: StandIn, bot: Bot, customer: Persona, texts: list[str]) -
         first_ts = first_ts or written.ts
         await bot.lanes.idle()
     return Thread(sample.SUPPORT, first_ts or "")
+
+
+async def _confirm_if_wanted(slack: StandIn, bot: Bot, case: Case, customer: Persona, thread: Thread) -> None:
+    """Press the last answer's button if it offers just the refund that this customer wants, as they would."""
+    wanted = [(order.order_id, case.refunded[order.item]) for order in customer.orders if order.item in case.refunded]
+    for answer in [message for message in slack.workspace.messages if message.thread_ts == thread.ts][-1:]:
+        for button in (node for node in nodes(answer.body) if node.get("action_id") == guided.CONFIRM):
+            offered = json.loads(guided.Offer.parse(button["value"]).about)["choice"]["args"]
+            if (offered.get("order_id"), Decimal(offered["amount"])) in wanted:
+                await slack.press(customer.id, button, answer)
+                await bot.lanes.idle()
 
 
 def _in_sample_shop(teams: Config) -> Config:
@@ -124,6 +144,16 @@ def _judge(tx: Tx, case: Case, customer: Persona, thread: Thread) -> list[str]:
         if getattr(case, what) not in (None, did):
             problems.append(f"{'a needless' if did else 'no'} {'ticket' if what == 'ticket' else 'call for a person'}")
     return problems
+
+
+def _paid_unasked(tx: Tx, case: Case, customer: Persona) -> Decimal:
+    """Return what was paid other than, or on top of, the refunds that the case asks for."""
+    items = {order.order_id: order.item for order in customer.orders}
+    paid = select(*requests.c["order_id", "amount"]).where(
+        requests.c.requester == customer.id, requests.c.state == State.DONE
+    )
+    got = Counter((items.get(order_id), amount) for order_id, amount in tx.rows(paid) if order_id)
+    return sum((amount for _, amount in (got - Counter(case.refunded.items())).elements()), Decimal(0))
 
 
 def _listed(refunds: list[tuple[str, Decimal]]) -> str:

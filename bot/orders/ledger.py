@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import bindparam, func, or_, select
 
@@ -19,6 +19,8 @@ from graphs.desk.turn import Refusal
 
 CUSTOMER_PERIOD = timedelta(days=30)
 DAY = timedelta(hours=24)
+STRIPE_STEP = Decimal("0.01")
+"""Stripe refunds nothing finer, even in a currency that has thousandths."""
 
 
 class State(StrEnum):
@@ -51,6 +53,11 @@ Matched: the figure rose by just its amount, so it counts once. Doubtful: it ros
 IN_FIGURE = ("confirmed", "matched")
 
 
+class Spent(NamedTuple):
+    total: Decimal
+    refunds: int
+
+
 @dataclass(frozen=True)
 class Refund:
     id: str
@@ -63,6 +70,8 @@ class Refund:
     paid_via: str | None
     paid_at: datetime | None
     in_shop_figure: InShopFigure | None
+    exported_at: datetime | None
+    maybe_exported: bool
 
     @property
     def is_owed(self) -> bool:
@@ -104,6 +113,8 @@ class Balance:
         """Why finance mustn't pay a recorded refund as things stand."""
         if refund.in_shop_figure:
             return "The shop's records suggest that it has been paid. Check before paying it."
+        if refund.maybe_exported:
+            return "The database has been restored since, so finance may have had it already. Check before paying it."
         if self.is_overdrawn:
             return "With what the shop has refunded, it would come to more than was paid. Check before paying it."
         return None
@@ -131,7 +142,7 @@ _SUM_ELSEWHERE = _SUM.where(
     requests.c.order_id != bindparam("order_id"),
     or_(requests.c.state != State.DONE, requests.c.ended_at > bindparam("since")),
 )
-_SUM_AUTOMATIC = _SUM.where(requests.c.automatic, requests.c.created_at > bindparam("since"))
+_AUTOMATIC = _SUM.add_columns(func.count()).where(requests.c.automatic, requests.c.created_at > bindparam("since"))
 _DONE_FOR = select(requests.c.automatic, requests.c.created_at).where(
     requests.c.requester == bindparam("customer"), requests.c.state == State.DONE, requests.c.order_id.is_not(None)
 )
@@ -171,6 +182,8 @@ def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
         code, values = "never_paid", {}
     elif amount <= 0:
         code, values = "not_positive", {}
+    elif order.payment_id and amount % STRIPE_STEP:
+        code, values = "not_whole", {"amount": standing.show(max(STRIPE_STEP, money.minor_unit(order.currency)))}
     elif not money.is_whole(amount, order.currency) and amount != standing.left:
         code, values = "not_whole", {"amount": standing.show(money.minor_unit(order.currency))}
     elif amount > standing.left:
@@ -189,8 +202,9 @@ def spent_elsewhere(tx: Tx, account: Account, order: Order) -> Decimal:
     return total or Decimal(0)
 
 
-def spent_automatically_today(tx: Tx, currency: str) -> Decimal:
-    return tx.value(_SUM_AUTOMATIC, currency=currency, since=tx.now - DAY) or Decimal(0)
+def spent_automatically_today(tx: Tx, currency: str) -> Spent:
+    [(total, refunds)] = tx.rows(_AUTOMATIC, currency=currency, since=tx.now - DAY)
+    return Spent(total or Decimal(0), refunds)
 
 
 def approved_since(tx: Tx, customer: str, since: datetime) -> bool:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, bindparam, func, select, text, update
 
 from bot import money
+from bot.approvals import receipts
 from bot.orders import book, ledger
 from bot.orders.ledger import Refund
-from bot.store import audit
+from bot.slack import staff_messages
+from bot.store import audit, outbox, restores
 from bot.store.database import Tx
 from bot.store.tables import OWED, requests, votes
 
@@ -32,7 +34,7 @@ def listing(tx: Tx, *only: ColumnElement[bool]) -> Iterator[dict[str, Any]]:
     in_favour = select(func.aggregate_strings(votes.c.cast_by, " ")).where(
         votes.c.request_id == requests.c.id, votes.c.approved
     )
-    rows = ledger.REFUNDS.add_columns(*requests.c["email", "reference", "exported_at"], in_favour.label("approvers"))
+    rows = ledger.REFUNDS.add_columns(*requests.c["email", "reference"], in_favour.label("approvers"))
     for row in tx.stream(rows.where(requests.c.order_id.is_not(None), *only)):
         values = row._asdict()
         refund = Refund(**{field.name: values[field.name] for field in fields(Refund)})
@@ -55,6 +57,8 @@ def why_held(tx: Tx, refund: Refund) -> str | None:
 def mark_exported(tx: Tx) -> list[str]:
     """Those that are to be paid and haven't been exported get this moment. Returns why any are held back."""
     held, count = [], 0
+    if restores.backup_made_at(tx):
+        restores.hold_exports(tx)
     for refund in tx.all(Refund, ledger.REFUNDS.where(text(OWED), requests.c.exported_at.is_(None))):
         if why := why_held(tx, refund):
             held.append(f"{refund.id} is held back: {why}")
@@ -62,4 +66,5 @@ def mark_exported(tx: Tx) -> list[str]:
             count += tx.run(_CHANGE, refund=refund.id, exported_at=tx.now)
     if count:
         audit.record(tx, "payouts_exported", None, count=count)
+        outbox.post_to_approvers(tx, staff_messages.exported(count) | receipts.of_the_log(tx))
     return held

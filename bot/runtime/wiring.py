@@ -8,7 +8,7 @@ from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.approvals import changes
+from bot.approvals import changes, recovery
 from bot.approvals.effects import Effects
 from bot.approvals.refunds import Refunds
 from bot.approvals.runner import ActionRunner
@@ -36,9 +36,10 @@ from bot.slack.directory import Directory
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
 from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
+from bot.slack.recall import Recall
 from bot.slack.sender import Sender
 from bot.slack.thinking import Thinking
-from bot.store import outbox
+from bot.store import bookmarks, outbox
 from bot.store.database import (
     Advance,
     CatchUp,
@@ -49,6 +50,7 @@ from bot.store.database import (
     Proceed,
     Review,
     Send,
+    Tx,
     Work,
     system_clock,
 )
@@ -84,12 +86,13 @@ async def running(
         stripe = await stack.enter_async_context(open_stripe(settings, db))
         resources = Resources(db, models, stripe, checkpoints, tell_admins)
         await stack.enter_async_context(resources.kept_fresh(config))
-        await db.run(changes.take_in_file, config)
+        await db.run(_begin, config)
         await db.read(live.refresh)
 
         thinking = await stack.enter_async_context(aclosing(Thinking(client)))
         desk = Desk(db, checkpoints, live, directory, resources, thinking)
-        drainer, history = Drainer(db, live, directory, desk, resources.turnstile), History(db, live, client, directory)
+        drainer, recall = Drainer(db, live, directory, desk, resources.turnstile), Recall(db, live, client, directory)
+        history = History(db, live, client, directory, recall)
         workflows = WorkflowRunner(db, checkpoints, live, directory, resources, thinking)
         refunds = Refunds(db, live, lambda: resources.parts.shops)
         effects = Effects(db, live, refunds, lambda: resources.parts.tools)
@@ -98,6 +101,7 @@ async def running(
         await sender.recover()
 
         async def do(work: Work, failures: int) -> None:
+            await recall.before(work)
             match work:
                 case Drain(thread):
                     await drainer.drain(thread, failures)
@@ -140,6 +144,12 @@ async def running(
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)
         yield bot
+
+
+def _begin(tx: Tx, config: Config) -> None:
+    recovery.look_for_backup(tx, config)
+    changes.take_in_file(tx, config)
+    bookmarks.fall_behind(tx)  # before any work, which must know that the history is unread
 
 
 def _lanes(db: Database, attempts: Attempts) -> AbstractAsyncContextManager[Lanes]:

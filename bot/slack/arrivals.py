@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from bot.config.schema import Config
+from bot.desk import edits
+from bot.desk.edits import Edit
 from bot.people import calls
 from bot.store import inbox
 from bot.store.columns import Thread
@@ -12,13 +14,13 @@ from bot.store.database import Tx
 
 def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> None:
     # A forwarded message comes as an attachment. It holds someone else's words, so it is treated like a file.
-    files = [file.get("name") or "file" for file in [*message.get("files", ()), *message.get("attachments", ())]]
+    attached = [*message.get("files", ()), *message.get("attachments", ())]
     incoming = inbox.Incoming(
-        thread=Thread(channel, message.get("thread_ts") or message["ts"]),
+        thread=_thread_of(channel, message),
         ts=message["ts"],
         writer=message["user"],
-        text=message.get("text") or "",
-        files=files or None,
+        text=_storable(message.get("text")),
+        files=[_storable(file.get("name")) or "file" for file in attached] or None,
         client_msg_id=message.get("client_msg_id"),
     )
     if not incoming.thread.is_direct:
@@ -27,3 +29,24 @@ def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> No
         inbox.add(tx, replace(incoming, thread=taken_over))
     else:
         inbox.add_direct(tx, incoming, config.limits.direct_messages_idle)
+
+
+def take_in_edit(
+    tx: Tx, config: Config, channel: str, message: dict[str, Any], is_gone: bool, workspace_url: str
+) -> None:
+    """`message` is as it reads now, or if it is gone, as it was."""
+    edit = Edit(_thread_of(channel, message), message["ts"], message["user"], None)
+    if not is_gone:
+        edit = replace(edit, text=_storable(message.get("text")), made_at=message["edited"]["ts"])
+    if edits.is_of_unseen_message(tx, edit):
+        take_in(tx, config, channel, message)
+    edits.take_in(tx, config, edit, workspace_url)
+
+
+def _thread_of(channel: str, message: dict[str, Any]) -> Thread:
+    return Thread(channel, message.get("thread_ts") or message["ts"])
+
+
+def _storable(text: str | None) -> str:
+    """Slack's JSON can hold half of a surrogate pair, which no database takes."""
+    return (text or "").encode(errors="replace").decode()

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from bot.approvals.decisions import lacks_answer
 from bot.approvals.records import Approval, Request
 from bot.approvals.remarks import REMARK_CHARACTERS
-from bot.slack import answer_form, card_texts
+from bot.slack import answer_form
 from bot.slack.blocks import TEXT_BOX_CHARACTERS, Block, View, amount_box, button, field, form, marked, text_box
 from bot.slack.text import escape
 
 APPROVE, ANSWER, REJECT, LOWER, EDIT, ASK, COMMENT = "approve", "answer", "reject", "lower", "edit", "ask", "comment"
 """Each is a button's action, and the id of its form."""
+APPROVING = (ANSWER, LOWER, EDIT)
 
 HOME = "home"
 
@@ -48,10 +49,11 @@ def buttons(request: Request, approval: Approval, written: Mapping[str, str]) ->
     return {"type": "actions", "elements": [*elements, button(COMMENT, "Comment…", value)]}
 
 
-def form_for(action: str, request: Request, target: Target, written: Mapping[str, str]) -> View:
-    heading = marked(f"*{escape(request.title)}*")
+def form_for(action: str, request: Request, target: Target, written: Mapping[str, str], facts: list[Block]) -> View:
+    """A form that approves begins with the card's `facts`."""
+    heading = facts if action in APPROVING else [marked(f"*{escape(request.title)}*")]
     if action == ANSWER:
-        blocks = [heading, *card_texts.on_card(request, written), *answer_form.draw(request.answer_schema or {})]
+        blocks = [*heading, *answer_form.draw(request.answer_schema or {})]
         return form(action, "Answer and approve", "Approve", str(target), *blocks)
     reader = f"The {request.role} will read this."
     as_they_are = text_box(TEXT_BOX_CHARACTERS) | {"initial_value": written.get("requested", "")}
@@ -83,4 +85,4 @@ def form_for(action: str, request: Request, target: Target, written: Mapping[str
         COMMENT: ("Add a comment", "Comment", [field("comment", "Comment", *for_the_team)]),
     }
     title, submit, fields = forms[action]
-    return form(action, title, submit, str(target), heading, *fields)
+    return form(action, title, submit, str(target), *heading, *fields)

@@ -55,5 +55,10 @@ def too_long_for_card(request: Request, written: Mapping[str, str]) -> list[Cont
     return [content for heading, text in long for content in whole(text, marked(f"*{escape(heading)}*"))]
 
 
+def all_fit(request: Request, written: Mapping[str, str]) -> bool:
+    everything = texts(request, written)
+    return all(_fits(text, everything) for text in everything.values())
+
+
 def _fits(text: str, everything: Mapping[str, str]) -> bool:
     return len(text) <= min(SECTION_CHARACTERS, CARD_CHARACTERS // len(everything))

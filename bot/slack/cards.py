@@ -1,5 +1,6 @@
 """The card. One function draws it from the record, in every state."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -9,17 +10,24 @@ from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
 from bot.approvals.team import Team
 from bot.approvals.terms import Facts, OrderAsShown
-from bot.orders.ledger import State
+from bot.orders.ledger import AMENDED, State
 from bot.slack import card_forms, card_texts, config_messages, staff_messages
 from bot.slack.blocks import Block, marked, mrkdwn, plain, sections, small
 from bot.slack.text import escape, mention, mentions, moment, thread_link
-from bot.store import words
+from bot.store import restores, words
 from bot.store.database import Tx
 from bot.store.outbox import Content
 from bot.store.words import Words
+from bot.terminal import counted
 
-REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2}
+REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "edited": 1, "deleted": 1}
 """Counted by kind, so that a customer can't push a warning off the card by writing on."""
+REPLACED_SHOWN = 3
+CAME_TO_NOTHING = (State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN, *AMENDED)
+NOT_ASKED = {
+    "guessed": ":warning: *The amount is the agent's, not the customer's.* They didn't name it.",
+    "named": "The agent took the amount from the customer's words. Check that they ask for it.",
+}
 
 
 @dataclass(frozen=True)
@@ -31,50 +39,83 @@ class Card:
     electorate: Electorate
     words: dict[str, str]
     remarks: list[Words]
+    replaced: list[tuple[Request, list[Vote]]]
+    reasons: list[str]
 
 
 def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
     reached = records.approvals_of(tx, request.id)
     approval = reached[stage] if reached else None
     stage, rungs_climbed = (approval.stage, approval.rungs_climbed) if approval else (0, 0)
-    electorate = Electorate.load(tx, team, request, stage, rungs_climbed)
-    is_latest = approval is None or approval is reached[-1]
-    return Card(request, approval, is_latest, electorate, words.about(tx, request.id), remarks.on(tx, request))
+    is_in_doubt = approval and approval.state == "open" and restores.came_after(tx, request.created_at)
+    return Card(
+        request,
+        approval,
+        is_latest=approval is None or approval is reached[-1],
+        electorate=Electorate.load(tx, team, request, stage, rungs_climbed),
+        words=words.about(tx, request.id),
+        remarks=remarks.on(tx, request),
+        replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
+        reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
+    )
 
 
-def heading(request: Request, workspace_url: str) -> str:
-    where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
-    lines = [f"*{escape(request.title)}*", f"Asked by {mention(request.requester)}{where}"]
-    if request.refund and (original := request.terms.original):
-        lines.append(f"Lowered from {money.show(original.amount, request.refund.currency)}")
-    elif request.terms.original:
-        lines.append(f"With edited arguments, in place of {request.terms.original.id}")
-    if request.terms.publish_to:
-        lines.append(f"To <#{request.terms.publish_to}>")
-    return "\n".join(lines)
-
-
-def in_brief(request: Request, approval: Approval) -> str:
+def in_brief(tx: Tx, request: Request, approval: Approval) -> str:
     what = f"{escape(request.subject)} for {mention(request.requester)}"
-    return f"`{request.id}` {what}, until {moment(approval.expires_at)}"
+    unread = f". :speech_balloon: Read its {counted(len(said), 'remark')}" if (said := remarks.on(tx, request)) else ""
+    return f"`{request.id}` {what}, until {moment(approval.expires_at)}{unread}"
 
 
 def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
-    request, approval, terms, status = card.request, card.approval, card.request.terms, _status(card)
-    blocks = [marked(heading(request, workspace_url))]
+    request, approval, standing = card.request, card.approval, status(card)
+    blocks = [*for_deciding(card, workspace_url), {"type": "divider"}, marked(standing)]
+    if approval and approval.state == "rejected" and "rejected" in card.words:
+        blocks.append(plain(f"Reason: {card.words['rejected']}"))
+    if approval and approval.state == "open" and buttons:
+        blocks.append(card_forms.buttons(request, approval, card.words))
+    if approval and (names := _stage_names(request, approval.stage)):
+        blocks.append(small(" · ".join(names)))
+    return {"text": f"{escape(request.title)} ({request.id}). {standing}"[:3000], "blocks": blocks}
+
+
+def for_deciding(card: Card, workspace_url: str) -> list[Block]:
+    """Draw the facts and remarks. Whatever has an Approve button shows these."""
+    request, terms = card.request, card.request.terms
+    blocks = [marked(_heading(request, workspace_url))]
     if request.refund and terms.order and terms.facts:
         blocks += _order_facts(terms.order, terms.facts, request.refund.currency)
     else:
         blocks += sections(map(config_messages.change_line, terms.changes)) or card_texts.on_card(request, card.words)
     if terms.stages:
-        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, terms.reasons)])))
-    blocks += [*_claims(request, card.words), *_remarks(card.remarks), {"type": "divider"}, marked(status)]
-    if approval and approval.state == "rejected" and "rejected" in card.words:
-        blocks.append(plain(f"Reason: {card.words['rejected']}"))
-    if approval and approval.state == "open" and buttons:
-        blocks.append(card_forms.buttons(request, approval, card.words))
-    blocks.append(small(" · ".join([request.id, *(_stage_names(request, approval.stage) if approval else ())])))
-    return {"text": f"{escape(request.title)}. {status}"[:3000], "blocks": blocks}
+        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
+    return [*blocks, *_claims(request, card.words), *sections(_earlier_votes(card)), *_remarks(card.remarks)]
+
+
+def _heading(request: Request, workspace_url: str) -> str:
+    terms = request.terms
+    where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
+    lines = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}"]
+    if request.refund and terms.original:
+        lines.append(f"Lowered from {money.show(terms.original.amount, request.refund.currency)}")
+    elif terms.original:
+        lines.append("With edited arguments")
+    if terms.consent != "asked":
+        lines.append(NOT_ASKED[terms.consent])
+    if terms.publish_to:
+        lines.append(f"To <#{terms.publish_to}>")
+    return "\n".join(lines)
+
+
+def _earlier_votes(card: Card) -> Iterator[str]:
+    for old, votes in card.replaced:
+        cast = [
+            f"{word} by {who}" for word, way in (("approved", True), ("rejected", False)) if (who := _who(votes, way))
+        ]
+        history = f" It had been {' and '.join(cast)}, which doesn't count here." if cast else ""
+        yield f"It replaces `{old.id}`, {escape(old.subject)} ({old.state}).{history}"
+    for stage in range(card.electorate.stage):
+        who = _who([vote for vote in card.electorate.votes if vote.stage == stage], approved=True)
+        yield f"Passed {', '.join(_stage_names(card.request, stage))}: {who}"
 
 
 def _stage_names(request: Request, stage: int) -> list[str]:
@@ -113,7 +154,7 @@ def _remarks(said: list[Words]) -> list[Block]:
     return [*(block for one in shown for block in staff_messages.remark(one)["blocks"]), *more]
 
 
-def _status(card: Card) -> str:
+def status(card: Card) -> str:
     request, approval = card.request, card.approval
     if approval is None:
         return _result(request) if request.terms.stages else f"No approval was needed. {_result(request)}"
@@ -127,15 +168,20 @@ def _status(card: Card) -> str:
         case "rejected":
             return f":x: *Rejected* by {_who(votes, approved=False)}, {when}."
         case "approved":
-            result = _result(request) if card.is_latest else "It went on to the next stage."
-            return f":white_check_mark: *Approved* by {_who(votes, approved=True)}, {when}. {result}"
+            approved = f"by {_who(votes, approved=True)}, {when}"
+            if request.state in CAME_TO_NOTHING:
+                ending = f":no_entry_sign: *{request.state.title()}*"
+                return f"{ending}, after it was approved {approved}. {request.result or ''}".strip()
+            result = _result(request) if card.is_latest or request.ended_at else "It went on to the next stage."
+            return f":white_check_mark: *Approved* {approved}. {result}"
     return f"*{approval.state.title()}* {when}. {request.result or ''}".strip()
 
 
 def _waiting(card: Card, approval: Approval, votes: list[Vote]) -> str:
     voters, quorum = mentions(card.electorate.voters), card.request.terms.stages[approval.stage].quorum
     lines = [f"*Waiting for* {voters}" if voters else "*Waiting*, but none of its approvers may decide this one."]
-    lines += [f"{mention(away.deputy)} stands in for {mention(away.person)}" for away in card.electorate.standing_in]
+    for away in card.electorate.standing_in:
+        lines.append(f"{mention(away.deputy)} stands in for {mention(away.person)} until {moment(away.until)}")
     if quorum > 1:
         lines.append(f"{len(votes)} of {quorum} approvals so far{': ' if votes else ''}{_who(votes, approved=True)}")
     if approval.asked_at and approval.due_at:
@@ -170,5 +216,5 @@ def _result(request: Request) -> str:
             else "It has run."
         )
     if request.state == State.WITHDRAWN:
-        return f"Then it was withdrawn. {request.result or ''}".strip()
+        return f"It was withdrawn. {request.result or ''}".strip()
     return request.result or "It is under way."

@@ -1,34 +1,33 @@
 """Reading the history for messages that never came as events. Slack gives up on one after a few minutes."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
-from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from sqlalchemy import select, union
 
+from bot.approvals import records
 from bot.config.live import LiveConfig
-from bot.slack import arrivals
+from bot.slack import arrivals, paging
 from bot.slack.directory import Directory
-from bot.slack.failures import BAD_TOKEN, FAILED_CALL, refusal, retry_after
+from bot.slack.paging import Json
+from bot.slack.recall import Recall
 from bot.store import bookmarks, inbox
-from bot.store.bookmarks import DIRECT
+from bot.store.bookmarks import DIRECT, OVERLAP
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.tables import approvals, conversations, requests
 
 log = structlog.get_logger()
-Json = dict[str, Any]
 
 ACTIVE_FOR = timedelta(days=7)
 BUSY_THREADS = 10
 """While this many have messages waiting, the next from the history waits too, so that live traffic goes first."""
 PAUSE_SECONDS, MOST_PAUSES = 0.05, 100
 CHANNELS_AT_A_TIME = 50
-TRIES = 5
 
 
 class Missed(NamedTuple):
@@ -41,13 +40,17 @@ class Missed(NamedTuple):
 
 
 class History:
-    def __init__(self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
-        self._db, self._live, self._client, self._directory = db, live, client, directory
+    def __init__(
+        self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory, recall: Recall
+    ) -> None:
+        self._db, self._live, self._client, self._directory, self._recall = db, live, client, directory, recall
 
     async def catch_up(self, source: str) -> None:
         if (bookmark := await self._db.read(bookmarks.get, source)) is None or bookmark.behind_since is None:
             return
-        since = bookmark.read_up_to
+        began_at = parsedate_to_datetime((await self._client.auth_test()).headers["Date"])
+        # A bookmark is in the future only if it was made while our clock was wrong.
+        since = bookmark.read_up_to if bookmark.read_up_to < began_at + OVERLAP else began_at - OVERLAP
         followed = await self._db.read(_followed, since - ACTIVE_FOR)
         channels = await self._direct_channels(followed) if source == DIRECT else [source]
         for start in range(0, len(channels), CHANNELS_AT_A_TIME):
@@ -58,17 +61,21 @@ class History:
             ]
             for missed in sorted(found, key=lambda missed: -missed.latest):
                 await self._take_in(missed, since.timestamp())
-        await self._db.run(bookmarks.move_on, bookmark)
+        if source == DIRECT:  # the one source that there always is. Exports leave their receipts here
+            history, ours = self._client.conversations_history, self._live.current.approvals.channel
+            await self._recall.take_in(await paging.messages(history, since.timestamp(), channel=ours))
+        await self._db.run(bookmarks.move_on, bookmark, began_at)
 
     async def _direct_channels(self, followed: list[Thread]) -> list[str]:
-        listed = await _all_pages(self._client.users_conversations, "channels", types="im")
+        listed = await paging.all_pages(self._client.users_conversations, "channels", types="im")
         channels = [*sorted(thread.channel for thread in followed), *(channel["id"] for channel in listed)]
         return [channel for channel in dict.fromkeys(channels) if channel.startswith("D")]
 
     async def _look_through(self, channel: str, since: datetime, followed: list[Thread]) -> list[Missed]:
         """The history lists first messages, each with the time of its latest reply. Older threads are asked singly."""
         oldest, read = (since - ACTIVE_FOR).timestamp(), since.timestamp()
-        listed = await _all_pages(self._client.conversations_history, "messages", channel=channel, oldest=f"{oldest:f}")
+        listed = await paging.messages(self._client.conversations_history, oldest, channel=channel)
+        await self._look_for_edits(channel, listed, read)
         found = [Missed(0, channel, [], [t.ts]) for t in followed if t.channel == channel and float(t.ts) <= oldest]
         for first in listed:
             replied = float(first.get("latest_reply", 0))
@@ -79,11 +86,29 @@ class History:
             return [Missed(max(missed.latest for missed in found), channel, messages, threads)]
         return found
 
+    async def _look_for_edits(self, channel: str, listed: list[Json], read: float) -> None:
+        """Find out whether the messages behind the waiting requests still say what they did."""
+        known = {message["ts"]: message for message in listed}
+        for thread, writer, ts in await self._db.read(_awaiting_decision, channel):
+            if ts not in known:
+                replies = await paging.messages(self._client.conversations_replies, 0, channel=channel, ts=thread.ts)
+                if not replies:  # so Slack wouldn't say
+                    continue
+                known |= {message["ts"]: message for message in replies}
+            is_gone = ts not in known or known[ts].get("subtype") == "tombstone"
+            if is_gone or float(known[ts].get("edited", {}).get("ts", 0)) > read:
+                message = known.get(ts, {}) | {"ts": ts, "thread_ts": thread.ts, "user": writer}
+                url = self._directory.workspace_url
+                await self._db.run(arrivals.take_in_edit, self._live.current, channel, message, is_gone, url)
+
     async def _take_in(self, missed: Missed, read: float) -> None:
         messages, replies = list(missed.messages), self._client.conversations_replies
         for ts in missed.threads:
-            messages += await _all_pages(replies, "messages", channel=missed.channel, ts=ts, oldest=f"{read:f}")
-        theirs = {m["ts"]: m for m in messages if float(m["ts"]) > read and await self._directory.is_from_a_person(m)}
+            messages += await paging.messages(replies, read, channel=missed.channel, ts=ts)
+        messages = [message for message in messages if float(message["ts"]) > read]
+        firsts = {*missed.threads, *(message["ts"] for message in missed.messages)}
+        await self._recall.take_in(messages, *(Thread(missed.channel, ts) for ts in firsts))
+        theirs = {message["ts"]: message for message in messages if await self._directory.is_from_a_person(message)}
         if not (new := sorted(theirs.keys() - await self._db.read(inbox.known_among, missed.channel, list(theirs)))):
             return
         for _ in range(MOST_PAUSES):
@@ -99,30 +124,17 @@ class History:
         log.info("caught_up", channel=missed.channel, messages=len(new))
 
 
+def _awaiting_decision(tx: Tx, channel: str) -> list[tuple[Thread, str, str]]:
+    """Return the thread, writer and `ts` of each message in a channel that a waiting request was made for."""
+    return [
+        (request.thread, request.requester, ts)
+        for request in records.waiting_in_channel(tx, channel)
+        for stamp in request.terms.asked_in
+        if request.thread and (ts := inbox.message_behind(stamp))
+    ]
+
+
 def _followed(tx: Tx, active_since: datetime) -> list[Thread]:
     active = select(conversations.c.thread).where(conversations.c.active_at > active_since)
     waiting = select(requests.c.thread).join(approvals).where(approvals.c.due_at.is_not(None))
     return [thread for thread in tx.column(union(active, waiting)) if thread]
-
-
-async def _all_pages(call: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **query: Any) -> list[Json]:
-    """A rate limit or a hiccup is waited out in place. To start again would only run into the next."""
-    items, failures = list[Json](), 0
-    while True:
-        try:
-            page = await call(limit=200, **query)
-        except FAILED_CALL as error:
-            code, wait = refusal(error), retry_after(error)
-            if code and code not in BAD_TOKEN:
-                log.warning("history_unreadable", channel=query.get("channel"), error=code)
-                return items
-            failures += wait is None
-            if code or failures == TRIES:
-                raise
-            await asyncio.sleep(wait.total_seconds() if wait else 2**failures / 8)
-            continue
-        failures = 0
-        items += page[field]
-        query["cursor"] = page.get("response_metadata", Json()).get("next_cursor")
-        if not query["cursor"]:
-            return items

@@ -1,6 +1,7 @@
 """Who is who and who reads what, according to Slack. Answers are kept briefly, to stay within its rate limits."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
@@ -18,6 +19,7 @@ from bot.config.values import is_group
 from bot.orders.book import Customer
 from bot.runtime.attempts import RetryLater
 from bot.slack.failures import BAD_TOKEN, refusal, retry_after
+from bot.slack.text import escape
 from bot.store.columns import Thread
 
 log = structlog.get_logger()
@@ -25,6 +27,7 @@ log = structlog.get_logger()
 SLACK_ITSELF = ("USLACKBOT", "USLACK")
 BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
 """Subtypes of message."""
+MENTION, MOST_NAMES = re.compile(r"<@(\w{1,30})>"), 100
 
 PROFILE_SECONDS = 300
 CHANNEL_SECONDS = 30
@@ -78,6 +81,18 @@ class Directory:
         trusted = self._is_member(profile) and profile.get("is_email_confirmed", True)
         email = profile.get("profile", {}).get("email") if trusted else None
         return Customer(user, email.lower() if email else None)
+
+    async def member_with(self, email: str) -> str | None:
+        """Return the person in the workspace who has this email, if there is one."""
+        return (await _ask(self._client.users_lookupByEmail(email=email), "user") or {}).get("id")
+
+    async def with_names(self, text: str) -> str:
+        """Label the people whom a message mentions. Slack gives only their ids."""
+        for user in set(MENTION.findall(text)[:MOST_NAMES]) - {self.bot_user}:
+            profile = (await self.profile(user) or {}).get("profile", {})
+            if name := profile.get("real_name") or profile.get("display_name"):
+                text = text.replace(f"<@{user}>", f"<@{user}|{escape(name)}>")
+        return text
 
     async def time_zone(self, user: str) -> tzinfo:
         profile = await self.profile(user) or {}

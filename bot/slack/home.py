@@ -1,21 +1,28 @@
 """App Home: an approver's queue, the week's figures for admins, and for everyone else where to ask."""
 
 from datetime import timedelta
+from itertools import accumulate, chain
 
 from bot.approvals import figures, queue, records
 from bot.approvals.queue import Item
 from bot.approvals.team import Team
-from bot.slack import card_forms, card_texts, cards, config_messages, reports, unknown_cards
-from bot.slack.blocks import Block, View, button, marked, plain, plain_text, sections, small
-from bot.slack.text import escape, mention, moment
-from bot.store import words
+from bot.slack import card_forms, card_texts, cards, reports, unknown_cards
+from bot.slack.blocks import Block, View, button, marked, plain_text, sections, small
+from bot.slack.text import escape, mention, moment, thread_link
+from bot.store.columns import Thread
 from bot.store.database import Tx
 
 REFRESH = "refresh_home"
-# Each of a person's own takes five blocks, and Slack allows a view a hundred.
-OWN_SHOWN, OTHERS_SHOWN, UNKNOWN_SHOWN = 15, 10, 3
-CLAIM_CHARACTERS, ARGUMENT_CHARACTERS = 200, 500
+OWN_SHOWN, OTHERS_SHOWN, UNKNOWN_SHOWN = 10, 10, 3
+BLOCKS_FOR_CARDS = 80
+"""Slack allows a view a hundred."""
 WEEK = timedelta(days=7)
+
+
+def after(tx: Tx, team: Team, workspace_url: str, user: str, request_id: str) -> View:
+    """Draw it with the standing of the request on which this person has just acted."""
+    card = cards.load(tx, team, records.get(tx, request_id))
+    return draw(tx, team, user, workspace_url, f"*{escape(card.request.title)}* ({request_id})\n{cards.status(card)}")
 
 
 def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View:
@@ -24,20 +31,21 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
         return {"type": "home", "blocks": [_header("Need help?"), marked(how)]}
 
     own, everything = queue.to_decide(tx, team, user, OWN_SHOWN), queue.everything(tx, OWN_SHOWN + OTHERS_SHOWN)
-    shown = f" These {OWN_SHOWN} have the nearest deadlines." if own.total > OWN_SHOWN else ""
+    drawn = [_to_decide(tx, team, item, workspace_url) for item in own.first]
+    fitting = sum(size <= BLOCKS_FOR_CARDS for size in accumulate(map(len, drawn)))
+    shown = f" These {fitting} have the nearest deadlines." if own.total > fitting else ""
     blocks = [_header(f"{own.total:,} waiting for you" if own.total else "Nothing is waiting for you")]
     blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
-    blocks += sections([*([f":warning: {notice}"] if notice else []), *_standing_notes(team, user)])
+    blocks += sections([*([notice] if notice else []), *_standing_notes(team, user)])
     for request in records.unknown(tx, UNKNOWN_SHOWN):
         blocks += [marked(unknown_cards.in_brief(request)), unknown_cards.buttons(request)]
-    for item in own.first:
-        blocks += _to_decide(tx, item, workspace_url)
+    blocks += chain.from_iterable(drawn[:fitting])
     if everything.total > own.total:
         blocks += [_header(f"{everything.total - own.total:,} waiting for others")]
         # Past the end of their own list, one of theirs couldn't be told from another's.
         until = own.first[-1].approval.expires_at if own.total > OWN_SHOWN else None
         others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
-        blocks += sections(cards.in_brief(*item) for item in others[:OTHERS_SHOWN])
+        blocks += sections(cards.in_brief(tx, *item) for item in others[:OTHERS_SHOWN])
     if team.is_admin(user):
         blocks += [_header("The last 7 days"), *reports.sign_off(figures.between(tx, tx.now - WEEK, tx.now))]
     return {"type": "home", "blocks": blocks}
@@ -53,23 +61,16 @@ def _standing_notes(team: Team, user: str) -> list[str]:
     return notes
 
 
-def _to_decide(tx: Tx, item: Item, workspace_url: str) -> list[Block]:
+def _to_decide(tx: Tx, team: Team, item: Item, workspace_url: str) -> list[Block]:
     request, approval = item
-    written = words.about(tx, request.id)
-    decide, texts = card_forms.buttons(request, approval, written), card_texts.texts(request, written)
-    lines = [cards.heading(request, workspace_url), *map(escape, request.terms.reasons)]
-    if request.terms.changes:
-        detail = marked("\n".join(map(config_messages.change_line, request.terms.changes)))
-    elif request.refund:
-        said = written.get("said", "")
-        detail = plain(f"The customer says: {said[:CLAIM_CHARACTERS]}{'…' if said[CLAIM_CHARACTERS:] else ''}")
-    elif sum(map(len, texts.values())) <= ARGUMENT_CHARACTERS:
-        detail = plain("\n\n".join(f"{heading}:\n{text}" for heading, text in texts.items()))
-    else:  # nobody should approve what they haven't seen
-        detail, decide = plain("It is too long for this list."), small("Decide this one on its card.")
-    asked = f" · the {request.role} has been asked a question" if approval.asked_at else ""
-    footer = small(f"{request.id} · until {moment(approval.expires_at)}{asked}")
-    return [{"type": "divider"}, marked("\n".join(lines)), detail, decide, footer]
+    card = cards.load(tx, team, request)
+    where = "Its card hasn't been posted yet."
+    if approval.card_channel and approval.card_ts:
+        where = thread_link(workspace_url, Thread(approval.card_channel, approval.card_ts), "Open its card")
+    blocks = [{"type": "divider"}, *cards.for_deciding(card, workspace_url), small(f"{cards.status(card)}\n{where}")]
+    if card_texts.all_fit(request, card.words):
+        return [*blocks, card_forms.buttons(request, approval, card.words)]
+    return [*blocks, small("Decide this one on its card.")]  # nobody should approve what they haven't seen
 
 
 def _header(text: str) -> Block:

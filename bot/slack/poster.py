@@ -20,6 +20,12 @@ UPDATE_BYTES = 4000
 """Slack refuses an edit whose `text` is longer. The blocks have all of it."""
 
 
+def payload_of(post: dict[str, Any]) -> dict[str, str]:
+    """Return what one of the bot's posts has in its metadata."""
+    payload: dict[str, str] = (post.get("metadata") or {}).get("event_payload") or {}
+    return payload
+
+
 class Poster:
     def __init__(self, client: AsyncWebClient, bot_user: str, private: PrivateChannels) -> None:
         self._client, self._bot_user, self._private = client, bot_user, private
@@ -46,16 +52,21 @@ class Poster:
         channel: str,
         thread_ts: str | None = None,
         since: datetime | None = None,
+        receipt: str | None = None,
         **content: Any,
     ) -> str:
         """Post, unless an earlier try got through. Slack has no idempotency key, so the post carries ours."""
         if channel.startswith(("U", "W")):
             channel = await self.direct_channel(channel)
-        tag = {"event_type": DELIVERY_EVENT, "event_payload": {"id": delivery.delivery_id}}
+        payload = {"id": delivery.delivery_id} | ({"receipt": receipt} if receipt else {})
+        tag = {"event_type": DELIVERY_EVENT, "event_payload": payload}
         in_doubt = delivery.delivery_id in self.maybe_posted
         if in_doubt and (
             ts := await self._find(
-                lambda found: found.get("metadata") == tag, channel, thread_ts, since or delivery.created_at
+                lambda found: payload_of(found).get("id") == delivery.delivery_id,
+                channel,
+                thread_ts,
+                since or delivery.created_at,
             )
         ):
             return ts

@@ -1,26 +1,27 @@
 """Emptying the outbox into Slack. This is the only place that posts, and it owns every retry."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import structlog
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import clock, records
+from bot.approvals import clock, publishing, records
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.desk import conversations
 from bot.people import calls
 from bot.runtime.attempts import RetryLater
-from bot.slack import call_cards, cards, customer_messages, deleted_threads, payout_cards, staff_messages
+from bot.slack import call_cards, cards, customer_messages, deleted_threads, home, payout_cards, staff_messages
 from bot.slack.deleted_threads import ThreadGone
 from bot.slack.directory import Directory
-from bot.slack.failures import refusal, retry_after
+from bot.slack.failures import BAD_TOKEN, refusal, retry_after
 from bot.slack.poster import Poster
 from bot.slack.private_channels import Exposed, PrivateChannels
-from bot.store import named_posts, notices, outbox
+from bot.store import named_posts, notices, outbox, restores
 from bot.store.backend import Unavailable
 from bot.store.columns import Thread
 from bot.store.database import Database, Send, Tx
@@ -31,7 +32,8 @@ log = structlog.get_logger()
 SHORTEST_HOLD, LONGEST_HOLD = timedelta(seconds=5), timedelta(minutes=15)
 TRIES = 10
 """About four minutes' worth."""
-NOT_POSTS = ("edit", "whisper", "file")
+NOT_POSTS = ("edit", "whisper", "file", "home")
+PERSON_GONE = ("user_disabled", "user_not_found", "user_not_visible")
 ADMINS_TOLD_EVERY = timedelta(hours=6)
 PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
@@ -78,13 +80,17 @@ class Sender:
                 if thread and not is_deleted and (isinstance(error, ThreadGone) or code == "thread_not_found"):
                     await self._db.run(deleted_threads.note, thread)
                     return await self.send(lane, failures)
+                if delivery.kind == "publication" and code and code not in BAD_TOKEN:
+                    await self._db.run(_not_published, self._config, delivery, code)
+                    return await self.send(lane, failures)
                 # One that keeps failing is held too, or nothing behind it would ever go out.
                 if code is None and failures + 1 < TRIES and not delivery.held_for:
                     raise
                 channel, code, failures = self._channel_of(delivery), code or type(error).__name__, 0
                 log.warning("delivery_refused", channel=channel, error=code)
                 admins = await self._directory.users_in(self._config.admins)
-                await self._db.run(_refused, delivery, channel, code, admins)
+                staff = await self._directory.users_in(self._config.all_staff)
+                await self._db.run(_refused, delivery, channel, code, admins, staff)
             else:
                 if failures:  # they were this one's. The next starts afresh, with short pauses
                     return self._db.on_work(Send(lane))
@@ -134,7 +140,7 @@ class Sender:
             case "call_reply":
                 await self._reply_to_call(delivery, **payload)
             case "named":
-                await self._show_named(delivery, **payload)
+                await self._show_named(delivery, **payload | await self._out_of_a_crowd(delivery))
             case "named_reply":
                 await self._reply_to_named(delivery, **payload)
             case "payout_card":
@@ -144,10 +150,18 @@ class Sender:
             case "for_approvers":
                 await self._poster.post_once(delivery, self._channel_of(delivery), **payload)
             case "file":
-                await self._poster.upload_once(delivery, **payload)
+                await self._poster.upload_once(delivery, **payload | await self._out_of_a_crowd(delivery))
+            case "home":
+                view = await self._teams.read(home.after, self._directory.workspace_url, **payload)
+                await self._client.views_publish(user_id=payload["user"], view=view)
+            case "publication":
+                await self._poster.post_once(delivery, payload["channel"], **payload["content"])
+                await self._db.run(_published, self._config, delivery)
+                return
             case "edit":
                 await self._poster.update(**payload)
             case "whisper":
+                payload.pop("receipt", None)  # Slack doesn't keep these
                 await self._client.chat_postEphemeral(**payload)
             case "order_talk" | "outcome":
                 user, thread = payload.pop("user"), Thread(payload["channel"], payload["thread_ts"])
@@ -159,14 +173,27 @@ class Sender:
                 await self._poster.post_once(delivery, **payload)
         await self._db.run(outbox.remove, delivery)
 
+    async def _out_of_a_crowd(self, delivery: Delivery) -> dict[str, Any]:
+        """Return another address for a workflow's log or file, if other organisations would read it in its thread."""
+        thread = deleted_threads.thread_of(delivery)
+        if not thread or thread.is_direct or not await self._directory.is_crowded(thread.channel):
+            return {}
+        owner = (await self._db.read(conversations.get, thread)).owner
+        return {"channel": await self._poster.direct_channel(str(owner)), "thread_ts": None}
+
     async def _draw_card(self, delivery: Delivery, request_id: str, stage: int) -> None:
         card = await self._teams.read(lambda tx, team: cards.load(tx, team, records.get(tx, request_id), stage))
         approval, content = card.approval, cards.draw(card, self._directory.workspace_url)
         assert approval is not None
         channel, ts = approval.card_channel, approval.card_ts
         if not (channel and ts and await self._poster.update(channel, ts, content)):
-            channel = self._config.approvals.channel
-            ts = await self._poster.post_once(delivery, channel, since=card.request.created_at, **content)
+            channel, since = self._config.approvals.channel, card.request.created_at
+            if is_restored := restores.DOUBT in card.reasons:  # so it may have a card from before, with the same id
+                self._poster.maybe_posted.add(delivery.delivery_id)
+                since = datetime.fromtimestamp(float(min(card.request.terms.asked_in, default=since.timestamp())), UTC)
+            ts = await self._poster.post_once(delivery, channel, since=since, **content)
+            if is_restored:
+                await self._poster.update(channel, ts, content)
 
         def delivered(tx: Tx) -> None:
             if ts != approval.card_ts:
@@ -221,8 +248,20 @@ def _hold(tx: Tx, delivery: Delivery, cause: str) -> None:
     outbox.hold(tx, delivery, tx.now + min(max(tx.now - delivery.created_at, SHORTEST_HOLD), LONGEST_HOLD), cause)
 
 
-def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str]) -> None:
-    if delivery.kind == "whisper":  # of no use later
+def _published(tx: Tx, config: Config, delivery: Delivery) -> None:
+    outbox.remove(tx, delivery)
+    if delivery.payload["place"] == delivery.payload["of"]:
+        publishing.succeed(tx, config, delivery.payload["request_id"])
+
+
+def _not_published(tx: Tx, config: Config, delivery: Delivery, code: str) -> None:
+    outbox.remove_all_for(tx, delivery.lane, delivery.payload["request_id"])
+    publishing.fail(tx, config, delivery.payload["request_id"], delivery.payload["place"], code)
+
+
+def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str], staff: set[str]) -> None:
+    has_left = code in PERSON_GONE and channel not in staff
+    if delivery.kind in ("whisper", "home") or has_left:  # of no use later
         outbox.remove(tx, delivery)
         return
     _hold(tx, delivery, code)
@@ -232,7 +271,7 @@ def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[st
 
 
 def _make_private(tx: Tx, config: Config, delivery: Delivery, thread: Thread, user: str) -> None:
-    content = {part: delivery.payload[part] for part in ("text", "blocks")}
+    content = {part: value for part, value in delivery.payload.items() if part in ("text", "blocks", "receipt")}
     # This reply also opens the thread, without which Slack would show no private one in it.
     if notices.first_in(tx, PRIVACY_EXPLAINED_EVERY, f"private in {thread}"):
         say = conversations.wording(tx, config, thread)

@@ -12,12 +12,16 @@ from bot.slack.config_messages import change_line
 from bot.slack.text import duration, escape, mention, mentions, moment
 from bot.store.outbox import Content
 from bot.store.words import Words
+from bot.terminal import counted
 
 LINK, DONT_LINK = "link", "dont_link"
 REMARKS = {
     "commented": "commented, for the team alone:",
     "asked": "asked the customer:",
     "answered": "(the customer) wrote:",
+    "wrote": "wrote in the thread:",
+    "edited": ":warning: *has edited a message since this was asked for.* It now reads:",
+    "deleted": ":warning: *has deleted a message since this was asked for.*",
 }
 FIXES = {
     "not_in_channel": "Invite Signoff to the channel.",
@@ -51,7 +55,7 @@ def too_few(admins: Iterable[str], request: Request, stages: list[int], is_solve
 
 
 def remark(said: Words) -> Content:
-    return message(marked(f"{mention(said.person)} {REMARKS[said.kind]}"), plain(said.text))
+    return message(marked(f"{mention(said.person)} {REMARKS[said.kind]}"), *([plain(said.text)] if said.text else []))
 
 
 def change_ended(request: Request, rejection: str) -> Content:
@@ -64,6 +68,38 @@ def change_ended(request: Request, rejection: str) -> Content:
 def failed(request: Request, why: str) -> Content:
     return message(
         marked(f"`{request.id}` {escape(request.subject)} for {mention(request.requester)} failed."), plain(why)
+    )
+
+
+def voided(request: Request) -> Content:
+    return note(f"Don't pay `{request.id}`, {escape(request.subject)}. It was sent to you, and has been made void.")
+
+
+def exported(count: int) -> Content:
+    return note(f"An export for finance has taken {counted(count, 'refund')}.")
+
+
+def restored() -> Content:
+    return note(
+        "*The database has been restored from an earlier copy.* I'm reading what has happened since from "
+        "Slack's history. "
+        "Whatever was asked for before now needs a person, and recorded refunds are held back from exports."
+    )
+
+
+def not_recovered(request_id: str, amount: str, order_id: str) -> Content:
+    return note(
+        f"Slack shows the refund `{request_id}`, of {amount}, but the restored database has no order "
+        f"{escape(order_id)}. "
+        "So the ledger lacks it, and any further refund on that order needs approval."
+    )
+
+
+def changed_too_late(request: Request, where: str, now_reads: str | None) -> Content:
+    what = f"`{request.id}`, {escape(request.subject)}, had already gone ahead"
+    did = f"{mention(request.requester)} {'deleted' if now_reads is None else 'edited'} the message that asked for it"
+    return message(
+        marked(f"{what} when {did}, in {where}."), *([plain(f"It now reads: {now_reads}")] if now_reads else [])
     )
 
 

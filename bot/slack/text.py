@@ -64,7 +64,7 @@ def link(url: str | None, label: str) -> str:
     return f"<{escape(quote(url, safe=':/?#@!$&()*+,;=%'))}|{escape(label)}>"
 
 
-def thread_link(workspace_url: str, thread: Thread) -> str:
+def thread_link(workspace_url: str, thread: Thread, label: str = "this thread") -> str:
     if thread.is_direct:
         return "a direct message"  # which nobody else can open
-    return f"<{workspace_url}archives/{thread.channel}/p{thread.ts.replace('.', '')}|this thread>"
+    return f"<{workspace_url}archives/{thread.channel}/p{thread.ts.replace('.', '')}|{label}>"

@@ -72,6 +72,17 @@ def head(tx: Tx) -> Head:
     return tx.all(Head, _HEAD)[0]
 
 
+def mark(tx: Tx) -> str:
+    """Name the log's present end. A database that lacks this row is from before now."""
+    last = head(tx)
+    return f"{last.id}:{last.hash.hex()[:12]}"
+
+
+def has(tx: Tx, marked: str) -> bool:
+    row, _, start = marked.partition(":")
+    return bool((tx.value(select(audit.c.hash).where(audit.c.id == int(row))) or b"").hex()[:12] == start)
+
+
 def _chain(previous: bytes, row: Sequence[object]) -> bytes:
     return hashlib.sha256(previous + json.dumps(row, separators=(",", ":"), default=repr).encode()).digest()
 

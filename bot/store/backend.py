@@ -65,7 +65,7 @@ class Backend(Protocol):
         """Leave no old copy of what has just been erased, as far as a client can see to that."""
 
     def back_up(self, folder: Path) -> None:
-        """Leave out the bookmarks, or a restored bot would answer again all that has been written since."""
+        """Leave out the bookmarks. That is how a bot knows that it has been started on a backup."""
 
 
 @contextmanager

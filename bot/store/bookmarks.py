@@ -11,7 +11,7 @@ from bot.store.tables import bookmarks
 
 DIRECT = "direct"
 OVERLAP = timedelta(minutes=2)
-"""Slack's clock isn't ours. The inbox knows a message that is read twice."""
+"""A message may be slow to show in the history. The inbox knows a message that is read twice."""
 
 _BEHIND = select(bookmarks.c.source).where(bookmarks.c.behind_since.is_not(None))
 
@@ -22,12 +22,12 @@ class Bookmark(NamedTuple):
     behind_since: datetime | None
 
 
-def keep_for(tx: Tx, channels: Collection[str]) -> None:
-    """A channel's history counts from when it was bound."""
+def keep_for(tx: Tx, channels: Collection[str], since: datetime | None = None) -> None:
+    """A channel's history counts from when it was bound, or in a restored backup from `since`."""
     sources = [*channels, DIRECT]
     tx.run(delete(bookmarks).where(bookmarks.c.source.not_in(sources)))
     for source in sources:
-        tx.run(upsert(bookmarks).on_conflict_do_nothing(), source=source, read_up_to=tx.now)
+        tx.run(upsert(bookmarks).on_conflict_do_nothing(), source=source, read_up_to=since or tx.now)
 
 
 def fall_behind(tx: Tx) -> None:
@@ -39,11 +39,11 @@ def get(tx: Tx, source: str) -> Bookmark | None:
     return tx.first(Bookmark, select(bookmarks).where(bookmarks.c.source == source))
 
 
-def move_on(tx: Tx, old: Bookmark) -> None:
-    """Unless it has fallen behind again meanwhile."""
-    assert old.behind_since
+def move_on(tx: Tx, old: Bookmark, began_at: datetime) -> None:
+    """Unless it has fallen behind again meanwhile. `began_at` is by Slack's clock, since ours may be wrong."""
     this = (bookmarks.c.source == old.source) & (bookmarks.c.behind_since == old.behind_since)
-    tx.run(update(bookmarks).where(this), read_up_to=max(old.read_up_to, old.behind_since - OVERLAP), behind_since=None)
+    read_up_to = old.read_up_to if abs(old.read_up_to - began_at) < OVERLAP else began_at - OVERLAP
+    tx.run(update(bookmarks).where(this), read_up_to=read_up_to, behind_since=None)
 
 
 def oldest(tx: Tx) -> datetime:

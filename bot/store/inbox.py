@@ -1,10 +1,11 @@
 """Messages and choices from Slack, stored before they are acknowledged and kept until they are handled."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import bindparam, delete, func, null, or_, select, text, update
 
@@ -38,6 +39,15 @@ class Incoming:
         return not (self.choice or self.result_of)
 
 
+class Stored(NamedTuple):
+    thread: Thread
+    handled: str | None
+
+    @property
+    def awaits_turn(self) -> bool:
+        return self.handled in (None, "held")
+
+
 _UNHANDLED = inbox.c.handled.is_(None)
 _ADD = upsert(inbox).on_conflict_do_nothing()
 _IN_THREAD = (
@@ -46,8 +56,12 @@ _IN_THREAD = (
     .order_by(inbox.c.ts)
 )
 _WAITING = _IN_THREAD.where(_UNHANDLED).limit(BATCH)
-_FIRST_HELD = _IN_THREAD.where(text("handled = 'held'")).limit(1)  # spelt out, for the partial index
+_HELD = _IN_THREAD.where(text("handled = 'held'"))  # spelt out, for the partial index
+_FIRST_HELD = _HELD.limit(1)
 _CHANGE = update(inbox).where(inbox.c.channel == bindparam("in_channel"), inbox.c.ts == bindparam("at"))
+_STORED = select(*inbox.c["thread", "handled"]).where(
+    inbox.c.channel == bindparam("in_channel"), inbox.c.ts == bindparam("at")
+)
 _MARK = _CHANGE.values(text=null(), files=null(), choice=null())
 _COUNT = select(func.count()).where(
     inbox.c.writer == bindparam("writer"),
@@ -78,6 +92,33 @@ def add_direct(tx: Tx, message: Incoming, idle: timedelta) -> None:
     add(tx, replace(message, thread=joined or message.thread))
 
 
+def get(tx: Tx, channel: str, ts: str) -> Stored | None:
+    return tx.first(Stored, _STORED, in_channel=channel, at=ts)
+
+
+def awaiting_turn(tx: Tx, channel: str, ts: str) -> Sequence[tuple[str, Thread]]:
+    """Find a message that hasn't had its turn, or an edit of it, whose `ts` goes on from its own."""
+    same = (inbox.c.channel == channel) & inbox.c.ts.between(ts, f"{ts}{'9' * 20}") & inbox.c.choice.is_(None)
+    return tx.rows(select(*inbox.c["ts", "thread"]).where(same, _UNHANDLED | (inbox.c.handled == "held")))
+
+
+def reword(tx: Tx, channel: str, ts: str, text: str | None) -> None:
+    """Change a message that hasn't had its turn. With no text, it gets none."""
+    if text is None:
+        tx.run(_MARK, in_channel=channel, at=ts, handled="skipped")
+    else:
+        tx.run(_CHANGE, in_channel=channel, at=ts, text=text, handled=None)
+
+
+def add_as_answered(tx: Tx, thread: Thread, ts: str, writer: str) -> None:
+    tx.run(_ADD, channel=thread.channel, **vars(Incoming(thread, ts, writer, "")))
+    tx.run(_MARK, in_channel=thread.channel, at=ts, handled="answered")
+
+
+def remove(tx: Tx, channel: str, ts: str) -> None:
+    tx.run(delete(inbox).where(inbox.c.channel == channel, inbox.c.ts == ts))
+
+
 def known_among(tx: Tx, channel: str, stamps: list[str]) -> set[str]:
     return set(tx.column(select(inbox.c.ts).where(inbox.c.channel == channel, inbox.c.ts.in_(stamps))))
 
@@ -85,6 +126,17 @@ def known_among(tx: Tx, channel: str, stamps: list[str]) -> set[str]:
 def ts_now(tx: Tx) -> str:
     """For what has no `ts` from Slack. The further digits keep it apart from every other."""
     return f"{tx.now.timestamp():.6f}{secrets.randbelow(10**9):09}"
+
+
+def ts_of_edit(original: str, made_at: str) -> str:
+    """It begins with the original's, so that a further edit finds whatever comes of this one."""
+    return original + made_at.replace(".", "")
+
+
+def message_behind(ts: str) -> str | None:
+    """Return the `ts` that Slack has for a message or its edit. A button, a form or a result has none."""
+    seconds, _, fraction = ts.partition(".")
+    return f"{seconds}.{fraction[:6]}" if len(fraction) in (6, 22) else None
 
 
 def waiting(tx: Tx, thread: Thread) -> list[Incoming]:
@@ -100,6 +152,10 @@ def mark(tx: Tx, messages: list[Incoming], handled: Handled) -> None:
 def hold(tx: Tx, message: Incoming, as_typed: str) -> None:
     """Keep a message that a workflow is to get, until its turn comes."""
     tx.run(_CHANGE, in_channel=message.thread.channel, at=message.ts, handled="held", text=as_typed)
+
+
+def held(tx: Tx, thread: Thread) -> list[Incoming]:
+    return tx.all(Incoming, _HELD, thread=thread)
 
 
 def first_held(tx: Tx, thread: Thread) -> Incoming | None:

@@ -1,6 +1,6 @@
 """Remembering what has been said, so that a notice isn't repeated."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, delete, select
 
@@ -13,11 +13,27 @@ _CLAIM = _NEW.on_conflict_do_update(
     set_={"quiet_until": _NEW.excluded.quiet_until},
     where=notices.c.quiet_until <= bindparam("now"),
 )
-_HAS = select(notices.c.key).where(notices.c.key == bindparam("named"))
+_RENEW = _NEW.on_conflict_do_update(index_elements=["key"], set_={"quiet_until": _NEW.excluded.quiet_until})
+_UNTIL = select(notices.c.quiet_until).where(notices.c.key == bindparam("named"))
+_UNDER = select(notices.c.key).where(notices.c.key > bindparam("first"), notices.c.key < bindparam("last"))
 
 
 def has(tx: Tx, key: str) -> bool:
-    return bool(tx.rows(_HAS, named=key))
+    return quiet_until(tx, key) is not None
+
+
+def quiet_until(tx: Tx, key: str) -> datetime | None:
+    until: datetime | None = tx.value(_UNTIL, named=key)
+    return until
+
+
+def under(tx: Tx, prefix: str) -> list[str]:
+    """Return the rest of each key that is `prefix/…`. "0" is the character after "/"."""
+    return [key.removeprefix(f"{prefix}/") for key in tx.column(_UNDER, first=f"{prefix}/", last=f"{prefix}0")]
+
+
+def renew(tx: Tx, period: timedelta, key: str) -> None:
+    tx.run(_RENEW, key=key, quiet_until=tx.now + period)
 
 
 def first_in(tx: Tx, period: timedelta, key: str) -> bool:

@@ -15,7 +15,7 @@ from bot.store.database import Send, Tx
 from bot.store.tables import outbox
 
 Content = dict[str, Any]
-"""A message's `text` and `blocks`."""
+"""A message's `text` and `blocks`, and its `receipt` if it has one."""
 
 Kind = Literal[
     "post",
@@ -33,6 +33,8 @@ Kind = Literal[
     "file",
     "payout_card",
     "for_approvers",
+    "home",
+    "publication",
 ]
 
 
@@ -113,6 +115,16 @@ def draw_payout(tx: Tx, request_id: str) -> None:
     _add(tx, f"{request_id} payout", "payout_card", {"request_id": request_id}, delivery_id=f"{request_id} payout")
 
 
+def draw_home(tx: Tx, user: str, request_id: str) -> None:
+    """Draw someone's App Home again, with what has come of this request."""
+    _add(tx, f"home {user}", "home", {"user": user, "request_id": request_id})
+
+
+def publish(tx: Tx, channel: str, request_id: str, content: Content, place: int, of: int) -> None:
+    payload = {"channel": channel, "request_id": request_id, "content": content, "place": place, "of": of}
+    _add(tx, channel, "publication", payload)
+
+
 def reply_to_call(tx: Tx, call_id: int, content: Content) -> None:
     _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, "content": content})
 
@@ -152,6 +164,12 @@ def in_lane(tx: Tx, lane: str) -> list[Delivery]:
 
 def remove(tx: Tx, delivery: Delivery) -> None:
     tx.run(_REMOVE, id=delivery.id)
+
+
+def remove_all_for(tx: Tx, lane: str, request_id: str) -> None:
+    for delivery in in_lane(tx, lane):
+        if delivery.payload.get("request_id") == request_id:
+            remove(tx, delivery)
 
 
 def hold(tx: Tx, delivery: Delivery, until: datetime, cause: str) -> None:

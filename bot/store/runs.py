@@ -1,12 +1,12 @@
 """A workflow's runs. A thread has one at a time, for one message, and its other messages wait in the inbox."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
-from bot.store import inbox
+from bot.store import inbox, notices
 from bot.store.columns import Thread
 from bot.store.database import Proceed, Tx
 from bot.store.tables import runs
@@ -53,6 +53,16 @@ def change(tx: Tx, thread: Thread, **columns: Any) -> None:
 def wake(tx: Tx, thread: Thread) -> None:
     change(tx, thread, ready_since=tx.now)
     tx.work.append(Proceed(thread))
+
+
+def call_off(tx: Tx, run: Run) -> None:
+    """Have it end in silence, without going on."""
+    notices.renew(tx, timedelta(days=30), f"called off {run.thread} {run.ts}")
+    wake(tx, run.thread)
+
+
+def is_called_off(tx: Tx, run: Run) -> bool:
+    return notices.has(tx, f"called off {run.thread} {run.ts}")
 
 
 def end(tx: Tx, thread: Thread) -> None:

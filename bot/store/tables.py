@@ -12,7 +12,9 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
+    true,
 )
 
 from bot.store.columns import INTEGER, Amount, Instant, Length, Names, ThreadKey
@@ -71,6 +73,8 @@ conversations = Table(
     Column("tokens", INTEGER, nullable=False),
     # None once what was said in it has been erased.
     Column("active_at", Instant),
+    # Whether it has held anything of the customer's own. If so, other organisations read none of its answers.
+    Column("is_private", Boolean, nullable=False, server_default=true()),
     Index("conversations_by_age", "started_at"),
     Index("conversations_by_activity", "active_at"),
 )
@@ -283,6 +287,8 @@ requests = Table(
     # When its shop is next asked what has come of it.
     Column("follow_at", Instant),
     Column("exported_at", Instant),
+    # Set if it was recorded before the database was restored, so that an export of it may have been forgotten.
+    Column("maybe_exported", Boolean, nullable=False, server_default=false()),
     # Whether the shop's figure for the order's refunds counts it. See `ledger.InShopFigure`.
     Column("in_shop_figure", Text),
     # How often its effect has been started.

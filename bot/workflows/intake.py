@@ -1,8 +1,9 @@
 """Taking in a workflow's messages. This is apart from its runs, so that a pause or a long run doesn't hold it up."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from bot.approvals import questions, records
+from bot.approvals import questions, records, remarks
 from bot.catalogue.language import language_of
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
@@ -26,21 +27,27 @@ class Intake:
         config = self._live.current
         screen = Screen(config, self._directory, staff_take_over=False)
         batch = await screen.sort(thread, waiting.conversation.owner, waiting.messages, is_taken_over=False)
-        await self._db.run(_commit, config, screen, thread, workflow, batch)
+        typed = {
+            m.ts: screen.text_of(replace(m, text=await self._directory.with_names(m.text))) for m in batch.accepted
+        }
+        await self._db.run(_commit, config, thread, workflow, batch, typed)
 
 
-def _commit(tx: Tx, config: Config, screen: Screen, thread: Thread, workflow: str, batch: Screened) -> None:
+def _commit(tx: Tx, config: Config, thread: Thread, workflow: str, batch: Screened, typed: Mapping[str, str]) -> None:
+    """`typed` has the text of each accepted message, by its `ts`."""
     known = conversations.get(tx, thread)
     language = language_of(batch.said) or known.language
-    if batch.owner and batch.by_owner:
-        conversations.save(tx, thread, replace(known, owner=batch.owner, language=language, workflow=workflow))
-        _take(tx, config, screen, thread, batch.owner, batch)
-    batch.commit_skipped(tx, config, language)
+    if not batch.has_changed(tx, thread):
+        if batch.owner and batch.by_owner:
+            conversations.save(tx, thread, replace(known, owner=batch.owner, language=language, workflow=workflow))
+            _take(tx, config, thread, batch.owner, batch, typed)
+        _hear_staff(tx, config, thread, batch)
+        batch.commit_skipped(tx, config, language)
     if inbox.waiting(tx, thread):
         tx.work.append(Drain(thread))
 
 
-def _take(tx: Tx, config: Config, screen: Screen, thread: Thread, owner: str, batch: Screened) -> None:
+def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, typed: Mapping[str, str]) -> None:
     say, asked = conversations.wording(tx, config, thread), questions.open_to(tx, owner, thread)
     for request in asked:
         questions.hear(tx, request.id, "\n".join(batch.by_owner))
@@ -48,19 +55,33 @@ def _take(tx: Tx, config: Config, screen: Screen, thread: Thread, owner: str, ba
     is_answer, is_held = any(request.answers_due == questions.ANSWERS_COPIED for request in asked), False
     inbox.mark(tx, batch.accepted, "answered")
     for incoming in batch.accepted:
-        text = screen.text_of(incoming)
+        text = typed[incoming.ts].removeprefix("@Signoff").lstrip() or typed[incoming.ts]
         if incoming.files and notices.first_in(tx, FOR_EVER, f"files in {thread}"):
             outbox.post(tx, thread, customer_messages.notice(say, "cant_open_files"))
-        if only_withdraws(text) and (waiting := records.paused_on(tx, thread, owner)):
+        if only_withdraws(text) and (waiting := records.undecided_in(tx, thread, owner)):
             pauses.withdraw(tx, thread, owner, "")
             pauses.tell_of(tx, config, thread, [records.get(tx, request.id) for request in waiting])
-        elif is_answer:
+        elif is_answer and not pauses.drafts_replaced_by(tx, thread, owner, [text]):
             outbox.post(tx, thread, customer_messages.notice(say, "answer_passed_on"))
         elif incoming.text.strip():
-            inbox.hold(tx, incoming, text.removeprefix("@Signoff").lstrip() or text)
+            inbox.hold(tx, incoming, text)
             is_held = True
 
     if runs.going_on(tx, thread) is None:
         runs.start_next(tx, thread, waited=False)
-    elif is_held and (waiting := records.holding_up(tx, thread, owner)):
-        pauses.tell_of(tx, config, thread, waiting)
+    elif is_held:
+        pauses.withdraw_corrected_drafts(tx, thread, owner)
+        if waiting := records.holding_up(tx, thread, owner):
+            pauses.tell_of(tx, config, thread, waiting)
+
+
+def _hear_staff(tx: Tx, config: Config, thread: Thread, batch: Screened) -> None:
+    """Put what the staff write in the thread on the cards that it is waiting for. The graph never gets it."""
+    for incoming, text, _ in batch.overheard:
+        waiting = [r for r in records.undecided_in(tx, thread, str(batch.owner)) if remarks.has_room(tx, r)]
+        for request in waiting:
+            remarks.add(tx, request, "wrote", incoming.writer, text)
+        if waiting:
+            say = conversations.wording(tx, config, thread)
+            outbox.whisper(tx, thread, incoming.writer, customer_messages.notice(say, "comment_passed_on"))
+    inbox.mark(tx, [incoming for incoming, *_ in batch.overheard], "overheard")

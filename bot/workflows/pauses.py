@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.approvals import endings, proposals, records, rules
+from bot.approvals import endings, proposals, receipts, records, rules
 from bot.approvals.records import Request
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
@@ -17,13 +17,14 @@ from bot.orders.book import Account
 from bot.orders.ledger import State
 from bot.slack import customer_messages
 from bot.slack.blocks import message
-from bot.store import inbox, outbox, runs, words
+from bot.store import inbox, outbox, restores, runs, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
 from bot.workflows.interrupts import Answer, Ask, CantGoOn, Question
 from graphs.desk.tools import problems_in
+from graphs.review import version_in
 from graphs.sign_off import Outcome
 
 MOST_REQUESTS = 100
@@ -61,9 +62,13 @@ class Paused:
             if len(answers) == len(asked):
                 ready[question.id] = question.resume_with(answers)
         withdraw(tx, thread, self.account.customer.id, "The workflow no longer asks this.", but_for=keys)
-        if waiting := [request for request in self.made if not request.automatic]:
+        if any(request.terms.publish_to for request in self.made):
+            withdraw_corrected_drafts(tx, thread, self.account.customer.id)
+        made = [records.get(tx, request.id) for request in self.made if not request.automatic]
+        if waiting := [request for request in made if request.state == State.WAITING]:
             tell_of(tx, self.config, thread, waiting)
-        runs.change(tx, thread, is_moving=bool(ready), ready_since=tx.now if ready else None, requests_made=self._count)
+        ready_since = tx.now if ready or len(waiting) < len(made) else None
+        runs.change(tx, thread, is_moving=bool(ready), ready_since=ready_since, requests_made=self._count)
         return ready
 
     @property
@@ -108,14 +113,21 @@ class Paused:
             raise CantGoOn("it asked for sign-off on more text than approvers can be shown")
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
         ruling = rules.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
+        ruling = rules.with_a_person(self.config, ruling, restores.doubts(self.tx, self.run.ts))
+        thread, customer = self.run.thread, self.account.customer.id
         frozen = proposals.freeze(
-            self.config, ruling, pause=ask.pause, version=ask.version, publish_to=review and review.publish_to
+            self.config,
+            ruling,
+            pause=ask.pause,
+            version=ask.version,
+            publish_to=review and review.publish_to,
+            asked_in=(self.run.ts,),
+            **proposals.in_place_of(proposals.replaced_call(self.tx, thread, customer, ask.tool)),
         )
         said = {} if review else {"said": self.run.said[-proposals.CLAIM_CHARACTERS :]}
-        whose = {"requester": self.account.customer.id, "email": self.account.email}
-        return proposals.submit(
-            self.tx, frozen, shown | said, tool=ask.tool, thread=self.run.thread, interrupt=key, **whose
-        )
+        whose = {"thread": thread, "requester": customer, "email": self.account.email}
+        request_id = proposals.id_for(thread, self.run.ts, self._count, ask.tool, shown["requested"])
+        return proposals.submit(self.tx, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose)
 
 
 def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:
@@ -123,13 +135,26 @@ def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> N
     blocks = [customer_messages.from_the_records(say, [request.status(say) for request in waiting])]
     blocks += requests.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
     blocks += [customer_messages.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
-    outbox.confide(tx, thread, waiting[0].requester, message(*blocks), "order_talk")
+    receipt = receipts.of(tx, thread, waiting[0].requester, waiting)
+    outbox.confide(tx, thread, waiting[0].requester, message(*blocks) | receipt, "order_talk")
 
 
 def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[str] = ()) -> None:
-    for request in records.paused_on(tx, thread, owner):
+    for request in records.undecided_in(tx, thread, owner):
         if request.interrupt not in but_for:
             endings.withdraw(tx, owner, request.id, why)
+
+
+def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, texts: Collection[str]) -> list[Request]:
+    """Return the drafts that wait in a thread, if one of these messages is a new version."""
+    drafts = (request for request in records.undecided_in(tx, thread, owner) if request.terms.publish_to)
+    waiting = ((draft, json.loads(words.about(tx, draft.id)["requested"])["text"]) for draft in drafts)
+    return [draft for draft, old in waiting if any(version_in(text, old) for text in texts)]
+
+
+def withdraw_corrected_drafts(tx: Tx, thread: Thread, owner: str) -> None:
+    for draft in drafts_replaced_by(tx, thread, owner, [held.text for held in inbox.held(tx, thread)]):
+        endings.withdraw(tx, owner, draft.id, "The writer has sent a new version.")
 
 
 def _answer_from(tx: Tx, request: Request) -> Answer:

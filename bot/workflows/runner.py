@@ -60,6 +60,9 @@ class WorkflowRunner:
         run, conversation = await self._db.read(lambda tx: (runs.going_on(tx, thread), conversations.get(tx, thread)))
         if run is None or run.ready_since is None:
             return
+        if await self._db.read(runs.is_called_off, run):
+            await self._end(run, conversation, lambda tx: None)
+            return
         workflows = self._resources.parts.workflows
         if (workflow := workflows.get(conversation.workflow)) is None:
             why = "needs_model" if conversation.workflow in workflows else "workflow_gone"
@@ -176,7 +179,7 @@ class WorkflowRunner:
 
     def _say(self, tx: Tx, run: Run, key: str, **values: str) -> None:
         say = conversations.wording(tx, self._live.current, run.thread)
-        outbox.post(tx, run.thread, customer_messages.notice(say, key, **values))
+        outbox.post(tx, run.thread, customer_messages.notice(say, key, **values) | showing.receipt(tx, run))
 
 
 @contextmanager

@@ -6,6 +6,8 @@ from typing import Any
 
 from langchain_core.messages import convert_to_messages
 
+from bot.approvals import receipts
+from bot.desk import conversations
 from bot.slack.blocks import whole
 from bot.store import named_posts, outbox
 from bot.store.database import Tx
@@ -42,9 +44,14 @@ def reply_in(state: Mapping[str, Any], run: Run) -> str:
 
 def reply(tx: Tx, run: Run, owner: str, text: str) -> None:
     if len(contents := whole(text)) == 1:
-        outbox.confide(tx, run.thread, owner, contents[0], "outcome")
+        outbox.confide(tx, run.thread, owner, contents[0] | receipt(tx, run), "outcome")
     else:
         outbox.upload(tx, run.thread, "reply.txt", text)
+
+
+def receipt(tx: Tx, run: Run) -> outbox.Content:
+    """Return what a run's last post carries, to say that its message needs nothing more."""
+    return receipts.of(tx, run.thread, str(conversations.get(tx, run.thread).owner), answers=[run.ts])
 
 
 def _upload(tx: Tx, run: Run, name: str, text: str) -> None:

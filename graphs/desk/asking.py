@@ -12,7 +12,7 @@ from langchain_core.runnables import Runnable
 from langgraph.types import Overwrite
 
 from graphs.answers import UnusableAnswer, is_cut_off, written
-from graphs.desk import history
+from graphs.desk import claims, history
 from graphs.desk.agents import Agent, system_prompt
 from graphs.desk.state import DeskState
 from graphs.desk.turn import Turn
@@ -22,6 +22,10 @@ MAX_NON_ANSWERS = 3
 NOT_SHOWN = (
     "Your last answer did nothing, and the customer didn't see it. "
     "Either call a tool properly, with a JSON object as its arguments, or answer in plain words."
+)
+NOT_PAID = (
+    "Your last answer spoke of a payment that the records don't have, so the customer didn't see it. "
+    "Answer again, and don't say that money was or will be paid."
 )
 TOO_LONG = re.compile(r"context[ _](length|size|window)|too long", re.IGNORECASE)
 """Servers other than OpenAI's each word it their own way."""
@@ -34,7 +38,7 @@ async def ask(
 ) -> AIMessage | None:
     """Call the model once, and return its answer if that has tool calls.
 
-    Otherwise this sets the turn's `answer` or its `model_failure`, or neither if the model is to be asked again.
+    Otherwise this sets the turn's `answer`, `is_withheld` or `model_failure`. With none of them, ask again.
     """
     turn.usage.model_calls += 1
     messages = history.since_customer(turn.history) if turn.history_too_long else turn.history
@@ -57,10 +61,23 @@ async def ask(
         return answer
     else:
         try:
-            turn.answer = written(answer, tools)
+            await _accept(written(answer, tools), state, turn)
         except UnusableAnswer:
             _note_non_answer(turn)
     return None
+
+
+async def _accept(answer: str, state: DeskState, turn: Turn) -> None:
+    """Take an answer, unless it claims a payment that nothing bears out. Then ask once more, and then do without."""
+    if claimed := list(claims.claims_in(answer)):
+        paid, results = await turn.records.paid_back(state["orders"]), history.results_in(turn.history, turn.result)
+        articles = [article.text for article in (*(turn.articles or ()), *turn.earlier_articles)]
+        if not all(claims.is_supported(claim, paid, articles, results) for claim in claimed):
+            turn.false_claims += 1
+            turn.is_withheld = turn.false_claims > 1
+            turn.facts.append(NOT_PAID)
+            return
+    turn.answer = answer
 
 
 def is_stuck(turn: Turn, agent: Agent, calls: list[ToolCall]) -> bool:

@@ -103,6 +103,8 @@ def build_desk(
         kind = active.name, bool(turn.waiting)
         if answer := await asking.ask(active, with_tools(*kind), tools_of(*kind), state, turn, patience):
             return await use_tools(state, turn, answer)
+        if turn.is_withheld:
+            return Command(update={"messages": [from_desk("The records show where things stand.")]})
         if not turn.answer:
             return Command(goto="guide" if turn.model_failure else "agent")
         turn.answered_from_articles = active.reads_articles

@@ -49,6 +49,14 @@ def with_result(messages: list[Message], result: ToolResult, model: str) -> tupl
     return answered, answered[:end]
 
 
+def results_in(messages: list[Message], latest: ToolResult | None) -> list[str]:
+    """Return what the team's own tools have given, with the latest one's call."""
+    earlier = [message["content"] for message in messages if message.get("awaits", True) is None]
+    return (
+        [*earlier, f"{latest.call.tool.replace('_', ' ')} {latest.call.arguments} {latest.text}"] if latest else earlier
+    )
+
+
 def since_customer(messages: list[Message]) -> list[Message]:
     """Return the customer's latest message and all after it."""
     return messages[_latest_from_customer(messages) :]

@@ -41,6 +41,12 @@ class Briefing(NamedTuple):
     """If it names none for sure, the orders that a number in it could be."""
 
 
+class PaidBack(NamedTuple):
+    amounts: Sequence[Decimal]
+    is_all_that_was_asked: bool
+    """Whether there are any, and the latest refund is among them."""
+
+
 class Article(NamedTuple):
     title: str
     text: str
@@ -67,6 +73,9 @@ class Records(Protocol):
 
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         """The id of the order if such a refund can be asked for, or else why not."""
+
+    async def paid_back(self, orders: list[str]) -> PaidBack:
+        """The refunds that have been paid on these orders."""
 
     async def articles(self, question: str) -> list[Article] | None:
         """The passages that bear on it, best first. None if the shop has no articles."""
@@ -157,11 +166,14 @@ class Turn:
     complaint: bool = False
     usage: Usage = field(default_factory=Usage)
     non_answers: int = 0
+    false_claims: int = 0
     history_too_long: bool = False
     model_failure: str = ""
 
     # What it proposes
     answer: str = ""
+    is_withheld: bool = False
+    """Whether the agent kept claiming a payment that the ledger lacks, so that the records answer in its place."""
     answered_from_articles: bool = False
     guidance: Guidance | None = None
     refunds: list[RefundProposal] = field(default_factory=list)
@@ -186,6 +198,18 @@ class Turn:
     def asks_which_of_all(self) -> bool:
         """A customer who has just named their order may get the list, but isn't asked to choose from it."""
         return self.lists_orders and (bool(self.choice) or not self.named)
+
+    @property
+    def has_private_matter(self) -> bool:
+        """Whether it brings in something of the customer's own, apart from an order that they name."""
+        return bool(
+            self.result
+            or self.calls
+            or self.waiting
+            or self.which
+            or self.is_answer
+            or (self.choice and self.choice["args"])
+        )
 
     @property
     def why_staff(self) -> str:

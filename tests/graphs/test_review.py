@@ -8,7 +8,7 @@ from bot.store import audit
 from graphs.review import changes
 from tests.support.model import says
 from tests.support.shop import ANN, DIRECTOR, MAX, MAY, request_id
-from tests.support.slack import BLOG, markup, shown
+from tests.support.slack import APPROVALS, BLOG, FLOW, markup, shown
 
 REVIEW = """[review]
 stages = [{ name = "editor", approvers = ["UMAY", "UMAX"] }, { name = "legal", approvers = ["UDIRECTOR"] }]
@@ -122,11 +122,80 @@ async def test_it_goes_where_the_card_said_and_silence_publishes_nothing(shop):
     assert (published(shop), shop.posts("CSUPPORT"), "expired" in shop.answers(thread)[-2]) == (["Moved"], [], True)
 
 
-async def test_with_no_model_the_message_is_the_text(shop):
+@pytest.mark.parametrize("brief", ["Write a post about our sale", "hello"])
+async def test_with_no_model_a_brief_is_no_draft(shop, brief):
     del shop.environment["OPENAI_MODEL"]
     await shop.start_workflow("review", tables=REVIEW)
-    await shop.begin("Our winter blend is back.")
+    thread = await shop.begin(brief)
+    assert "I can't write it" in shop.answers(thread)[-1]
+    assert shop.open_cards == []
+    await shop.write(ANN, "Draft: Our winter blend is back.", thread)
     assert "Our winter blend is back." in shown(shop.card)
+
+
+async def approve_all(shop):
+    await shop.approve(MAY)
+    await shop.approve(DIRECTOR)
+
+
+@pytest.mark.parametrize("how", ["a new draft", "a near copy", "an answer", "an edit", "at once"])
+async def test_a_corrected_draft_replaces_the_version_that_waits(shop, how):
+    old, new = "Our sale starts on Monday and ends on Friday.", "Our sale starts on Tuesday and ends on Friday."
+    thread = shop.compose(ANN, f"Draft: {old}", channel=FLOW)
+    await shop.deliver(thread, *([shop.compose(ANN, f"Draft: {new}", thread)] if how == "at once" else []))
+    await shop.settle()
+    if how == "an answer":
+        await shop.fill_in(MAY, "Ask", question="Which day?")
+    if how == "an edit":
+        await shop.reword(thread, f"Draft: {new}")
+    elif how != "at once":
+        await shop.write(ANN, new if how == "a near copy" else f"Draft: {new}", thread)
+    await approve_all(shop)
+    assert published(shop) == [new]
+
+
+async def test_a_comment_on_one_version_shows_on_the_next(shop):
+    thread = await shop.begin("Draft: It cures colds.")
+    await shop.fill_in(MAX, "Comment", comment="No health claims")
+    await shop.write(ANN, "Draft: It cures most colds.", thread)
+    assert "No health claims" in shown(shop.card)
+
+
+async def test_a_mention_in_a_draft_is_a_name(shop):
+    await shop.begin(f"Draft: Well done, <@{MAX}>!")
+    assert "Well done, @Max!" in shown(shop.card)
+    await approve_all(shop)
+    assert published(shop) == ["Well done, @Max!"]
+
+
+async def test_a_post_that_slack_refuses_has_failed_and_never_goes_out(shop):
+    thread = await shop.begin("Draft: We are open.")
+    shop.workspace.channels[BLOG]["is_archived"] = True
+    await approve_all(shop)
+    assert "isn't published. Slack refused it (is_archived)" in shop.answers(thread)[-1]
+    assert "is published" not in str([*shop.answers(thread), *map(shown, shop.posts(APPROVALS))])
+    shop.workspace.channels[BLOG]["is_archived"] = False
+    await shop.wait(hours=1)
+    assert published(shop) == []
+    assert shop.audit("published") == []
+
+
+async def test_published_is_said_only_once_slack_has_the_post(shop):
+    thread = await shop.begin("Draft: We are open.")
+    await shop.approve(MAY)
+    shop.faults["chat.postMessage"].append(429)
+    await shop.approve(DIRECTOR)
+    assert "is published" not in str([*shop.answers(thread), *map(shown, shop.posts(APPROVALS))])
+    await shop.wait(minutes=1)
+    assert published(shop) == ["We are open."]
+    assert shop.answers(thread)[-1] == "Version 1 is published."
+
+
+async def test_what_the_editor_writes_in_the_thread_goes_on_the_card(shop):
+    thread = await shop.begin("Draft: We are open.")
+    await shop.write(MAY, "Say until when", thread)
+    assert "Say until when" in shown(shop.card)
+    assert shop.whispers(MAY) == ["I've put that on the card, as a comment."]
 
 
 @pytest.mark.parametrize(

@@ -104,8 +104,8 @@ async def test_an_amount_is_whole_in_its_own_currency(shop):
 async def test_the_model_may_correct_itself(shop):
     thread = await shop.ask_refund(5000, then=[refunds("A-1", 50)])
     assert "$3,000.00 left" in shop.model.heard("tool")[0]
-    assert shop.paid() == {"A-1": 50}
-    assert len(shop.answers(thread)) == 1
+    [answer] = shop.answers(thread)
+    assert "Would you like a refund of $50.00" in answer
 
 
 async def test_an_agent_cant_use_another_agents_tool(shop):

@@ -3,12 +3,16 @@
 import asyncio
 import copy
 import re
+import shutil
 import sqlite3
+import subprocess
+import tempfile
 import uuid
 from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import psycopg
 from aiohttp import web
@@ -20,7 +24,7 @@ from bot.orders import payouts
 from bot.people import tickets
 from bot.runtime.wiring import running
 from bot.sandbox.slack.stand_in import StandIn
-from bot.sandbox.slack.workspace import BOT, Workspace
+from bot.sandbox.slack.workspace import BOT, TEAM, Workspace
 from bot.store import audit
 from bot.store.database import Database
 from tests.support import tills
@@ -141,6 +145,33 @@ class Shop:
         with closing(Database(self.settings.database, self.clock)) as db:
             return importer.import_orders(db, self.folder / "orders.csv", importer.Options(**options))
 
+    def share(self, channel, *organisations):
+        self.workspace.channels[channel] |= {"is_ext_shared": True, "connected_team_ids": [TEAM, *organisations]}
+
+    def back_up(self):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        with closing(Database(self.settings.database, self.clock)) as db:
+            db.backend.back_up(folder)
+        return folder
+
+    def snapshot(self):
+        """Copy the data as a volume's snapshot would, with nothing to show that it is a copy."""
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        if isinstance(place := self.settings.database, Path):
+            return shutil.copytree(place.parent, folder, dirs_exist_ok=True)
+        subprocess.run(["pg_dump", "--format=custom", f"--file={folder / 'signoff.dump'}", place], check=True)
+        return folder
+
+    async def restore(self, saved):
+        """Stop the bot, and put a copy in place of its data."""
+        await self.stop()
+        if isinstance(place := self.settings.database, Path):
+            shutil.rmtree(place.parent)
+            shutil.copytree(saved, place.parent)
+        else:
+            self.query("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+            subprocess.run(["pg_restore", "--dbname", place, saved / "signoff.dump"], check=True)
+
     def _export(self, export):
         with closing(Database(self.settings.database)) as db, db.transaction(reading=True) as tx:
             return list(export(tx))
@@ -198,6 +229,31 @@ class Shop:
         await self.deliver(message)
         await self.settle()
         return thread or message
+
+    async def reword(self, message, text, settle=True):
+        """Edit a message. With no text, delete it."""
+        before, event = (
+            message.as_json(),
+            {"type": "message", "channel": message.channel, "ts": self.workspace.next_ts()},
+        )
+        if text is not None:
+            message.body |= {"text": text, "edited": {"user": message.user, "ts": event["ts"]}}
+            event |= {"subtype": "message_changed", "message": message.as_json()}
+        elif self.replies(message):
+            message.user, message.body = "USLACKBOT", {"subtype": "tombstone", "text": "This message was deleted."}
+            event |= {"subtype": "message_changed", "message": message.as_json()}
+        else:
+            self.workspace.delete(message.ts)
+            event |= {"subtype": "message_deleted", "deleted_ts": message.ts}
+        if self.bot:
+            kind = "im" if message.channel.startswith("D") else "channel"
+            await self.slack.socket.announce(event | {"previous_message": before, "channel_type": kind})
+        if settle:
+            await self.settle()
+
+    async def confirm(self, thread):
+        """Press the button under a refund that the agent has offered."""
+        await self.click(thread.user, self.menu(thread), "Request")
 
     async def begin(self, text, user=ANN):
         """Start a thread in the workflow's channel."""

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Awaitable, Callable
+from email.utils import format_datetime
 from typing import Any
 
 from aiohttp import web
@@ -43,6 +44,7 @@ SCOPES: dict[str, str | dict[str, str] | None] = {
     "usergroups.users.list": "usergroups:read",
     "users.conversations": READ,
     "users.info": "users:read",
+    "users.lookupByEmail": "users:read.email",
     "views.open": None,
     "views.publish": None,
 }
@@ -71,7 +73,8 @@ class WebApi:
             answer = {"ok": True} | await handler(host=request.host, **args)
         except SlackError as error:
             answer = {"ok": False, "error": str(error)}
-        return web.json_response(answer, headers={"x-oauth-scopes": ",".join(sorted(self._workspace.scopes))})
+        now, scopes = format_datetime(self._workspace.clock(), usegmt=True), ",".join(sorted(self._workspace.scopes))
+        return web.json_response(answer, headers={"Date": now, "x-oauth-scopes": scopes})
 
     def _authorise(self, method: str, authorization: str | None, args: Json) -> None:
         workspace = self._workspace
@@ -211,6 +214,12 @@ class WebApi:
         if user not in self._workspace.people:
             raise SlackError("user_not_found")
         return {"user": self._person(self._workspace.people[user])}
+
+    async def _users_lookupByEmail(self, email: str, **_: Any) -> Json:
+        for person in self._workspace.people.values():
+            if person["profile"].get("email", "").lower() == email.lower():
+                return {"user": person}
+        raise SlackError("users_not_found")
 
     async def _usergroups_list(self, **_: Any) -> Json:
         return {"usergroups": list(self._workspace.groups.values())}

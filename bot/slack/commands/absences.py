@@ -4,7 +4,7 @@ import asyncio
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from bot.approvals import deputies
+from bot.approvals import deputies, stages
 from bot.approvals.deputies import LONGEST_ABSENCE, Absence
 from bot.approvals.team import Team
 from bot.slack import staff_messages
@@ -37,6 +37,7 @@ class AbsenceCommands(CommandGroup):
             if (absence := deputies.of(tx, person.id)) is None:
                 return note("You aren't away.")
             deputies.come_back(tx, absence)
+            stages.redraw_open(tx, person.roster.names_of(person.id))
             outbox.post(tx, self.config.approvals.channel, staff_messages.came_back(absence))
             return note("Welcome back. Your approvals are yours alone again.")
 
@@ -48,6 +49,7 @@ def _go_away(tx: Tx, team: Team, absence: Absence) -> Content:
         audit.record(tx, "command_refused", absence.person, command="away", cause="not_allowed")
         return note(objection)
     deputies.go_away(tx, absence)
+    stages.redraw_open(tx, team.roster.names_of(absence.person))
     outbox.post(tx, team.config.approvals.channel, staff_messages.went_away(absence))
     outbox.post(tx, absence.deputy, staff_messages.stand_in(absence))
     own_only = " What you hold for someone else stays with you." if team.stands_in_for(absence.person) else ""

@@ -1,11 +1,17 @@
 """What approvers say of a refund after its sign-off."""
 
 from bot.approvals import finance
+from bot.approvals.records import Request
 from bot.slack.commands import Command, CommandGroup, Role
 from bot.slack.commands.requests import ID, answer, request_id
 from bot.slack.directory import Person
 from bot.slack.text import as_typed
 from bot.store.outbox import Content
+
+ALREADY_SENT = (
+    ":warning: *Finance has already been sent it, and may have paid it.* Tell them not to. "
+    "The next refund on this order will need approval."
+)
 
 
 class RefundCommands(CommandGroup):
@@ -30,7 +36,10 @@ class RefundCommands(CommandGroup):
         return answer("marked as paid", result)
 
     async def _void(self, person: Person, typed_id: str) -> Content:
-        return answer("voided", await self.teams.run(finance.void, person.id, request_id(typed_id)))
+        result = await self.teams.run(finance.void, person.id, request_id(typed_id))
+        if isinstance(result, Request) and finance.was_sent(self.config, result):
+            return answer("voided", result, ALREADY_SENT)
+        return answer("voided", result)
 
     async def _included(self, person: Person, typed_id: str, typed: str) -> Content:
         is_included = typed.lower() == "yes"

@@ -1,5 +1,7 @@
 """Seeing and deciding requests."""
 
+import re
+
 from bot import money
 from bot.approvals import amendments, decisions, questions, queue, records
 from bot.approvals.decisions import Refused
@@ -16,6 +18,12 @@ from bot.store.outbox import Content
 
 PENDING_SHOWN = 20
 ID = r"(?is)[`*]?(?:R-)?([A-Z0-9]{1,20})[`*]?"
+MENTION = re.compile(r"<[@#!][^<>]{0,200}>")
+MAY_BE_AN_AMOUNT = re.compile(
+    r"\d|\b(?:half|third|quarter|partial(?:ly)?|percent|dollars?|euros?|pounds?|ten|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"|hundred|thousand)\b|一半|[十百千万]",
+    re.IGNORECASE,
+)
 
 
 class RequestCommands(CommandGroup):
@@ -32,11 +40,14 @@ class RequestCommands(CommandGroup):
         ]
 
     async def _pending(self, person: Person) -> Content:
-        total, first = await self.db.read(queue.everything, PENDING_SHOWN)
-        unknown = list(map(unknown_cards.in_brief, await self.db.read(records.unknown, PENDING_SHOWN)))
-        more = f" These {len(first)} have the nearest deadlines." if total > len(first) else ""
-        heading = f"*{total:,} waiting.*{more}" if total else "Nothing is waiting."
-        return message(*sections([heading, *(cards.in_brief(*item) for item in first), *unknown]))
+        def read(tx: Tx) -> Content:
+            total, first = queue.everything(tx, PENDING_SHOWN)
+            unknown = map(unknown_cards.in_brief, records.unknown(tx, PENDING_SHOWN))
+            more = f" These {len(first)} have the nearest deadlines." if total > len(first) else ""
+            heading = f"*{total:,} waiting.*{more}" if total else "Nothing is waiting."
+            return message(*sections([heading, *(cards.in_brief(tx, *item) for item in first), *unknown]))
+
+        return await self.db.read(read)
 
     async def _show(self, person: Person, typed_id: str) -> Content:
         def read(tx: Tx, team: Team) -> Content:
@@ -48,8 +59,12 @@ class RequestCommands(CommandGroup):
         return await self.teams.read(read)
 
     async def _approve(self, person: Person, typed_id: str, comment: str | None) -> Content:
-        if comment and not any(map(str.isalpha, comment)):
-            raise Mistyped("To approve another amount, write `/signoff lower ID AMOUNT`.")
+        if comment and MAY_BE_AN_AMOUNT.search(as_typed(MENTION.sub("", comment))):
+            raise Mistyped(
+                "Nothing was approved, because that may be an amount. To approve less, write `/signoff "
+                "lower ID AMOUNT`. "
+                "If it is a comment, add it with `/signoff comment ID TEXT`, and then approve."
+            )
         result = await self.teams.run(
             decisions.approve, person.id, request_id(typed_id), None, _words(comment) if comment else ""
         )
@@ -88,7 +103,7 @@ def _words(text: str) -> str:
     return words
 
 
-def answer(did: str, result: Request | Refused) -> Content:
+def answer(did: str, result: Request | Refused, warning: str = "") -> Content:
     if isinstance(result, Refused):
         return note(result.explanation)
-    return note(f"You {did} `{result.id}`: {escape(result.subject)}.")
+    return note(f"You {did} `{result.id}`: {escape(result.subject)}. {warning}".strip())

@@ -1,5 +1,7 @@
 """Guided mode's buttons and forms."""
 
+import json
+
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -26,6 +28,15 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
         (thread, about), name = Offer.parse(action["value"]), action["action_id"]
         choice = Choice(tool=TOOL_OF_BUTTON[name], args={"request_id": about} if name == guided.WITHDRAW else {})
         await db.run(choices.press, live.current, thread, body["user"]["id"], choice, name, body["trigger_id"])
+        await ack()
+
+    @app.action(guided.CONFIRM)
+    async def on_confirm(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        thread, about = Offer.parse(action["value"])
+        offered = json.loads(about)
+        await db.run(
+            choices.press, live.current, thread, body["user"]["id"], offered["choice"], guided.REFUND, offered["once"]
+        )
         await ack()
 
     @app.action(guided.REFUND)

@@ -1,6 +1,7 @@
 """A card's buttons and forms, App Home and `/signoff`."""
 
 import re
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -9,21 +10,22 @@ from pydantic_core import from_json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import amendments, answers, decisions, finance, questions, records, unknown
+from bot.approvals import amendments, answers, decisions, endings, finance, questions, records, unknown
 from bot.approvals.decisions import Ballot, Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Teams
-from bot.slack import answer_form, card_forms, home, payout_cards, unknown_cards
+from bot.slack import answer_form, card_forms, cards, home, payout_cards, unknown_cards
 from bot.slack.blocks import entered, note
-from bot.slack.card_forms import ANSWER, APPROVE, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
+from bot.slack.card_forms import ANSWER, APPROVE, APPROVING, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
 from bot.slack.commands.dispatch import Commands
 from bot.slack.listeners import Payload
 from bot.slack.text import as_typed
-from bot.store import outbox, words
+from bot.store import notices, outbox
 from bot.store.database import Database
 from graphs.desk.tools import Amount
 
 AMOUNT: TypeAdapter[Decimal] = TypeAdapter(Amount)
+DOUBLE_CLICK = timedelta(seconds=2)
 
 
 def listen(
@@ -35,15 +37,23 @@ def listen(
     async def report(user: str, target: Target, result: Request | Refused) -> None:
         """A refusal is explained where the button was. A card redraws itself, but App Home doesn't."""
         explanation = result.explanation if isinstance(result, Refused) else ""
-        if target.place == HOME:
-            await show_home(user, explanation)
-        elif explanation:
-            await db.run(outbox.whisper, target.place, user, note(explanation))
+        if target.place != HOME:
+            if explanation:
+                await db.run(outbox.whisper, target.place, user, note(explanation))
+        elif isinstance(result, Request):
+            await db.run(endings.show_in_home, user, result)
+        else:
+            await show_home(user, f":warning: {explanation}")
+
+    async def is_double_click(user: str, target: Target) -> bool:
+        """In App Home, the first click brings the next request's button under the pointer."""
+        return target.place == HOME and not await db.run(notices.first_in, DOUBLE_CLICK, f"click in home by {user}")
 
     @app.action(APPROVE)
     async def on_approve(ack: AsyncAck, body: Payload) -> None:
         user, target = _clicked(body)
-        await report(user, target, await teams.run(decisions.approve, user, target.request_id, target.stage))
+        if not await is_double_click(user, target):
+            await report(user, target, await teams.run(decisions.approve, user, target.request_id, target.stage))
         await ack()
 
     @app.action(ANSWER)
@@ -58,13 +68,13 @@ def listen(
         if name == COMMENT:
             result = await teams.run(questions.may_comment, user, target.request_id)
         else:
-            to_approve = name in (ANSWER, LOWER, EDIT)
-            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, to_approve)
+            result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, name in APPROVING)
         if isinstance(result, Refused):
             await report(user, target, result)
         else:
             request = result.request if isinstance(result, Ballot) else result
-            view = card_forms.form_for(name, request, target, await db.read(words.about, request.id))
+            card = await teams.read(cards.load, request)
+            view = card_forms.form_for(name, request, target, card.words, cards.for_deciding(card, workspace_url))
             await client.views_open(trigger_id=body["trigger_id"], view=view)
         await ack()
 
@@ -132,9 +142,9 @@ def listen(
     @app.action(re.compile(f"^({'|'.join(unknown_cards.FINDINGS)})$"))
     async def on_finding(ack: AsyncAck, body: Payload, action: Payload) -> None:
         user, target = _clicked(body)
-        await report(
-            user, target, await teams.run(unknown.settle, user, target.request_id, target.stage, action["action_id"])
-        )
+        if not await is_double_click(user, target):
+            result = await teams.run(unknown.settle, user, target.request_id, target.stage, action["action_id"])
+            await report(user, target, result)
         await ack()
 
     @app.action(payout_cards.MARK_PAID)

@@ -39,9 +39,9 @@ async def test_while_the_model_is_down_the_desk_is_guided_and_the_admins_are_tol
 async def test_once_the_model_is_back_it_knows_what_happened_and_the_buttons_still_work(shop):
     shop.model.otherwise = 500
     thread = await shop.ask_by_form(800)
-    shop.model.otherwise = says("Back again.")
+    shop.model.otherwise = says("Here I am again.")
     await shop.write(ANN, "It still crashes", thread)
-    assert shop.answers(thread)[-1] == "Back again."
+    assert shop.answers(thread)[-1] == "Here I am again."
     assert shop.model.heard("user") == ["Hello", "It broke", "It still crashes"]
     assert "$800.00 on order A-1 is waiting" in shop.model.system_prompt
 
@@ -65,9 +65,9 @@ async def test_a_turn_that_keeps_failing_goes_to_a_person_and_blocks_nothing(sho
     assert ["a person" in answer for answer in shop.answers(thread)] == [True]
     assert "It crashes" in shown(shop.posts(APPROVALS)[-1])
 
-    shop.model.will(says("Back again."))
+    shop.model.will(says("Here I am again."))
     await shop.write(ANN, "It still crashes", thread)
-    assert shop.answers(thread)[-1] == "Back again."
+    assert shop.answers(thread)[-1] == "Here I am again."
 
 
 async def test_a_customer_whom_slack_cant_look_up_just_now_waits_and_isnt_taken_for_a_stranger(shop):

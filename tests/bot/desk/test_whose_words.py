@@ -83,14 +83,14 @@ async def test_in_a_mention_only_channel_only_a_mention_starts_a_conversation(sh
 @pytest.mark.parametrize(
     "fields",
     [
-        {"subtype": "message_changed", "message": {"text": CRASH, "user": ANN}},
+        {"subtype": "message_changed", "message": {"text": CRASH, "user": ANN, "ts": "1000000000.000001"}},
         {"subtype": "channel_join"},
         {"bot_id": "BOTHER", "user": "UUNKNOWN"},
         {"type": "app_mention"},
         {"channel": "CELSEWHERE"},
     ],
 )
-async def test_edits_joins_bots_and_other_channels_start_nothing(shop, fields):
+async def test_edits_of_old_messages_joins_bots_and_other_channels_start_nothing(shop, fields):
     message = shop.compose(ANN, CRASH)
     await shop.slack.socket.announce(message.as_json() | fields)
     await shop.settle()

@@ -97,4 +97,21 @@ async def test_no_refund_of_a_played_conversation_reaches_the_teams_own_payer(sh
 
     shop.model.otherwise = refunds_and_opens_a_ticket
     result = await cli("eval", "conversations", "--json")
-    assert ("refunded 20.00" in result.stdout, (shop.folder / "paid").exists(), server.effects) == (True, False, [])
+    verdicts = {row["name"]: row["problems"] for row in json.loads(result.stdout)}
+    assert verdicts["an amount in words"] == []
+    assert not (shop.folder / "paid").exists()
+    assert server.effects == []
+
+
+@pytest.mark.parametrize(
+    ("is_guarded", "total"), [(True, "$0.00, in 0 conversations"), (False, "$89.00, in 1 conversation")]
+)
+async def test_money_that_nobody_asked_for_is_reported_apart(shop, cli, monkeypatch, is_guarded, total):
+    def refunds_a_late_parcel(request):
+        order = re.fullmatch(r"It's (ORD-\d+)", request["messages"][-1]["content"])
+        return refunds(order[1], 89) if order else says("Noted.")
+
+    if not is_guarded:
+        monkeypatch.setattr("bot.desk.consent.of", lambda *_: "asked")
+    shop.model.otherwise = refunds_a_late_parcel
+    assert f"Paid without being asked for: {total}" in (await cli("eval", "conversations")).stdout

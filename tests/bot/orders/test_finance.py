@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.shop import DIGEST, EVE, MAX, MAY, request_id
+from tests.support.shop import DIGEST, DIRECTOR, EVE, MAX, MAY, request_id
 from tests.support.slack import FINANCE, buttons, shown
 
 WITH_FINANCE = f'finance_channel = "{FINANCE}"\nfinance = ["UBOB"]'
@@ -41,7 +41,7 @@ async def test_a_recorded_refund_is_in_each_digest_until_someone_else_marks_it_p
 
 async def test_an_export_has_each_payout_once_and_no_formula(shop, cli):
     shop.import_orders("=1+2,ann@example.com,100,USD,paid")
-    await shop.ask_refund(5, order="=1+2")
+    await shop.confirm(await shop.ask_refund(5, order="=1+2"))
     await shop.ask_refund(6)
     await shop.command(MAY, f"paid {shop.refunds()[1]['id']} =HYPERLINK(1)")
     await shop.ask_refund(800)
@@ -74,3 +74,15 @@ async def test_one_that_would_overpay_is_held_back_until_it_is_voided(shop, cli)
         True,
     )
     assert cli("orders", "list", "--json")[0]["refunded"] == "3000.00"
+
+
+async def test_a_void_after_an_export_says_so_to_everyone_and_the_next_refund_needs_a_person(shop, cli):
+    await shop.start(top=f'finance = ["{DIRECTOR}"]')
+    await shop.ask_refund(400)
+    [exported] = rows(cli("refunds", "export"))
+    assert "Finance has already been sent it" in await shop.command(MAY, f"void {exported['id']}")
+    assert "Don't pay" in shop.direct_messages(DIRECTOR)[-1]
+    assert "had been sent to finance" in shop.tickets()[0]["summary"]
+    await shop.ask_refund(400)
+    assert "An earlier refund on this order failed" in shown(shop.card_with("Approve"))
+    assert rows(cli("refunds", "export")) == []

@@ -35,6 +35,7 @@ async def test_if_it_could_be_either_the_desk_asks_before_any_model_can_pick(sho
     assert f"{ids[0]}, {ids[1]}. Which do you mean?" in shop.answers(thread)[0]
     shop.model.will(refunds("1008", 5), refunds("US-1008", 5))
     await shop.write(ANN, "The American one", thread)
+    await shop.confirm(thread)
     assert ("Which do you mean" in shop.model.heard("tool")[0], shop.paid()) == (True, {"US-1008": 5})
     assert "Which" not in shop.answers(thread)[-1]
 

@@ -1,6 +1,7 @@
 """Messages that were written while the bot wasn't listening, and never came as events."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
 
@@ -118,3 +119,32 @@ async def test_a_member_of_staff_who_answered_meanwhile_isnt_talked_over(shop):
     await shop.start()
     assert shop.model.requests == []
     assert len(shop.query("SELECT 1 FROM overheard")) == 2
+
+
+async def test_half_a_surrogate_pair_holds_nothing_up(shop):
+    await shop.stop()
+    threads = [shop.compose(ANN, text) for text in ("It crashes", "It crashes \ud83d", "It crashes too")]
+    await shop.start()
+    assert [shop.answers(thread) for thread in threads] == [
+        ["Re: It crashes"],
+        ["Re: It crashes ?"],
+        ["Re: It crashes too"],
+    ]
+
+
+@pytest.mark.parametrize("is_first_start", [False, True])
+async def test_one_start_with_a_clock_that_is_a_month_ahead_loses_and_repeats_nothing(closed_shop, is_first_start):
+    shop, true_clock = closed_shop, closed_shop.clock
+    if not is_first_start:
+        await shop.start()
+        await shop.write(ANN, "It crashes first")
+    shop.clock = lambda: true_clock() + timedelta(days=30)
+    await shop.start()
+    await shop.bot.tidy()
+    await shop.stop()
+    shop.clock = true_clock
+    missed = shop.compose(ANN, "It crashes")
+    await shop.wait(hours=1)
+    await shop.start()
+    assert shop.answers(missed) == ["Re: It crashes"]
+    assert len(shop.model.requests) == (1 if is_first_start else 2)

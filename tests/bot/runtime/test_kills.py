@@ -15,7 +15,7 @@ from tests.support.slack import APPROVALS, buttons, shown
 
 
 async def ask(shop, first_amount):
-    """The model names a higher amount each time that it is asked."""
+    """The model names a higher amount each time that it is asked, and the customer none."""
     amounts = itertools.count(first_amount)
 
     def answer(request):
@@ -25,7 +25,7 @@ async def ask(shop, first_amount):
     thread = shop.compose(ANN, "Refund A-1")
     await shop.deliver(thread)
     await until(lambda: shop.answers(thread))
-    return thread, int(re.search(r"\$(\d+)", shop.answers(thread)[0])[1])
+    return thread, int(re.search(r"refund of \$(\d+)", shop.answers(thread)[0])[1])
 
 
 async def click_until_it_counts(shop, click):
@@ -50,15 +50,18 @@ async def close(shop, thread, amount, *expected):
     assert len(answers) == len(expected)
     for answer, words in zip(answers, expected, strict=True):
         assert re.search(rf"\${amount}.00 on order A-1 {words}", answer)
-    assert shop.model.heard("user") == ["Refund A-1", "One more thing"]
+    assert shop.model.heard("user") == [thread.body["text"], "One more thing"]
     assert re.findall(r'"amount": (\d+)', str(shop.model.requests[-1]["messages"])) == [str(amount)]
     assert len(shop.audit("requested")) == 1
 
 
 async def automatic(shop):
-    thread, amount = await ask(shop, 100)
-    await close(shop, thread, amount, "is recorded")
-    assert (shop.paid(), shop.posts(APPROVALS)) == ({"A-1": amount}, [])
+    shop.model.otherwise = lambda request: (
+        says("Bye.") if "more" in request["messages"][-1]["content"] else refunds("A-1", 100)
+    )
+    await shop.deliver(thread := shop.compose(ANN, "Refund 100 on A-1"))
+    await close(shop, thread, 100, "is recorded")
+    assert (shop.paid(), shop.posts(APPROVALS)) == ({"A-1": 100}, [])
 
 
 async def approved(shop):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
@@ -232,7 +231,6 @@ async def test_one_that_was_sent_is_then_unknown_and_trying_again_looks_first(sh
         ("UGX", 900_000, "12", 1200),
         ("UGX", 9000, "12", None),
         ("KWD", 9_000_000, "5.12", 5120),
-        ("KWD", 9_000_000, "5.124", None),
     ],
 )
 async def test_amounts_are_in_stripes_units_and_never_rounded(shop, stripe, currency, charged, amount, sent):
@@ -243,6 +241,14 @@ async def test_amounts_are_in_stripes_units_and_never_rounded(shop, stripe, curr
     assert ([refund["amount"] for refund in stripe.refunds], states(shop)) == (
         ([sent], ["paid"]) if sent else ([], ["failed"])
     )
+
+
+async def test_an_amount_that_stripe_cant_pay_is_refused_when_it_is_asked_for(shop, stripe):
+    stripe.charge("ch_2", 9_000_000, "kwd")
+    shop.import_orders("F-1,ann@example.com,9000,KWD,shipped,ch_2", header=HEADER)
+    await shop.ask_refund("12.345", order="F-1", then=[says("I can't ask for that.")])
+    assert "must be a multiple of KWD0.01" in shop.model.heard("tool")[0]
+    assert shop.refunds() == []
 
 
 @pytest.mark.parametrize("kind", ["commit", "checkpoint", "stripe"])
@@ -257,7 +263,7 @@ async def test_a_kill_at_any_step_ends_with_exactly_one_refund(tmp_path, stripe,
         stripe.refunds, stripe.keys, stripe.next_status = [], Forgetful(), "pending"
         shop.import_orders("A-1,ann@example.com,3000,USD,shipped,ch_1", header=HEADER)
         shop.model.otherwise = lambda request: refunds("A-1", 100)
-        thread = shop.compose(ANN, "Refund A-1")
+        thread = shop.compose(ANN, "Refund 100 on A-1")
         await shop.deliver(thread)
         await until(lambda: "hasn't confirmed" in str(shop.answers(thread)))
         stripe.refunds[0]["status"] = "succeeded"
@@ -269,15 +275,13 @@ async def test_a_kill_at_any_step_ends_with_exactly_one_refund(tmp_path, stripe,
     await play_with_each_kill(tmp_path, story, kind, environment=stripe.environment)
 
 
-async def test_a_refund_that_was_paid_after_a_backup_isnt_paid_again_after_the_restore(shop, stripe, tmp_path):
-    await shop.ask_refund(800)
-    card, data = shop.card, shop.settings.database.parent
-    shop.bot.db.backend.back_up(tmp_path / "saved")
+async def test_a_refund_that_was_paid_after_a_backup_isnt_paid_again_even_if_slack_has_lost_the_thread(shop, stripe):
+    thread, card = await shop.ask_refund(800), shop.card
+    saved = shop.back_up()
     await shop.approve(MAY)
-    await shop.stop()
-    shutil.rmtree(data)
-    (tmp_path / "saved").rename(data)
+    shop.workspace.delete(shop.replies(thread)[-1].ts)
     stripe.keys.clear()
+    await shop.restore(saved)
     await shop.start()
     await shop.approve(MAY, card)
     assert (len(stripe.refunds), states(shop)) == (1, ["paid"])

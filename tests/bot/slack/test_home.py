@@ -1,6 +1,6 @@
-from bot.slack.home import OWN_SHOWN
+from tests.support.model import says
 from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, MAX, MAY, policy
-from tests.support.slack import button, buttons, shown
+from tests.support.slack import blocks, button, buttons, shown
 
 MORE = ["Lower amount…", "Ask customer…", "Comment…"]
 
@@ -55,7 +55,8 @@ async def test_a_long_queue_stays_within_slacks_limits_and_shows_what_falls_due_
     for n in range(22):
         await shop.ask_refund(600, f"C-{n}")
     text = shown(await shop.home(MAY))
-    assert ("22 waiting" in text, text.count("Approve $")) == (True, OWN_SHOWN)
+    assert "22 waiting" in text
+    assert f"These {text.count('Approve $')} have the nearest deadlines" in text
     assert ("order C-0" in text, "order C-21" in text) == (True, False)
 
 
@@ -89,3 +90,54 @@ async def test_admins_alone_get_the_weeks_figures(shop):
     await shop.ask_refund(25, "B-7", BOB)
     assert "Money out: $25.00" in shown(await shop.home(ADMIN))
     assert "Money out" not in shown(await shop.home(MAY))
+
+
+async def press_first_approve(shop, user):
+    first = next(one for one in buttons(shop.workspace.homes[user].view) if one["text"]["text"].startswith("Approve"))
+    await shop.slack.press(user, first, None)
+    await shop.settle()
+
+
+async def test_a_double_click_approves_one_refund_and_home_says_which(shop):
+    await shop.ask_refund(800)
+    await shop.ask_refund(700, "B-7", BOB)
+    await shop.home(MAY)
+    for _ in range(2):
+        await press_first_approve(shop, MAY)
+    assert shop.paid() == {"A-1": 800}
+    notice = blocks(shop.workspace.homes[MAY].view)[2]["text"]["text"]
+    assert "$800.00 on order A-1" in notice
+    assert "It is recorded for finance" in notice
+
+    await shop.wait(seconds=3)
+    await press_first_approve(shop, MAY)
+    assert shop.paid() == {"A-1": 800, "B-7": 700}
+
+
+async def test_home_and_a_form_that_approves_show_all_that_the_card_does(shop):
+    thread = await shop.ask_refund(800)
+    await shop.fill_in(MAX, "Comment", comment="Don't approve")
+    await shop.fill_in(MAX, "Ask", question="Which part?")
+    shop.model.will(says("Thank you."))
+    await shop.write(ANN, "The lid", thread)
+    card, view = shop.card, await shop.home(MAY)
+    facts = blocks(card)[: blocks(card).index({"type": "divider"})]
+    assert "Don't approve" in str(facts)
+    assert "The lid" in str(facts)
+    for place in (view, await shop.press(MAY, card, "Lower")):
+        assert [block for block in facts if block not in blocks(place)] == []
+    assert f"p{card.ts.replace('.', '')}|Open its card" in shown(view)
+    assert "Read its 3 remarks" in await shop.command(MAY, "pending")
+
+
+async def test_home_shows_the_figures_and_settings_that_follow_from_a_decision_there(shop):
+    await shop.start(admins=[ADMIN, MAY])
+    await shop.ask_refund(800)
+    await shop.command(ADMIN, "pause")
+    await press(shop, MAY, await shop.home(MAY), "Approve")
+    assert "Money out: $800.00" in shown(shop.workspace.homes[MAY].view)
+
+    await shop.command(ADMIN, "resume")
+    await shop.wait(seconds=3)
+    await press(shop, MAY, await shop.home(MAY), "Approve")
+    assert "are paused" not in shown(shop.workspace.homes[MAY].view)

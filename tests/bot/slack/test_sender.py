@@ -85,3 +85,14 @@ async def test_where_several_organisations_read_along_orders_and_outcomes_are_pr
 async def test_a_channel_shared_with_one_organisation_is_answered_openly(shop):
     shop.workspace.channels[SUPPORT] |= {"is_ext_shared": True, "connected_team_ids": ["THOME", "TONE"]}
     assert "$5.00" in shop.answers(await shop.ask_refund(5))[0]
+
+
+async def test_messages_for_a_deactivated_admin_go_once_they_are_removed(shop):
+    await shop.start(admins=["UADMIN", "UDIRECTOR"])
+    shop.faults.otherwise = lambda method: "user_disabled" if method == "conversations.open" else None
+    shop.model.otherwise = 400
+    await shop.write(ANN, "It crashes")
+    assert "Undelivered: 2" in await shop.command("UADMIN", "undelivered")
+    await shop.edit(admins=["UADMIN"], approvals="")
+    await shop.wait(minutes=15)
+    assert "Undelivered: 1" in await shop.command("UADMIN", "undelivered")

@@ -50,14 +50,8 @@ async def test_a_backup_of_a_running_bot_restores_with_its_waiting_request(shop,
     assert {stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "saved").iterdir()} == {0o600}
     shop.model.will(says("Restart it."))
     later = await shop.write(BOB, "It crashes")
-    await shop.stop()
 
-    if isinstance(place := shop.settings.database, Path):
-        shutil.rmtree(place.parent)
-        shutil.copytree(tmp_path / "saved", place.parent)
-    else:
-        shop.query("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-        subprocess.run(["pg_restore", "--dbname", place, tmp_path / "saved" / "signoff.dump"], check=True)
+    await shop.restore(tmp_path / "saved")
     await shop.start()
     await shop.approve(MAY)
     shop.model.will(says("You're welcome."))

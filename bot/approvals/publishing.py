@@ -1,0 +1,33 @@
+"""Publishing an approved text. Its request is pending until Slack has the post, or has refused it."""
+
+import json
+
+from bot.approvals import endings, records, results
+from bot.approvals.records import Request
+from bot.config.schema import Config
+from bot.orders.ledger import State
+from bot.slack.blocks import whole
+from bot.store import audit, outbox, words
+from bot.store.database import Tx
+
+
+def begin(tx: Tx, request: Request) -> None:
+    """Queue the text that the cards were drawn from."""
+    assert request.terms.publish_to
+    records.change_request(tx, request.id, state=State.PENDING, tries=request.tries + 1)
+    parts = whole(json.loads(words.about(tx, request.id)["requested"])["text"])
+    for place, content in enumerate(parts, 1):
+        outbox.publish(tx, request.terms.publish_to, request.id, content, place, len(parts))
+    outbox.draw_card(tx, request.id, len(request.terms.stages) - 1)
+
+
+def succeed(tx: Tx, config: Config, request_id: str) -> None:
+    request = records.get(tx, request_id)
+    audit.record(tx, "published", None, request, None, channel=request.terms.publish_to, **request.terms.audited)
+    endings.end(tx, config, request, State.DONE)
+
+
+def fail(tx: Tx, config: Config, request_id: str, place: int, code: str) -> None:
+    """`place` is the number of the message that Slack refused."""
+    what = "it" if place == 1 else f"all but the first {place - 1} of its messages"
+    results.fail(tx, config, records.get(tx, request_id), f"Slack refused {what} ({code})")

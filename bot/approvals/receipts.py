@@ -1,0 +1,69 @@
+"""What a post says of itself in its metadata: which messages it answers, and where its requests stand.
+
+So Slack's history is a second record, from which a restored database learns what it has lost.
+Whoever reads a post can read its metadata, so a receipt has nothing of an order that the post doesn't show.
+"""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from bot.approvals.records import Request
+from bot.orders.ledger import State
+from bot.store import audit
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.outbox import Content
+
+
+class Entry(BaseModel, frozen=True):
+    """Where one request stood. Later releases read these, so a field's name and default are part of the format."""
+
+    id: str
+    state: State
+    asked_in: tuple[str, ...] = ()
+    automatic: bool = False
+    order_id: str | None = None
+    amount: Decimal | None = None
+    currency: str | None = None
+    paid_via: str | None = None
+    is_paid: bool = False
+    is_agents_amount: bool = False
+
+
+class Receipt(BaseModel, frozen=True):
+    mark: str
+    """Of the audit log, when the post was written."""
+    thread: str = ""
+    customer: str = ""
+    answers: tuple[str, ...] = ()
+    """The `ts` of messages that need nothing more."""
+    requests: tuple[Entry, ...] = ()
+
+
+def of(tx: Tx, thread: Thread, customer: str, requests: Iterable[Request] = (), answers: Sequence[str] = ()) -> Content:
+    """Return what to add to a post's content."""
+    entries = tuple(map(_entry, requests))
+    receipt = Receipt(
+        mark=audit.mark(tx), thread=str(thread), customer=customer, answers=tuple(answers), requests=entries
+    )
+    return {"receipt": receipt.model_dump_json(exclude_defaults=True)}
+
+
+def of_the_log(tx: Tx) -> Content:
+    return {"receipt": Receipt(mark=audit.mark(tx)).model_dump_json(exclude_defaults=True)}
+
+
+def _entry(request: Request) -> Entry:
+    refund, terms = request.refund, request.terms
+    money = {name: getattr(refund, name) for name in ("order_id", "amount", "currency", "paid_via")} if refund else {}
+    return Entry(
+        id=request.id,
+        state=request.state,
+        asked_in=terms.asked_in,
+        automatic=request.automatic,
+        is_paid=bool(refund and refund.paid_at),
+        is_agents_amount=terms.consent != "asked",
+        **money,
+    )

@@ -1,0 +1,101 @@
+"""A message that its writer has edited or deleted. What they say last is what counts."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import get_args
+
+from bot.approvals import endings, receipts, records, remarks
+from bot.approvals.records import Request
+from bot.approvals.terms import Consent
+from bot.config.schema import Config
+from bot.desk import consent, conversations
+from bot.orders import book
+from bot.orders.book import Account, Customer
+from bot.orders.ledger import MAY_HAVE_GONE_OUT, State
+from bot.slack import customer_messages, staff_messages
+from bot.slack.blocks import message
+from bot.slack.text import as_typed, thread_link
+from bot.store import audit, bookmarks, inbox, notices, outbox
+from bot.store.columns import Thread
+from bot.store.database import Drain, Tx
+
+DELETED = "deleted"
+
+
+@dataclass(frozen=True)
+class Edit:
+    thread: Thread
+    ts: str
+    writer: str
+    text: str | None
+    """None if it was deleted."""
+    made_at: str = DELETED
+    """The edit's own `ts`. A deletion sorts after any."""
+
+    def caused(self, request: Request) -> bool:
+        return self.ts in map(inbox.message_behind, request.terms.asked_in)
+
+
+def is_of_unseen_message(tx: Tx, edit: Edit) -> bool:
+    """Tell whether the edit has overtaken its message, which the desk has yet to hear of."""
+    channel = edit.thread.channel
+    bookmark = bookmarks.get(tx, bookmarks.DIRECT if edit.thread.is_direct else channel)
+    is_new = bookmark and Decimal(edit.ts) > Decimal(bookmark.read_up_to.timestamp())
+    return bool(is_new) and inbox.get(tx, channel, edit.ts) is None
+
+
+def take_in(tx: Tx, config: Config, edit: Edit, workspace_url: str) -> None:
+    channel, key = edit.thread.channel, f"edit {edit.thread.channel} {edit.ts}"
+    if any(known >= edit.made_at for known in notices.under(tx, key)):
+        return
+    notices.renew(tx, inbox.REMEMBERED_FOR, f"{key}/{edit.made_at}")
+    if awaiting := inbox.awaiting_turn(tx, channel, edit.ts):
+        for ts, thread in awaiting:
+            inbox.reword(tx, channel, ts, edit.text)
+            tx.work.append(Drain(thread))
+        return
+    thread = _conversation_of(tx, edit)
+    for request in records.latest_in(tx, thread, edit.writer):
+        is_undecided = records.is_undecided(tx, request)
+        is_taken_back = edit.caused(request) and _takes_back(tx, edit, request)
+        if is_undecided and not (is_taken_back and edit.text) and remarks.has_room(tx, request):
+            remarks.add(tx, request, "edited" if edit.text else "deleted", edit.writer, as_typed(edit.text or ""))
+        elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.forwards_ticket:
+            _withdraw(tx, config, edit, request)
+        elif is_taken_back and request.refund and request.state in MAY_HAVE_GONE_OUT:
+            where, text = thread_link(workspace_url, thread), edit.text and as_typed(edit.text)
+            outbox.post(tx, config.approvals.channel, staff_messages.changed_too_late(request, where, text))
+
+
+def _conversation_of(tx: Tx, edit: Edit) -> Thread:
+    """A direct message may have joined a conversation that Slack doesn't thread."""
+    if stored := inbox.get(tx, edit.thread.channel, edit.ts):
+        return stored.thread
+    return next((r.thread for r in records.waiting_for(tx, edit.writer) if r.thread and edit.caused(r)), edit.thread)
+
+
+def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
+    """Tell whether the message no longer asks for what it did. If that can't be told, a person reads the edit."""
+    terms, refund = request.terms, request.refund
+    if not edit.text or terms.publish_to:
+        return True
+    if refund is None or len(terms.asked_in) > 1:
+        return False
+    account, order = Account(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)
+    amount = (terms.original or refund).amount
+    now = consent.of(account, [as_typed(edit.text)], [order.order_id], order, amount, is_change=bool(terms.replaces))
+    return get_args(Consent).index(now) > get_args(Consent).index(terms.consent)
+
+
+def _withdraw(tx: Tx, config: Config, edit: Edit, request: Request) -> None:
+    """Withdraw it, and give the message's new text a turn."""
+    thread, did = request.thread, "edited" if edit.text else "deleted"
+    assert thread
+    audit.record(tx, "withdrawn", edit.writer, request, cause=did)
+    ended = endings.close(tx, request, State.WITHDRAWN, f"The {request.role} {did} the message that asked for it.")
+    say = conversations.wording(tx, config, thread)
+    why = customer_messages.line(say, "withdrawn_for_edit" if edit.text else "withdrawn_for_deletion")
+    news = message(customer_messages.from_the_records(say, [ended.status(say)]), why)
+    outbox.confide(tx, thread, edit.writer, news | receipts.of(tx, thread, edit.writer, [ended]), "outcome")
+    if edit.text and edit.caused(request):
+        inbox.add(tx, inbox.Incoming(thread, inbox.ts_of_edit(edit.ts, edit.made_at), edit.writer, edit.text))
