@@ -47,13 +47,12 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
     written = load_config(file)
     with transaction(reading=True) as tx:
         stored = live.settings(tx)
-    kept = live.outlasting(stored, keys.flatten(written, only_written=True))
+    kept = live.outlasting(stored, written)
     kept.pop(keys.PAUSED, None)  # today's pause would hide every difference
     draft = keys.with_values(written, keys.flatten(written) | kept)
     for key, value in kept.items():
-        click.echo(
-            f"{key} stays {value}: {stored[key].set_by} set it in Slack, and the draft doesn't change it.", err=True
-        )
+        verb = "stays" if value == stored[key].value else "would be"
+        click.echo(f"{key} {verb} {value}: the draft doesn't undo what {stored[key].set_by} did in Slack.", err=True)
 
     def differences(tx: Tx) -> Iterator[Row]:
         return (_row(replayed) for replayed in replay(tx, draft, since) if replayed.difference != "the same")

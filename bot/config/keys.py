@@ -54,5 +54,6 @@ def with_values(config: Config, values: Mapping[str, str]) -> Config:
     """The config, with these values for all the keys that Slack can change."""
     limits = {key.removeprefix(THRESHOLD): Decimal(text) for key, text in values.items() if key.startswith(THRESHOLD)}
     approvers, barred, paused = (json.loads(values[key]) for key in (APPROVERS, BARRED, PAUSED))
+    approvers = approvers or config.admins  # the file has taken out some, and Slack the rest
     changed = {"approvers": tuple(approvers), "barred": tuple(barred), "paused": paused, "refunds_over": limits}
     return config.replacing(approvals=config.approvals.model_copy(update=changed))

@@ -1,5 +1,6 @@
 """The config in force: the file, and over it whatever has been changed from Slack since."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,8 +9,15 @@ from sqlalchemy import bindparam, delete, insert, or_, select
 from bot.config import keys
 from bot.config.keys import Change
 from bot.config.schema import Config
+from bot.slack.blocks import note
+from bot.store import outbox
 from bot.store.database import Tx
 from bot.store.tables import config_keys
+
+NOBODY_LEFT = (
+    "Everyone in `approvals.approvers` in signoff.toml has been removed or barred, so the admins decide in their "
+    "place. Name someone else there, or use `/signoff approvers add`."
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,15 @@ class Setting:
     """None if it is from the file, or a default."""
     approved_by: list[str]
     set_at: datetime
+
+    @property
+    def names(self) -> list[str]:
+        """The users and groups, if it is a list of them."""
+        return list(json.loads(self.value))
+
+    @property
+    def names_in_file(self) -> list[str]:
+        return list(json.loads(self.in_file or "[]"))
 
 
 _KEY = config_keys.c.key
@@ -60,22 +77,46 @@ def store(tx: Tx, setting: Setting) -> None:
     tx.run(insert(config_keys), **vars(setting))
 
 
-def outlasting(stored: dict[str, Setting], written: dict[str, str]) -> dict[str, str]:
-    """The values set from Slack that a file doesn't overrule, because what is written there is what it was then."""
-    return {key: s.value for key, s in stored.items() if s.set_by and s.in_file == written.get(key)}
+def outlasting(stored: dict[str, Setting], file: Config) -> dict[str, str]:
+    """Return the values that stand in place of this file's, because of what was set from Slack.
+
+    A value stands until the file's own changes. Removals and bars outlast that too, and apply to the file's new list.
+    """
+    written = keys.flatten(file, only_written=True)
+    from_slack = {key: setting for key, setting in stored.items() if setting.set_by}
+    kept = {key: setting.value for key, setting in from_slack.items() if setting.in_file == written.get(key)}
+    carried = {}
+    if old := from_slack.get(keys.APPROVERS):
+        removed = set(old.names_in_file).difference(old.names)
+        if removed.intersection(listed := file.approvals.approvers):
+            carried[keys.APPROVERS] = keys.as_text([name for name in listed if name not in removed])
+    if old := from_slack.get(keys.BARRED):
+        listed = file.approvals.barred
+        if bars := [name for name in old.names if name not in (*old.names_in_file, *listed)]:
+            carried[keys.BARRED] = keys.as_text([*listed, *bars])
+    return carried | kept
+
+
+def has_no_approver(values: dict[str, str]) -> bool:
+    """Whether these values leave nobody in `approvals.approvers` who isn't barred."""
+    return set(json.loads(values[keys.APPROVERS])) <= set(json.loads(values[keys.BARRED]))
 
 
 def take_in_file(tx: Tx, file: Config) -> list[Change]:
     """Store the keys that differ from when the file was last read. The first time, that is no change."""
-    stored, values, written = settings(tx), keys.flatten(file), keys.flatten(file, only_written=True)
-    kept, changes = outlasting(stored, written), []
+    stored, written = settings(tx), keys.flatten(file, only_written=True)
+    kept, changes = outlasting(stored, file), []
+    values = keys.flatten(file) | kept
     for key in values | stored:
         old, value, in_file = stored.get(key), values.get(key), written.get(key)
-        if key in kept or (old and (old.value, old.in_file) == (value, in_file)):
+        if old and (old.value, old.in_file) == (value, in_file):
             continue
         if value is None:
             tx.run(_FORGET, name=key)
         else:
-            store(tx, Setting(key, value, in_file, None, [], tx.now))
+            store(tx, Setting(key, value, in_file, stored[key].set_by if key in kept else None, [], tx.now))
         changes.append(Change(key, old.value if old else None, value))
+    # To refuse such a file would keep in office whoever it takes out.
+    if has_no_approver(values) and any(change.key in (keys.APPROVERS, keys.BARRED) for change in changes):
+        outbox.post(tx, file.approvals.channel, note(NOBODY_LEFT))
     return changes if stored else []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select, text
 
+from bot.config import keys, live
 from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.file import CONFIG_FILE, load_config
@@ -36,6 +37,14 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield Finding("ok", str(CONFIG_FILE), "is valid")
     except SignoffError as error:
         yield Finding("FAIL", str(CONFIG_FILE), str(error))
+    if config:
+        kept = _set_from_slack(settings, config)
+        values = keys.flatten(config) | kept
+        for key, value in kept.items():
+            yield Finding("note", "Set from Slack", f"{key} is {value}, in place of what {CONFIG_FILE} says.")
+        if live.has_no_approver(values):
+            yield Finding("note", "Approvers", live.NOBODY_LEFT)
+        config = keys.with_values(config, values)
     yield from doctor_slack.examine(settings, config)
     yield attempt("Database", lambda: _database(settings.database))
     if config and (config.own_tools or config.mcp or config.shop or set(config.channels.values()) - {SUPPORT}):
@@ -47,6 +56,14 @@ def examine(settings: Settings) -> Iterator[Finding]:
     if config and (embeddings := config.embeddings.model):
         yield attempt("Embedding model", lambda: _embeddings(embeddings))
     yield from doctor_model.examine(settings, config)
+
+
+def _set_from_slack(settings: Settings, config: Config) -> dict[str, str]:
+    try:
+        with closing(Database(settings.database)) as db, db.transaction(reading=True) as tx:
+            return live.outlasting(live.settings(tx), config)
+    except (SignoffError, *DATABASE_ERRORS, Unavailable):
+        return {}  # the database's own check says what is wrong
 
 
 async def _tools_and_workflows(settings: Settings, config: Config) -> Result:

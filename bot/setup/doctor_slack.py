@@ -49,7 +49,8 @@ def examine(settings: Settings, config: Config | None) -> Iterator[Finding]:
         yield check("Staff channel", _private_channel, "staff_channel", config.staff_channel)
     if config.finance_channel:
         yield check("Finance channel", _private_channel, "finance_channel", config.finance_channel)
-    for name in sorted(config.all_staff):
+    removed = set(config.approvals.barred).difference(config.admins, config.staff)  # they may well have left
+    for name in sorted(config.all_staff - removed):
         role = "Admin" if name in config.admins else "Approver" if name in config.voters else "Staff"
         yield check(role, _staff_member, name, config, approvers.verdict == "ok")
 

@@ -21,6 +21,10 @@ from bot.store.outbox import Content
 
 NAME = re.compile(r"(?:<@|<!subteam\^|@)?\b([UWS][A-Z0-9]{2,20})\b(?:(?:\|[^<>]{0,100})?>)?")
 MOST_NAMES = 20
+BY_FILE_ONLY = (
+    "To undo a removal there, take the name out of `approvers`, put a user in `barred`, and save. "
+    "Once the bot has read that, change it back."
+)
 
 
 class SettingsCommands(CommandGroup):
@@ -91,25 +95,29 @@ def _set_threshold(tx: Tx, team: Team, admin: str, amount: Decimal, currency: st
 
 
 def _add(tx: Tx, team: Team, admin: str, names: list[str], users: set[str]) -> Content:
-    approvals = team.config.approvals
+    approvals, listed = team.config.approvals, live.settings(tx)[keys.APPROVERS]
     # Someone who was barred goes back to where they were named, and is given no more.
-    added = [name for name in names if name not in (*approvals.approvers, *approvals.barred)]
+    only_elsewhere = team.roster.users_in(team.config.voters).intersection(approvals.barred) - {*listed.names_in_file}
+    added = [name for name in names if name not in (*listed.names, *only_elsewhere)]
     barred = [name for name in approvals.barred if name not in names]
-    newcomers = users - team.roster.users_in(approvals.approvers).difference(approvals.barred)
-    return _loosen(tx, team, admin, {keys.APPROVERS: [*approvals.approvers, *added], keys.BARRED: barred}, newcomers)
+    newcomers = users - team.roster.users_in(listed.names).difference(approvals.barred)
+    wanted = {keys.APPROVERS: [*listed.names, *added], keys.BARRED: barred}
+    return _loosen(tx, team, admin, wanted, newcomers, BY_FILE_ONLY)
 
 
 def _remove(tx: Tx, team: Team, admin: str, names: list[str]) -> Content:
-    config, roster = team.config, team.roster
-    left = [name for name in config.approvals.approvers if name not in names]
-    if not (roster.users_in(left).difference(names, config.approvals.barred) or roster.lacks_any(left)):
+    config, roster, listed = team.config, team.roster, live.settings(tx)[keys.APPROVERS].names
+    left = [name for name in listed if name not in names]
+    deciding = left if listed else config.admins
+    if not (roster.users_in(deciding).difference(names, config.approvals.barred) or roster.lacks_any(deciding)):
         return note("That would leave no approver. Add another first.")
-    # A user can also be named by a policy or a ladder, or be in a group.
     elsewhere = config.replacing(approvals=config.approvals.model_copy(update={"approvers": tuple(left)})).voters
     if stuck := [name for name in names if is_group(name) and name in elsewhere]:
         return note(f"{mentions(stuck)} is named by a policy or a ladder. Take it out in signoff.toml.")
-    still = [n for n in names if not is_group(n) and (n in roster.users_in(elsewhere) or roster.lacks_any(elsewhere))]
-    barred = list(dict.fromkeys([*config.approvals.barred, *still]))
+    # A bar also holds against a group, a policy or a ladder, even one that names the user only later.
+    has_groups = any(map(is_group, config.voters))  # whose lists may be out of date
+    users = [name for name in names if not is_group(name) and (name in config.voters or has_groups)]
+    barred = list(dict.fromkeys([*config.approvals.barred, *users]))
     return _tighten(tx, team, admin, {keys.APPROVERS: left, keys.BARRED: barred})
 
 
@@ -122,13 +130,16 @@ def _tighten(tx: Tx, team: Team, admin: str, wanted: Mapping[str, object]) -> Co
     return message(*sections([done, *map(config_messages.change_line, made), *called_off]))
 
 
-def _loosen(tx: Tx, team: Team, admin: str, wanted: Mapping[str, object], interested: Collection[str] = ()) -> Content:
+def _loosen(
+    tx: Tx, team: Team, admin: str, wanted: Mapping[str, object], interested: Collection[str] = (), hint: str = ""
+) -> Content:
     if not (asked := changes.between(tx, wanted)):
         return note("That is so already.")
     everyone = team.config.deciders
     others = team.roster.users_in(everyone).difference([admin], interested, team.config.approvals.barred)
     if not others and not team.roster.lacks_any(everyone):
-        return note("That loosens the rules, and there is no other approver to sign it off. Edit signoff.toml instead.")
+        refusal = "That loosens the rules, and there is no other approver to sign it off. Edit signoff.toml instead."
+        return message(*sections(filter(None, [refusal, hint])))
     request = changes.request(tx, team.config, asked, admin, sorted(interested))
     waits = f"That loosens the rules, so another approver has to sign it off first (`{request.id}`)."
     return message(*sections([waits, *map(config_messages.change_line, asked)]))
