@@ -115,7 +115,7 @@ def take_over(tx: Tx, config: Config, thread: Thread, customer: str, staff: str,
     else:
         change(tx, call, state="taken", staff=staff, rungs_climbed=0, due_at=due_at)
         if call.ticket and (ticket := tickets.find(tx, call.ticket)) and ticket.status == "open":
-            tickets.assign(tx, staff, ticket.id, staff)
+            tickets.assign(tx, staff, ticket, staff)
     audit.record(tx, "taken_over", staff, thread=str(thread))
 
 

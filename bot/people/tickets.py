@@ -7,10 +7,10 @@ from typing import Any, get_args
 
 from sqlalchemy import String, bindparam, case, cast, func, insert, select, update
 
-from bot.store import audit, tables, words
+from bot.store import audit, outbox, tables, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
-from bot.store.tables import tickets
+from bot.store.tables import calls, tickets
 from graphs.desk.turn import Priority
 
 PREFIX = "T-"
@@ -50,6 +50,10 @@ _IN_THREAD = (
 _URGENCY = case({priority: place for place, priority in enumerate(get_args(Priority))}, value=tickets.c.priority)
 _UNRESOLVED = tickets.c.resolved_at.is_(None)
 _QUEUE = _ALL.where(_UNRESOLVED).order_by(_URGENCY.desc(), tickets.c.id).limit(bindparam("most"))
+_UNRESOLVED_IN = _ALL.where(_UNRESOLVED, tickets.c.thread == bindparam("thread")).order_by(tickets.c.id)
+_CALLS_SHOWING = select(calls.c.id).where(
+    calls.c.thread == bindparam("thread"), (calls.c.ticket == bindparam("ticket")) | (calls.c.state != "closed")
+)
 
 
 def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority) -> str:
@@ -58,6 +62,7 @@ def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority)
     ticket = f"{PREFIX}{number}"
     words.keep(tx, ticket, "ticket_opened", customer, summary)
     audit.record(tx, "ticket_opened", customer, ticket=ticket, priority=priority, words=ticket)
+    _redraw_calls(tx, thread, ticket)
     return ticket
 
 
@@ -70,29 +75,44 @@ def in_thread(tx: Tx, thread: Thread) -> dict[str, bool]:
     return {ticket: bool(resolved_at) for ticket, resolved_at in tx.rows(_IN_THREAD, thread=thread)}
 
 
+def unresolved_in(tx: Tx, thread: Thread) -> list[Ticket]:
+    return tx.all(Ticket, _UNRESOLVED_IN, thread=thread)
+
+
 def queue(tx: Tx, most: int) -> tuple[int, list[Ticket]]:
     """How many are unresolved, and the most pressing of them, oldest first."""
     return tx.value(select(func.count()).where(_UNRESOLVED)), tx.all(Ticket, _QUEUE, most=most)
 
 
-def assign(tx: Tx, by: str, ticket: str, owner: str) -> None:
-    tx.run(_CHANGE, number=_number(ticket), owner=owner)
-    audit.record(tx, "ticket_assigned", by, ticket=ticket, owner=owner)
+def assign(tx: Tx, by: str, ticket: Ticket, owner: str) -> None:
+    _change(tx, ticket, owner=owner)
+    audit.record(tx, "ticket_assigned", by, ticket=ticket.id, owner=owner)
 
 
 def resolve(tx: Tx, by: str, ticket: Ticket) -> None:
-    tx.run(_CHANGE, number=_number(ticket.id), owner=ticket.owner or by, resolved_at=tx.now)
+    _change(tx, ticket, owner=ticket.owner or by, resolved_at=tx.now)
     audit.record(tx, "ticket_resolved", by, ticket=ticket.id)
 
 
 def rate(tx: Tx, ticket: Ticket, rating: int) -> None:
-    tx.run(_CHANGE, number=_number(ticket.id), rating=rating)
+    _change(tx, ticket, rating=rating)
     audit.record(tx, "ticket_rated", ticket.customer, ticket=ticket.id, rating=rating)
 
 
 def export(tx: Tx) -> Iterator[dict[str, Any]]:
     for row in tx.stream(_ALL.order_by(tickets.c.id)):
         yield {"id": row.id, "status": Ticket(**row._asdict()).status, **row._asdict(), "thread": str(row.thread)}
+
+
+def _change(tx: Tx, ticket: Ticket, **columns: Any) -> None:
+    tx.run(_CHANGE, number=_number(ticket.id), **columns)
+    _redraw_calls(tx, ticket.thread, ticket.id)
+
+
+def _redraw_calls(tx: Tx, thread: Thread, ticket: str) -> None:
+    """Redraw the cards that show the ticket: that of its own call, and that of the call going on in its thread."""
+    for call_id in tx.column(_CALLS_SHOWING, thread=thread, ticket=ticket):
+        outbox.draw_call(tx, call_id)
 
 
 def _number(ticket: str) -> int:

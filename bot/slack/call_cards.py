@@ -3,6 +3,7 @@
 from bot.config.schema import Config
 from bot.people import calls, tickets
 from bot.people.calls import Call
+from bot.people.tickets import Ticket
 from bot.slack.blocks import button, marked, plain, small
 from bot.slack.text import mention, mentions, thread_link
 from bot.store.database import Tx
@@ -11,6 +12,7 @@ from bot.store.outbox import Content
 TAKE_OVER, DISMISS, HAND_BACK = "take_over", "dismiss_call", "hand_back"
 LABELS = {TAKE_OVER: "Take over", DISMISS: "Let the bot go on", HAND_BACK: "Hand back"}
 BUTTONS = {"open": [TAKE_OVER, DISMISS], "taken": [HAND_BACK], "neglected": [TAKE_OVER, HAND_BACK], "closed": []}
+OTHER_TICKETS_SHOWN = 10
 
 
 def draw(tx: Tx, config: Config, call_id: int, workspace_url: str) -> tuple[Call, Content]:
@@ -28,10 +30,17 @@ def draw(tx: Tx, config: Config, call_id: int, workspace_url: str) -> tuple[Call
         style = {TAKE_OVER: "primary"}
         elements = [button(action, LABELS[action], str(call.id), style.get(action)) for action in actions]
         blocks.append({"type": "actions", "elements": elements})
-    if ticket:
-        ending = "resolved" if ticket.resolved_at else f"`/signoff resolve {ticket.id}` when it is done"
-        blocks.append(small(f"{ticket.id} · {ticket.priority} · {ending}"))
+    # Resolving closes a call only once its thread has no other ticket, so the card says which those are.
+    others = [] if call.state == "closed" else [t for t in tickets.unresolved_in(tx, call.thread) if t != ticket]
+    blocks += [small(_ticket_line(each)) for each in [ticket, *others[:OTHER_TICKETS_SHOWN]] if each]
     return call, {"text": f"{title}. {status}"[:3000], "blocks": blocks}
+
+
+def _ticket_line(ticket: Ticket) -> str:
+    owner = f"assigned to {mention(ticket.owner)}" if ticket.owner else None
+    ending = "resolved" if ticket.resolved_at else f"`/signoff resolve {ticket.id}` when it is done"
+    rating = f"rated {ticket.rating} of 5" if ticket.rating else None
+    return " · ".join(filter(None, [ticket.id, ticket.priority, owner, ending, rating]))
 
 
 def _status(config: Config, call: Call) -> str:

@@ -49,7 +49,7 @@ class DeskCommands(CommandGroup):
         def commit(tx: Tx) -> Content:
             if (ticket := tickets.find(tx, number)) is None or ticket.resolved_at:
                 return _not_unresolved(ticket)
-            tickets.assign(tx, person.id, ticket.id, owner)
+            tickets.assign(tx, person.id, ticket, owner)
             if owner != person.id:
                 where = thread_link(self.directory.workspace_url, ticket.thread)
                 news = (

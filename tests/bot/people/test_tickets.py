@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from tests.support.model import calls, says
 from tests.support.shop import ANN, BOB, EVE, MAX, MAY
 from tests.support.slack import buttons, shown
@@ -74,3 +76,34 @@ async def test_stats(shop):
     await shop.click(BOB, shop.menu(thread), "5")
     stats = await shop.command(MAY, "stats")
     assert all(part in stats for part in ("Conversations: 4", "gap): 50%", "5.0 of 5, from 1", "Tokens used: 400"))
+
+
+async def test_the_calls_card_follows_its_tickets_owner(shop):
+    await ticket(shop, "high")
+    await shop.command(MAY, f"assign T-1 <@{MAX}>")
+    assert f"T-1 · high · assigned to <@{MAX}>" in shown(shop.card)
+    await shop.command(MAY, "assign T-1")
+    assert f"T-1 · high · assigned to <@{MAY}>" in shown(shop.card)
+
+
+@pytest.mark.parametrize("button", [None, "Take over", "Let the bot"])
+async def test_in_every_state_the_calls_card_shows_its_ticket_resolved_and_rated(shop, button):
+    thread = await ticket(shop, "high")
+    card = shop.card
+    if button:
+        await shop.click(MAY, card, button)
+    await shop.command(MAY, "resolve T-1")
+    assert shown(shop.current(card)).endswith(f"T-1 · high · assigned to <@{MAY}> · resolved")
+    await shop.click(ANN, shop.menu(thread), "4")
+    assert shown(shop.current(card)).endswith("resolved · rated 4 of 5")
+
+
+async def test_the_calls_card_shows_the_other_tickets_that_keep_it_open(shop):
+    thread = await ticket(shop, "high")
+    shop.model.will(calls("create_ticket", summary="And the lid is loose", priority="low"))
+    await shop.write(ANN, "One more thing", thread)
+    assert "/signoff resolve T-2" in shown(shop.card)
+    await shop.command(MAX, "assign T-2")
+    assert f"T-2 · low · assigned to <@{MAX}>" in shown(shop.card)
+    await shop.command(MAY, "resolve T-1")
+    assert "/signoff resolve T-1" not in shown(shop.card)
