@@ -14,10 +14,13 @@ from bot.desk import conversations
 from bot.orders import book, links
 from bot.orders.book import Account
 from bot.slack import customer_messages, staff_messages
+from bot.slack.blocks import button, marked, message
 from bot.slack.directory import Person
+from bot.slack.text import escape, mention, mentions
 from bot.store import audit, notices, outbox
 from bot.store.columns import Thread
 from bot.store.database import Tx
+from bot.store.outbox import Content
 from graphs.desk.keywords import topics_in
 
 DAY, FOR_EVER = timedelta(days=1), timedelta(days=3650)
@@ -88,13 +91,14 @@ def decide(
         return "Only an admin can link a customer."
     if admin.id == request.customer:
         return "You can't link yourself. Ask another admin."
-    if not notices.first_in(tx, FOR_EVER, f"link card {channel} {card_ts}"):
+    if notices.has(tx, decided := f"link decided {channel} {card_ts}"):
         return "Another admin has just dealt with this."
     if linking:
         if request.email:
             links.link(tx, admin.id, request.customer, request.email)
         elif not links.link_order(tx, admin.id, request.customer, str(request.order_id)):
-            return "That order has an email now. To link them to it, write `/signoff link @user EMAIL`."
+            outbox.edit(tx, channel, card_ts, _card_for_new_email(tx, request))
+            return "That order has an email now, so nobody was linked. The card shows it: check it, and choose again."
         outbox.edit(
             tx, channel, card_ts, staff_messages.linked(admin.id, request.customer, request.email, request.order_id)
         )
@@ -103,4 +107,24 @@ def decide(
     else:  # the customer hears nothing, as they wouldn't if there were no such order
         audit.record(tx, "link_declined", admin.id, customer=request.customer)
         outbox.edit(tx, channel, card_ts, staff_messages.not_linked(admin.id, request.customer))
+    notices.first_in(tx, FOR_EVER, decided)
     return None
+
+
+def _card_for_new_email(tx: Tx, request: LinkRequest) -> Content:
+    """Draw the card anew for an order that has gained an email. A link to that gives more than the old card showed."""
+    order = book.get(tx, str(request.order_id))
+    email, old_link = str(order.email), links.of(tx, request.customer)
+    lines = [
+        f"*{mention(request.customer)} asks about order {escape(order.order_id)}, which has an email now.*",
+        f"Linking gives them all the orders of {escape(email)}.",
+        f"Already linked to that email: {mentions(links.linked_to(tx, email)[:10]) or 'nobody'}.",
+        *([f"Linking replaces their link to {escape(old_link.email)}."] if old_link else []),
+        ":warning: *The claim is unverified.* Anyone can type an order number, so check another way.",
+    ]
+    value = str(request._replace(email=email, order_id=None))
+    choices = [
+        button(staff_messages.LINK, "Link them", value, "primary"),
+        button(staff_messages.DONT_LINK, "Don't link", value),
+    ]
+    return message(marked("\n".join(lines)), {"type": "actions", "elements": choices})

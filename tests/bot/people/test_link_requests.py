@@ -74,3 +74,32 @@ async def test_someone_who_tries_number_after_number_makes_three_cards_a_day(sho
 async def test_other_messages_make_no_card(shop, user, text):
     await shop.write(user, text)
     assert shop.posts(APPROVALS) == []
+
+
+@pytest.fixture
+async def outdated_card(shop):
+    """For an order that had no email when the card was posted. *Link them* has been pressed since."""
+    shop.import_orders("C-1,,50,USD,paid", "C-2,c@example.com,50,USD,paid")
+    await shop.write(EVE, "Where is my order C-1?")
+    card = shop.card
+    shop.import_orders("C-1,c@example.com,50,USD,paid")
+    await shop.click(ADMIN, card, "Link")
+    return card
+
+
+async def test_if_the_order_gains_an_email_the_card_shows_it_before_anyone_is_linked(shop, outdated_card):
+    await shop.click(ADMIN, outdated_card, "Link")
+    assert shop.audit("linked") == []
+    assert "all the orders of c@example.com" in shown(shop.card)
+    await shop.click(ADMIN, shop.card, "Link")
+    assert shop.open_cards == []
+    await shop.ask_refund(5, "C-2", EVE)
+    assert "first refund since an admin linked" in shown(shop.card)
+
+
+async def test_such_a_card_can_still_be_declined_and_then_stays_closed(shop, outdated_card):
+    await shop.click(ADMIN, outdated_card, "Don't")
+    assert len(shop.audit("link_declined")) == 1
+    await shop.click(ADMIN, outdated_card, "Link")
+    assert shop.open_cards == []
+    assert shop.audit("linked") == []
