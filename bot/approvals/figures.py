@@ -1,4 +1,4 @@
-"""Sign-off in figures, over a period. Changes of config are left out."""
+"""Sign-off in figures, over a period. Changes of config are left out, but for a count of those that wait."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, exists, func, select, text
 
-from bot.approvals import queue
+from bot.approvals import records
 from bot.config.approvals import CHANGE_CONFIG
 from bot.orders.ledger import AMENDED, State
 from bot.store.database import Tx
@@ -29,11 +29,17 @@ class Paid(NamedTuple):
 
 @dataclass(frozen=True)
 class Figures:
+    """`needing_a_person` and `from_before` add up to `outcomes` and `waiting_now`."""
+
     automatic: int
     needing_a_person: int
-    endings: Counter[str]
-    """Of those that needed a person, by state."""
+    from_before: int
+    """Those that needed a person, and were still open when the period began."""
+    outcomes: Counter[str]
+    """Of those that needed a person, by state. One that is approved and under way is `running`."""
     waiting_now: int
+    amendments: int
+    changes_waiting: int
     median_wait: timedelta | None
     p90_wait: timedelta | None
     pass_rates: dict[str, PassRate]
@@ -42,33 +48,43 @@ class Figures:
 
 
 def between(tx: Tx, start: datetime, end: datetime) -> Figures:
-    """A request counts as asked for, and as ended, in whichever period that happened."""
-    is_ours = requests.c.tool != CHANGE_CONFIG
-    ended = (requests.c.ended_at > start) & (requests.c.ended_at <= end) & is_ours
+    """Count the requests that were open at some time in a period that ends now.
 
-    def asked(automatic: bool) -> int:
-        # An amended request is replaced by another, which is the one that counts.
-        made = (requests.c.created_at > start) & (requests.c.created_at <= end) & requests.c.state.not_in(AMENDED)
-        return int(tx.value(select(func.count()).where(requests.c.automatic == automatic, made, is_ours)))
+    Lowering or editing one ends it and makes another. The two count as one, from the first asking to the last outcome.
+    """
+    is_ours = requests.c.tool != CHANGE_CONFIG
+    in_period = (requests.c.ended_at > start) & (requests.c.ended_at <= end)
+    ended, was_open = in_period & is_ours, (in_period | requests.c.ended_at.is_(None)) & is_ours
 
     kinds = requests.c.state, requests.c.automatic, requests.c.currency
-    endings, paid = Counter[str](), defaultdict[str, Paid](lambda: Paid(Decimal(0), Decimal(0)))
-    for state, automatic, currency, count, amount in tx.rows(
-        select(*kinds, func.count(), func.sum(requests.c.amount)).where(ended).group_by(*kinds)
+    counts = func.count(), func.count().filter(requests.c.created_at <= start)
+    states, paid = Counter[str](), defaultdict[str, Paid](lambda: Paid(Decimal(0), Decimal(0)))
+    from_before = asked_automatically = 0
+    for state, automatic, currency, count, older, amount in tx.rows(
+        select(*kinds, *counts, func.sum(requests.c.amount)).where(was_open).group_by(*kinds)
     ):
-        endings[state] += 0 if automatic else count
+        if automatic:
+            asked_automatically += count - older
+        else:
+            states[State.RUNNING if state == State.CLEARED else state] += count
+            from_before += older
         if state == State.DONE and currency:
             paid[currency] = Paid(paid[currency].total + amount, paid[currency].automatically + amount * automatic)
+    amendments = sum(states.pop(state, 0) for state in AMENDED)
+    waiting_now = states.pop(State.WAITING, 0)
 
     wait = requests.c.decided_in
     waits = tx.column(select(wait).where(ended, wait.is_not(None)).order_by(wait))
     escalated = select(func.count()).where(text("event = 'escalated'"), audit.c.at > start, audit.c.at <= end)
     escalated = escalated.where(_is_no_change(audit.c.request_id))
     return Figures(
-        automatic=asked(True),
-        needing_a_person=asked(False),
-        endings=+endings,
-        waiting_now=queue.count(tx),
+        automatic=asked_automatically,
+        needing_a_person=states.total() + waiting_now - from_before,
+        from_before=from_before,
+        outcomes=states,
+        waiting_now=waiting_now,
+        amendments=amendments,
+        changes_waiting=len(records.waiting_changes(tx)),
         median_wait=waits[math.ceil(len(waits) * 0.5) - 1] if waits else None,
         p90_wait=waits[math.ceil(len(waits) * 0.9) - 1] if waits else None,
         pass_rates=_pass_rates(tx, start, end),

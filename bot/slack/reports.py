@@ -12,14 +12,14 @@ from bot.store.audit import Head
 from bot.store.outbox import Content
 
 STAGES_SHOWN = 20
+OUTCOMES = {State.DONE: "approved", State.RUNNING: "under way"}
 
 
 def sign_off(figures: Figures) -> list[Block]:
     asked = f"{figures.automatic + figures.needing_a_person:,} ({figures.needing_a_person:,} needed a person)"
-    endings = [
-        f"{figures.endings[state]:,} {'approved' if state == State.DONE else state}"
-        for state in State
-        if figures.endings[state]
+    earlier = f", and {figures.from_before:,} still open from before" if figures.from_before else ""
+    outcomes = [
+        f"{figures.outcomes[state]:,} {OUTCOMES.get(state, state)}" for state in State if figures.outcomes[state]
     ]
     paid = [
         f"{money.show(out.total, currency)} ({money.show(out.automatically, currency)} automatically)"
@@ -31,8 +31,10 @@ def sign_off(figures: Figures) -> list[Block]:
     ]
     return sections(
         [
-            f"Requests: {asked}",
-            f"Outcomes: {', '.join(endings) or 'none'}; {figures.waiting_now:,} waiting now",
+            f"Requests: {asked}{earlier}",
+            f"Outcomes: {', '.join(outcomes) or 'none'}; {figures.waiting_now:,} waiting now",
+            *([f"Times lowered or edited: {figures.amendments:,}"] if figures.amendments else []),
+            *([f"Changes of settings to decide: {figures.changes_waiting:,}"] if figures.changes_waiting else []),
             f"Time to decision: {_waits(figures.median_wait, figures.p90_wait)}",
             f"Escalations: {figures.escalations:,}",
             f"Money out: {', '.join(paid) or 'none'}",
