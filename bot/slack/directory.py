@@ -5,7 +5,8 @@ import re
 from collections.abc import Awaitable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
-from typing import Any
+from time import monotonic
+from typing import Any, NamedTuple
 
 import structlog
 from async_lru import alru_cache
@@ -32,6 +33,10 @@ MENTION, MOST_NAMES = re.compile(r"<@(\w{1,30})>"), 100
 PROFILE_SECONDS = 300
 CHANNEL_SECONDS = 30
 GROUP_SECONDS = 30
+LAST_LIST_SECONDS = 15 * 60
+"""How old a group's list may be, while Slack's rate limit keeps us from a newer one."""
+RELIST_SECONDS = 120
+"""How often the groups are listed unasked, so that there is such a list. Slack allows 20 calls a minute."""
 LOOKUP_SECONDS = 2
 """For a look-up that a click or a command waits on: Slack wants its answer within three."""
 HURRIED_SECONDS = 0.1
@@ -64,6 +69,15 @@ class Person:
         return not self.roster.names_of(self.id).isdisjoint(users_and_groups)
 
 
+class Listing(NamedTuple):
+    members: frozenset[str]
+    at: float
+
+
+class RateLimited(Exception):
+    """Slack has asked us to wait before we list another group."""
+
+
 class Directory:
     def __init__(self, client: AsyncWebClient, identity: AuthorizeResult) -> None:
         self._client = client
@@ -74,6 +88,8 @@ class Directory:
         self.is_crowded = alru_cache(10_000, ttl=CHANNEL_SECONDS)(self._is_crowded)
         self._members = alru_cache(None, ttl=GROUP_SECONDS)(self._list_members)
         self._hanging: set[str] = set()
+        self._last_lists: dict[str, Listing] = {}
+        self._no_listing_until = 0.0
 
     async def customer(self, user: str) -> Customer:
         profile = await self.profile(user) or {}
@@ -108,7 +124,7 @@ class Directory:
         async def look_up(group: str) -> None:
             patience = HURRIED_SECONDS if group in self._hanging else LOOKUP_SECONDS
             try:
-                members[group] = await asyncio.wait_for(asyncio.shield(self._members(group)), patience)
+                members[group] = await asyncio.wait_for(asyncio.shield(self._best_list(group)), patience)
                 self._hanging.discard(group)
             except Exception as error:
                 if isinstance(error, TimeoutError):
@@ -158,8 +174,32 @@ class Directory:
         teams = {*info.get("connected_team_ids", ()), *info.get("shared_team_ids", ())}
         return len(teams - {*self._ours, *info.get("internal_team_ids", ())}) != 1
 
+    async def _best_list(self, group: str) -> frozenset[str]:
+        """Return the group's members, or under Slack's rate limit those that it listed last, if that was lately."""
+        try:
+            return await self._members(group)
+        except RateLimited:
+            if (last := self._last_lists.get(group)) and monotonic() - last.at < LAST_LIST_SECONDS:
+                return last.members
+            if (wait := self._no_listing_until - monotonic()) >= LOOKUP_SECONDS:
+                raise
+        await asyncio.sleep(wait + 0.01)  # a timer may fire a moment early
+        return await self._members(group)
+
     async def _list_members(self, group: str) -> frozenset[str]:
-        return frozenset((await self._client.usergroups_users_list(usergroup=group))["users"])
+        if monotonic() < self._no_listing_until:  # the limit is on the method, whatever the group
+            raise RateLimited
+        try:
+            members = frozenset((await self._client.usergroups_users_list(usergroup=group))["users"])
+        except SlackApiError as error:
+            if wait := retry_after(error):
+                self._no_listing_until = monotonic() + wait.total_seconds()
+                raise RateLimited from error
+            if refusal(error):  # the group may be gone, and a later 429 mustn't bring it back
+                self._last_lists.pop(group, None)
+            raise
+        self._last_lists[group] = Listing(members, monotonic())
+        return members
 
 
 async def _ask(call: Awaitable[AsyncSlackResponse], field: str) -> Any:
