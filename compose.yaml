@@ -1,4 +1,16 @@
 # Two replicas and PostgreSQL. Add POSTGRES_PASSWORD, of letters and digits, to .env.
+#
+# To back up, and to take a copy out of Docker, since `docker compose down --volumes` deletes the backups too:
+#   docker compose exec signoff signoff backup backups/NAME
+#   docker compose cp signoff:/home/signoff/backups/NAME .
+#
+# To restore, which replaces the database, read "Backups" in docs/running.md, and then:
+#   docker compose stop signoff
+#   docker compose run --rm --entrypoint pg_restore signoff --file /dev/null backups/NAME/signoff.dump
+#   docker compose exec postgres sh -c 'dropdb -U signoff signoff && createdb -U signoff signoff'
+#   docker compose run --rm --entrypoint sh signoff -c 'pg_restore --dbname "$DATABASE_URL" backups/NAME/signoff.dump'
+#   docker compose start signoff
+# The second command only reads the backup. If it fails, don't go on.
 services:
   signoff:
     build: .
@@ -7,6 +19,7 @@ services:
       DATABASE_URL: postgresql://signoff:${POSTGRES_PASSWORD:?set it in .env}@postgres/signoff
     volumes:
       - ./signoff.toml:/home/signoff/signoff.toml:ro
+      - backups:/home/signoff/backups
     deploy:
       replicas: 2
     restart: unless-stopped
@@ -16,7 +29,7 @@ services:
         condition: service_healthy
 
   postgres:
-    image: postgres:15
+    image: postgres:15 # the version of the client in the Dockerfile
     environment:
       POSTGRES_USER: signoff
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
@@ -29,4 +42,5 @@ services:
       retries: 30
 
 volumes:
+  backups:
   postgres:
