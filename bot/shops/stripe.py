@@ -13,6 +13,7 @@ from bot.orders import book, ledger
 from bot.orders.book import Order
 from bot.orders.ledger import PAID_OR_RESERVED
 from bot.shops.interface import Payment, Payout
+from bot.slack.client import proxy_for
 from bot.store.database import Database
 from bot.tools.own_tool import NotDone
 
@@ -33,7 +34,7 @@ def decimals(currency: str) -> int:
 class Stripe:
     def __init__(self, settings: Settings, db: Database) -> None:
         stripe.enable_telemetry = False
-        self._db, self._http = db, stripe.AIOHTTPClient()
+        self._db, self._http = db, stripe.AIOHTTPClient(proxy=proxy_for(settings.stripe_api_url))
         self._api = stripe.StripeClient(
             settings.stripe_api_key.get_secret_value(),
             base_addresses={"api": settings.stripe_api_url.rstrip("/")},

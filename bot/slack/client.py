@@ -1,8 +1,10 @@
 """The clients for Slack's Web API, and the two ways for Slack to reach the bot: Socket Mode and HTTP."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from urllib.request import proxy_bypass
 
 import aiohttp
 from aiohttp import web
@@ -22,10 +24,19 @@ TIMEOUT_SECONDS = 15
 PING_SECONDS = 5
 """Also how long the SDK waits after a failed handshake."""
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy")
+"""In the order in which Slack's SDK reads them."""
 EVENTS_PATH = "/slack/events"
 
 Connection = Callable[[], Awaitable[object]]
 """Gives something that is new after each reconnect, or None while Slack can't reach the bot."""
+
+
+def proxy_for(url: str) -> str | None:
+    """Return the environment's proxy for a service. It can't reach this machine's loopback, so that goes direct."""
+    host = URL(url).host or ""
+    proxy = next(filter(None, map(os.environ.get, PROXY_VARIABLES)), "").strip()
+    return proxy if proxy and host not in LOOPBACK and not proxy_bypass(host) else None
 
 
 @asynccontextmanager
@@ -37,9 +48,7 @@ async def open_client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
             session=session,
             retry_handlers=[],  # the default one can post twice; the sender owns the retries
         )
-        # The SDK sends everything to HTTPS_PROXY, which can't reach this machine's loopback.
-        if URL(client.base_url).host in LOOPBACK:
-            client.proxy = None
+        client.proxy = proxy_for(client.base_url)  # the SDK would send it loopback too
         yield client
 
 
