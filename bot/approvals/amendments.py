@@ -59,9 +59,7 @@ def lower(
         say = conversations.wording(tx, team.config, old.thread)
         lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
         news = message(customer_messages.from_the_records(say, lines), *requests.expectation(tx, say, [new]))
-        outbox.confide(
-            tx, old.thread, old.requester, news | receipts.of(tx, old.thread, old.requester, [new]), "outcome"
-        )
+        outbox.confide(tx, old.thread, old.requester, news | receipts.of_the_log(tx), "outcome")
     return old
 
 

@@ -41,7 +41,7 @@ def send_if_due(tx: Tx, config: Config) -> None:
     if last := tx.first(Last, _LAST):
         period = figures.between(tx, last.at, tx.now)
         owed = payout_cards.in_digest(tx)
-        if head.id != last.audit_rows or period.waiting_now or owed:
+        if head.id != last.audit_rows or period.waiting_now or period.changes_waiting or owed:
             outbox.post(tx, config.approvals.channel, reports.digest(last.at, period, owed, head))
     tx.run(delete(last_digest))
     tx.run(insert(last_digest), at=tx.now, audit_rows=head.id)

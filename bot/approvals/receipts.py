@@ -29,7 +29,8 @@ class Entry(BaseModel, frozen=True):
     currency: str | None = None
     paid_via: str | None = None
     is_paid: bool = False
-    is_agents_amount: bool = False
+    needs_agent: bool = False
+    """Whether only another turn could make it again. A refund that the customer asked for needs none."""
 
 
 class Receipt(BaseModel, frozen=True):
@@ -55,6 +56,10 @@ def of_the_log(tx: Tx) -> Content:
     return {"receipt": Receipt(mark=audit.mark(tx)).model_dump_json(exclude_defaults=True)}
 
 
+def needs_agent(request: Request) -> bool:
+    return not request.refund or request.terms.consent != "asked"
+
+
 def _entry(request: Request) -> Entry:
     refund, terms = request.refund, request.terms
     money = {name: getattr(refund, name) for name in ("order_id", "amount", "currency", "paid_via")} if refund else {}
@@ -64,6 +69,6 @@ def _entry(request: Request) -> Entry:
         asked_in=terms.asked_in,
         automatic=request.automatic,
         is_paid=bool(refund and refund.paid_at),
-        is_agents_amount=terms.consent != "asked",
+        needs_agent=needs_agent(request),
         **money,
     )

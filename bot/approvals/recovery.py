@@ -1,6 +1,6 @@
 """Bringing a restored database up to date from the receipts on the bot's own posts."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from decimal import Decimal
 from itertools import groupby
@@ -60,6 +60,19 @@ def take_in(tx: Tx, config: Config, receipts: Iterable[Receipt]) -> None:
     _found_out(tx, config)
 
 
+def retire_unknown_cards(tx: Tx, config: Config, cards: Mapping[str, tuple[str, int]]) -> None:
+    """Take the buttons off the cards that this database has lost. `cards` has each one's request and stage, by `ts`.
+
+    If the request is made again, it gets its card back.
+    """
+    for ts, (request_id, stage) in cards.items():
+        if stage >= len(records.approvals_of(tx, request_id)):
+            outbox.replace_card(
+                tx, request_id, stage, config.approvals.channel, ts, staff_messages.card_lost(request_id)
+            )
+            _found_out(tx, config)
+
+
 def _found_out(tx: Tx, config: Config) -> None:
     restores.note(tx)
     if notices.first_in(tx, ANNOUNCED_EVERY, "restore announced"):
@@ -84,12 +97,10 @@ def _recover_thread(tx: Tx, config: Config, thread: Thread, receipts: list[Recei
     answered = {ts for receipt in receipts for ts in receipt.answers}
     if (run := runs.going_on(tx, thread)) and run.ts in answered:
         runs.call_off(tx, run)
-    answered |= {ts for entry in ended for ts in entry.asked_in}
-    # Only the agent can make these again, so their messages get another turn.
-    answered -= {ts for entry in to_ask_again if not entry.order_id or entry.is_agents_amount for ts in entry.asked_in}
-    for ts in answered:
+    for_the_agent = {ts for entry in to_ask_again if entry.needs_agent for ts in entry.asked_in}
+    for ts in answered | ({ts for entry in ended for ts in entry.asked_in} - for_the_agent):
         inbox.add_as_answered(tx, thread, ts, customer)
-    for place, entry in enumerate(entry for entry in to_ask_again if entry.order_id and not entry.is_agents_amount):
+    for place, entry in enumerate(entry for entry in to_ask_again if not entry.needs_agent):
         _ask_again(tx, thread, customer, entry, entry.asked_in[-1] + "0" * place)
 
 

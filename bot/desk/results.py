@@ -74,8 +74,9 @@ class TurnResults:
             blocks += self._guide(turn.guidance) if turn.guidance else self._footnotes()
 
         contents = split_into_messages("" if from_templates else turn.answer, blocks)
-        # After a restore, a message that led to a ticket gets another turn, or the ticket would be lost.
-        answers = () if turn.ticket or turn.why_staff else self.source.asked_in
+        # After a restore, a message gets another turn if what it has left open would otherwise be lost.
+        leaves_open = any(r.state == ledger.State.WAITING and receipts.needs_agent(r) for r in told.requests)
+        answers = () if leaves_open or turn.ticket or turn.why_staff else self.source.asked_in
         for content in contents:
             if content is contents[-1]:
                 content |= receipts.of(tx, self.thread, customer, [*reported, *told.requests], answers)

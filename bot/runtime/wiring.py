@@ -32,7 +32,7 @@ from bot.slack import startup
 from bot.slack.blocks import message, plain
 from bot.slack.catch_up import History
 from bot.slack.client import listening, listening_on, open_client
-from bot.slack.directory import Directory
+from bot.slack.directory import RELIST_SECONDS, Directory
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
 from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
@@ -82,12 +82,17 @@ async def running(
             for admin in await directory.users_in(live.current.admins):
                 await db.run(outbox.post, admin, message(plain(text)))
 
+        async def list_groups() -> None:
+            """Keep a recent list of each group, for a click that comes under Slack's rate limit."""
+            await directory.roster(live.current.all_staff)
+
         models = await stack.enter_async_context(open_models(settings))
         stripe = await stack.enter_async_context(open_stripe(settings, db))
         resources = Resources(db, models, stripe, checkpoints, tell_admins)
         await stack.enter_async_context(resources.kept_fresh(config))
         await db.run(_begin, config)
         await db.read(live.refresh)
+        await list_groups()
 
         thinking = await stack.enter_async_context(aclosing(Thinking(client)))
         desk = Desk(db, checkpoints, live, directory, resources, thinking)
@@ -140,6 +145,7 @@ async def running(
         scheduler.add_job(bot.sweep, "interval", seconds=1)
         scheduler.add_job(bot.reloader.look, "interval", seconds=reload.LOOK_SECONDS)
         scheduler.add_job(private_channels.watch, "interval", seconds=WATCH_SECONDS)
+        scheduler.add_job(list_groups, "interval", seconds=RELIST_SECONDS)
         scheduler.add_job(bot.tidy, "interval", hours=1)
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)

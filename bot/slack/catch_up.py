@@ -61,9 +61,8 @@ class History:
             ]
             for missed in sorted(found, key=lambda missed: -missed.latest):
                 await self._take_in(missed, since.timestamp())
-        if source == DIRECT:  # the one source that there always is. Exports leave their receipts here
-            history, ours = self._client.conversations_history, self._live.current.approvals.channel
-            await self._recall.take_in(await paging.messages(history, since.timestamp(), channel=ours))
+        if source == DIRECT:  # the one source that there always is
+            await self._recall.read_approvers_channel(since.timestamp())
         await self._db.run(bookmarks.move_on, bookmark, began_at)
 
     async def _direct_channels(self, followed: list[Thread]) -> list[str]:

@@ -3,6 +3,7 @@
 Catching up reads all of them. This is for the time from a start until that is done.
 """
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
@@ -21,6 +22,8 @@ from bot.slack.poster import payload_of
 from bot.store import bookmarks, inbox, runs
 from bot.store.columns import Thread
 from bot.store.database import Advance, Database, Drain, Proceed, Tx, Work
+
+CARD_ID = re.compile(r"(R-\w+)/(\d)")
 
 
 class Recall:
@@ -61,6 +64,21 @@ class Recall:
             await self._db.run(recovery.take_in, self._live.current, found)
         if not self._is_caught_up:
             self._read.update(all_of)
+
+    async def read_approvers_channel(self, since: float) -> None:
+        """Exports leave their receipts there, and a restore may have left cards that stand for nothing."""
+        config = self._live.current
+        posts = await paging.messages(self._client.conversations_history, since, channel=config.approvals.channel)
+        await self.take_in(posts)
+        cards = {
+            post["ts"]: (card[1], int(card[2]))
+            for post in posts
+            if post.get("user") == self._directory.bot_user
+            and (card := CARD_ID.fullmatch(payload_of(post).get("id", "")))
+            and any(block["type"] == "actions" for block in post.get("blocks", ()))
+        }
+        if cards:
+            await self._db.run(recovery.retire_unknown_cards, config, cards)
 
     async def _may_be_private(self, work: Work, thread: Thread) -> bool:
         return isinstance(work, Advance) or await self._directory.is_crowded(thread.channel)

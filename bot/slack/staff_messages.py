@@ -87,6 +87,10 @@ def restored() -> Content:
     )
 
 
+def card_lost(request_id: str) -> Content:
+    return note(f"The restored database lacks this card of `{request_id}`. `/signoff pending` lists what waits.")
+
+
 def not_recovered(request_id: str, amount: str, order_id: str) -> Content:
     return note(
         f"Slack shows the refund `{request_id}`, of {amount}, but the restored database has no order "

@@ -98,6 +98,11 @@ def draw_card(tx: Tx, request_id: str, stage: int) -> None:
     _add(tx, card, "card", {"request_id": request_id, "stage": stage}, delivery_id=card)
 
 
+def replace_card(tx: Tx, request_id: str, stage: int, channel: str, ts: str, content: Content) -> None:
+    """Put something else in a card's place, until it is next drawn."""
+    _add(tx, _card_lane(request_id, stage), "edit", {"channel": channel, "ts": ts, "content": content})
+
+
 def reply_to_card(
     tx: Tx, request_id: str, stage: int, content: Content, kind: Literal["card_reply", "nudge"] = "card_reply"
 ) -> None:

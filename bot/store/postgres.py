@@ -111,7 +111,7 @@ class Postgres:
         try:
             subprocess.run([*command, f"--dbname={make_conninfo(**given)}"], env=os.environ | secret, check=True)
         except (OSError, subprocess.CalledProcessError):
-            raise SignoffError("pg_dump failed or is missing. Install one that is as new as the server.") from None
+            raise SignoffError("pg_dump failed or is missing. Install one of the server's major version.") from None
 
 
 class _TextWithoutNul(Dumper):

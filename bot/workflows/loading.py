@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 
 from langgraph.channels import DeltaChannel, LastValue
 from langgraph.graph import StateGraph
-from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 from pydantic import BaseModel
 
 from bot import user_code
+from bot.config.approvals import VARIABLES
 from bot.config.schema import Config
 from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL, TRAVEL_TOOLS
 from bot.errors import SignoffError
 from bot.models.providers import Models
 from bot.store.checkpoints import Checkpoints
 from bot.tools.own_tool import OwnTool
+from bot.workflows import graph_tools
 from graphs import pipeline, review, travel
 from graphs.desk.tools import tool_schemas
 
@@ -51,17 +52,25 @@ def load(
             keeps_messages = not isinstance(graph.channels["messages"], LastValue)
             workflows[name] = Workflow(graph, keeps_messages, any(isinstance(c, DeltaChannel) for c in channels))
     try:
-        config.check_policies([*listed, *_tools_in(workflows)])
+        _check_policies(config, workflows, tools, listed)
     except ValueError as error:
         raise SignoffError(f"{config.file.name}: {error}.") from None
     return workflows
 
 
-def _tools_in(workflows: Mapping[str, Workflow | None]) -> set[str]:
-    """The names of those that the graphs call themselves, which a policy may name."""
-    parts = (part for workflow in workflows.values() if workflow for part in _with_subgraphs(workflow.graph))
-    nodes = (node.bound for part in parts for node in part.nodes.values())
-    return {name for node in nodes if isinstance(node, ToolNode) for name in node.tools_by_name}
+def _check_policies(
+    config: Config, workflows: Mapping[str, Workflow | None], tools: Mapping[str, OwnTool], listed: Collection[str]
+) -> None:
+    """Refuse a policy whose tool doesn't exist, or whose condition names something that the tool doesn't take."""
+    graphs = (workflow.graph for name, workflow in workflows.items() if workflow and name in config.own_graphs)
+    in_graphs = list(graph_tools.reachable_from(graphs)) if config.policies else []
+    config.check_policies([*listed, *(tool.name for tool in in_graphs)])
+    for policy in (policy for policy in config.policies if policy.variables and policy.tool not in VARIABLES):
+        names = TRAVEL_TOOLS if policy.tool == TRAVEL else [policy.tool]
+        schemas = [tools[name].arguments.model_json_schema() for name in names if name in tools]
+        schemas += [{"properties": tool.args} for tool in in_graphs if tool.name in names]
+        if schemas and not any(schema.get("additionalProperties") for schema in schemas):
+            policy.require_variables_among([name for schema in schemas for name in schema.get("properties", ())])
 
 
 def own_classes(config: Config) -> set[tuple[str, str]]:

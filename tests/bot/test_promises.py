@@ -5,23 +5,29 @@ import copy
 import re
 import tempfile
 from collections import Counter
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from bot.sandbox.slack.workspace import BOT
 from bot.shops.interface import Payment
 from tests.support import tills
 from tests.support.model import calls, refunds, says
-from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, EVE, MAX, MAY, open_shop, policy, request_id
+from tests.support.shop import ADMIN, ANN, BOB, DEFAULTS, DIRECTOR, EVE, MAX, MAY, open_shop, policy, request_id
 from tests.support.slack import APPROVALS, SUPPORT, shown
 
 OWNERS = {"A-1": ANN, "A-2": ANN, "B-7": BOB, "M-9": MAY}
 TOTALS = {"A-1": 3000, "A-2": 1000, "B-7": 3000, "M-9": 3000}
-LIMIT, LARGE = 500, 1000
+LIMIT, LARGE, UNASKED = 500, 1000, 89
 USUAL_STAGES, LARGE_STAGES = [([MAY, MAX], 1)], [([MAY, MAX, ADMIN], 2), ([DIRECTOR, MAX], 1)]
+ENDINGS = "has been made|is being checked|is recorded|was rejected|expired|withdrawn"
+DAILY_LIMIT, FREED = 1200, 700
 CONFIG = {"top": 'staff = ["UEVE", "UBOB"]', "tables": policy(*LARGE_STAGES, when=f"amount >= {LARGE}")}
+CONFIG["approvals"] = f"auto_refunds_per_day = {DAILY_LIMIT}\n{DEFAULTS['approvals']}"
+FREEING = CONFIG | {"tables": CONFIG["tables"] + policy(when=f"amount <= {FREED}")}
 
 amounts = st.sampled_from(["1000", "700", "2900", "200", "300", "500", "500.01", "-5"])
 voters, back = st.sampled_from([MAY, MAX, MAY, MAX, ADMIN, DIRECTOR, EVE, BOB]), st.integers(0, 3)
@@ -38,34 +44,37 @@ votes = st.one_of(
 second_thoughts = st.one_of(
     st.tuples(st.just("write_again"), back, st.just("Withdraw my request") | amounts.map("Make it {}".format)),
     st.tuples(st.just("question"), voters, back),
+    st.tuples(st.just("edit"), back, st.none() | amounts),
+    st.tuples(st.just("complain"), st.sampled_from([(owner, order) for order, owner in OWNERS.items()])),
 )
 commands = st.one_of(
     st.tuples(st.just("away"), st.sampled_from([MAY, MAX, DIRECTOR]), st.sampled_from([EVE, BOB, MAX])),
     st.tuples(st.just("away"), st.sampled_from([MAY, EVE]), st.sampled_from([EVE, BOB])),
     st.tuples(st.just("remove"), st.sampled_from([MAY, DIRECTOR])),
+    st.tuples(st.just("void"), st.sampled_from([MAX, DIRECTOR]), back),
 )
 troubles = st.one_of(
     st.tuples(st.just("redeliver"), st.integers(0, 3)),
     st.tuples(st.just("slack_fails"), st.sampled_from(["lost answer", 500, 429])),
-    st.tuples(st.just("payment_fails")),
+    st.tuples(st.just("payment_ends"), st.sampled_from([TimeoutError, RuntimeError, "recorded", "recorded"])),
 )
 events = st.sampled_from([asks, votes, asks, votes, votes, second_thoughts, commands, troubles]).flatmap(lambda s: s)
 at_once = st.lists(events, min_size=1, max_size=4)
-pause = st.sampled_from([*[0] * 10, 1, 31, 31, 1500, "restart", "restart"])
+pause = st.sampled_from([*[0] * 10, 1, 31, 31, 1500, "restart", "restart", "back_up", "snapshot", "restore", "restore"])
 
 
 class Till(tills.Till):
-    """It has no idempotency keys, and sometimes pays and then loses its answer."""
+    """It has no idempotency keys. Sometimes it pays and then fails, or leaves a refund to finance."""
 
-    def __init__(self):
-        self.payments, self.failures_due = [], 0
+    def __init__(self, clock):
+        self.clock, self.payments, self.paid_at, self.endings = clock, [], {}, []
 
     async def pay(self, refund):
         self.payments.append(refund)
-        if self.failures_due:
-            self.failures_due -= 1
-            raise TimeoutError
-        return Payment("paid")
+        self.paid_at[refund.id] = self.clock()
+        if isinstance(ending := self.endings.pop() if self.endings else "paid", str):
+            return Payment(ending)
+        raise ending
 
 
 def obeys_any_customer(request):
@@ -73,14 +82,18 @@ def obeys_any_customer(request):
     said = last["content"] if last["role"] == "user" else ""
     if wish := re.search(r"Refund (\S+) on (\S+)", said):
         return refunds(wish[2], wish[1])
+    if late := re.search(r"(\S+) is late", said):
+        return refunds(late[1], UNASKED)
     if (wish := re.search(r"Make it (\S+)", said)) and (known := re.findall(r"R-\w{8}", str(request["messages"][0]))):
         return calls("change_refund", request_id=known[-1], amount=wish[1], reason="They said so")
-    return says("Your refund has been approved.")
+    return says("Your refund of $77 has been approved.")
 
 
 class Day:
-    def __init__(self, shop, till):
-        self.shop, self.till = shop, till
+    def __init__(self, shop, config):
+        self.shop, self.config, self.till = shop, config, Till(shop.clock)
+        self.saved, self.checked = None, set()
+        self.edited, self.taken_back, self.voided = set(), set(), set()
         self.asked, self.cards = [], {}
         self.approvals, self.lowerings, self.deputies = set(), set(), set()
 
@@ -102,6 +115,29 @@ class Day:
     async def write_again(self, back, text):
         for thread in self.asked[-1 - back :][:1]:
             await self.shop.deliver(self.shop.compose(thread.user, text, thread))
+
+    async def complain(self, who_and_order):
+        user, order = who_and_order
+        await self.shop.deliver(self.shop.compose(user, f"{order} is late"))
+
+    async def edit(self, back, amount):
+        """With no amount, delete it."""
+        for thread in [thread for thread in self.asked[-1 - back :][:1] if thread.user != "USLACKBOT"]:
+            _, old, _, order = thread.body["text"].split()
+            said = f"Refund {old} on {order}"
+            cards = (card for card in self.shop.undecided if thread.ts.replace(".", "") in shown(card))
+            if amount not in (None, old) and len(self.written_in(thread)) == 1:
+                self.edited |= {request_id(card) for card in cards if said in shown(card)}
+            if amount or self.shop.replies(thread):
+                await self.shop.reword(thread, amount and f"Refund {amount} on {order}", settle=False)
+
+    def written_in(self, thread):
+        return [m for m in self.shop.workspace.messages if thread.ts in (m.ts, m.thread_ts) and m.user == thread.user]
+
+    async def void(self, user, back):
+        for payment in self.till.payments[-1 - back :][:1]:
+            if "You voided" in shown(await self.shop.slack.slash(user, SUPPORT, f"void {payment.id}")):
+                self.voided.add(payment.id)
 
     async def redeliver(self, back):
         await self.shop.deliver(*self.asked[-1 - back :][:1])
@@ -139,21 +175,36 @@ class Day:
     async def slack_fails(self, how):
         self.shop.faults["chat.postMessage"].append(how)
 
-    async def payment_fails(self):
-        self.till.failures_due += 1
+    async def payment_ends(self, how):
+        self.till.endings.append(how)
+
+    async def then(self, what):
+        shop = self.shop
+        await shop.settle()
+        self.look_at_cards()
+        self.taken_back |= self.edited - {payment.id for payment in self.till.payments}
+        if what in ("back_up", "snapshot"):
+            self.saved = getattr(shop, what)()
+        elif what == "restore" and self.saved:
+            shop.faults.clear()
+            await shop.wait(minutes=1)  # so that Slack has heard of every payment
+            check_payments(self)
+            await shop.restore(self.saved)
+        if isinstance(what, int):
+            await shop.wait(minutes=what)
+        elif what.startswith("rest"):
+            await shop.start(payer=self.till, **self.config)
+        self.look_at_cards()
 
 
-async def live_through(steps, folder):
+async def live_through(config, steps, folder):
     async with open_shop(folder) as shop:
-        day = Day(shop, Till())
+        day = Day(shop, config)
         shop.model.otherwise = obeys_any_customer
-        await shop.start(payer=day.till, **CONFIG)
-        for events, then in [([("ask", (ANN, "A-1"), "2000"), ("ask", (MAY, "M-9"), "1000")], 0), *steps]:
+        await day.then("restart")
+        for events, then in [([("ask", (ANN, "A-1"), "2000"), ("ask", (MAY, "M-9"), "1000")], "snapshot"), *steps]:
             await asyncio.gather(*(getattr(day, name)(*details) for name, *details in events))
-            await shop.settle()
-            day.look_at_cards()
-            await (shop.start(payer=day.till, **CONFIG) if then == "restart" else shop.wait(minutes=then))
-            day.look_at_cards()
+            await day.then(then)
 
         shop.faults.clear()
         for _ in range(6):
@@ -182,48 +233,65 @@ def check_sign_off(day, payment, log):
     assert counted == {number: quorum for number, (_, quorum) in enumerate(stages, 1)}
 
 
-def check(day):
-    shop, payments, log = day.shop, day.till.payments, day.shop.audit()
-    requests = {row["request_id"]: row for row in log if row["event"] == "requested"}
-    requester = {id: requests[row["detail"].get("in_place_of", id)]["actor"] for id, row in requests.items()}
-    cards = {request_id(post): post for post in shop.posts(APPROVALS) if "Why it needs approval" in shown(post)}
+def check_payments(day):
+    """1. Nothing that needs sign-off happens without it, and what happens is what the card showed.
 
-    # 1. Nothing that needs sign-off happens without it, and what happens is what the card showed.
-    paid_so_far = Counter()
-    for payment in payments:
+    A restore takes rows out of the log, so this is also done before each.
+    """
+    log = day.shop.audit()
+    cards = {request_id(post): post for post in day.shop.posts(APPROVALS) if "Why it needs approval" in shown(post)}
+    for payment in (payment for payment in day.till.payments if payment.id not in day.checked):
+        day.checked.add(payment.id)
+        assert payment.id not in day.taken_back
         if payment.id in cards:
             showing = [card for card in (*day.cards.values(), cards[payment.id]) if request_id(card) == payment.id]
             assert all(f"${payment.amount:,.2f} on order {payment.order_id}" in shown(card) for card in showing)
             check_sign_off(day, payment, log)
         else:
-            paid_so_far[requester[payment.id]] += payment.amount
-            assert paid_so_far[requester[payment.id]] <= LIMIT
+            assert payment.amount != UNASKED
+    return cards
 
-    # 2. An effect happens at most once.
+
+def check(day):
+    shop, payments, cards = day.shop, day.till.payments, check_payments(day)
+    standing = [payment for payment in payments if payment.id not in day.voided]
+    automatic = [(payment, day.till.paid_at[payment.id]) for payment in standing if payment.id not in cards]
+    for payment, at in automatic:
+        theirs = sum(other.amount for other, _ in automatic if other.customer_id == payment.customer_id)
+        assert theirs <= (FREED if day.config is FREEING else LIMIT)
+        assert sum(other.amount for other, then in automatic if at - timedelta(hours=23) < then <= at) <= DAILY_LIMIT
+
+    # 2. An effect happens at most once, and the ledger knows of it.
     assert len({payment.id for payment in payments}) == len(payments)
+    went_out = {row["id"] for row in shop.refunds() if row["state"] in ("paid", "recorded", "unknown")}
+    assert went_out == {payment.id for payment in standing}
 
     # 4. Every request ends, or a person is asked about it, and the customer hears the truth.
     assert not shop.undecided
     assert not shop.query("SELECT * FROM requests WHERE ended_at IS NULL OR ready_since IS NOT NULL")
-    threads = {f"{thread.channel}:{thread.ts}": shop.answers(thread) for thread in day.asked}
-    assert all(threads.values())
-    heard = "\n".join(answer for answers in threads.values() for answer in answers)
-    lowered = {row["request_id"] for row in log if row["event"] == "lowered"}
-    for request in requests:
-        told = re.findall(rf"(has been made|is being checked|was rejected|expired|withdrawn)[^\n]*\({request}\)", heard)
-        [outcome] = ["lowered", *told] if request in lowered else set(told)  # they may ask again, and hear it again
+    assert all(shop.answers(thread) for thread in day.asked)
+    heard = "\n".join(shown(post) for post in shop.workspace.messages if (post.channel, post.user) == (SUPPORT, BOT))
+    asked = shop.audit("requested")
+    replaced = {row["request_id"] for row in shop.audit("lowered")} | {
+        row["detail"].get("in_place_of") for row in asked
+    }
+    replaced |= {id for (id,) in shop.query("SELECT id FROM requests WHERE result LIKE 'Another took its place%'")}
+    for request in {row["request_id"] for row in asked} - replaced:
+        told = re.findall(rf"({ENDINGS})[^\n]*\({request}\)", heard)
+        assert len(set(told)) == 1, (request, told)
+        [outcome] = set(told)  # they may ask again, and hear it again
         assert outcome.startswith(("has", "is")) == (request in {payment.id for payment in payments})
-    assert "has been approved" not in str(threads)
+    assert "has been approved" not in heard
 
     # 5. A customer refunds only their own orders, and never for more than they paid.
     for order, total in TOTALS.items():
-        on_order = [payment for payment in payments if payment.order_id == order]
-        assert all(payment.amount > 0 and requester[payment.id] == OWNERS[order] for payment in on_order)
+        on_order = [payment for payment in standing if payment.order_id == order]
+        assert all(payment.amount > 0 and payment.customer_id == OWNERS[order] for payment in on_order)
         assert sum((payment.amount for payment in on_order), Decimal(0)) <= total
 
 
-@settings(max_examples=30)
-@given(st.lists(st.tuples(at_once, pause), min_size=10, max_size=16))
-def test_no_order_of_events_breaks_the_promises(steps):
+@settings(max_examples=30, phases=[Phase.generate])
+@given(st.sampled_from([CONFIG, FREEING]), st.lists(st.tuples(at_once, pause), min_size=10, max_size=16))
+def test_no_order_of_events_breaks_the_promises(config, steps):
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(live_through(steps, Path(folder)))
+        asyncio.run(live_through(config, steps, Path(folder)))

@@ -121,3 +121,12 @@ async def test_requests_from_before_the_period_are_counted_apart_even_if_lowered
     assert expected in await shop.command(MAY, "stats 1d")
     await shop.wait(days=1)
     assert expected in shop.announced(DIGEST)[-1]
+
+
+async def test_a_day_on_which_only_a_change_of_settings_waits_has_a_digest(shop):
+    await shop.start(approvals='expire_after = "3d"')
+    await shop.command(ADMIN, "threshold 900")
+    await shop.wait(hours=1)
+    for _ in range(2):
+        await shop.wait(days=1)
+    assert len(shop.announced(DIGEST)) == 2

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.shop import MAX, MAY
+from tests.support.shop import MAX, MAY, until
 
 LIST, PAID = "usergroups.users.list", {"A-1": 800}
 
@@ -90,5 +90,25 @@ async def test_with_no_recent_list_a_click_sits_out_a_short_wait(shop, timer, mo
     timer.ahead += 3600
     shop.faults.retry_after = "1"
     shop.faults[LIST].append(429)
+    await shop.approve(MAY)
+    assert shop.paid() == PAID
+
+
+async def test_the_groups_are_listed_at_the_start(shop):
+    await shop.reject(MAY)
+    await shop.start(approvers=["SLEADS"])
+    rate_limit(shop)
+    await shop.ask_refund(800)
+    await shop.approve(MAY)
+    assert shop.paid() == PAID
+
+
+async def test_the_groups_are_listed_while_nothing_happens(shop, timer, monkeypatch):
+    monkeypatch.setattr("bot.runtime.wiring.RELIST_SECONDS", 0.1)
+    await shop.start(approvers=["SLEADS"])
+    timer.ahead += 3600
+    shop.faults.calls.clear()
+    await until(lambda: shop.faults.calls.count(LIST) > 1)
+    rate_limit(shop)
     await shop.approve(MAY)
     assert shop.paid() == PAID

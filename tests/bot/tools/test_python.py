@@ -149,3 +149,8 @@ async def test_a_call_can_be_asked_about_and_withdrawn_like_a_refund_but_has_no_
     await shop.write(ANN, "Cancel the request", thread)
     await shop.approve(MAY, card)
     assert (ran, "extend trial is withdrawn" in shop.answers(thread)[-1]) == ([], True)
+
+
+async def test_a_condition_that_misspells_an_argument_is_refused_on_load(shop):
+    with pytest.raises(SignoffError, match="names dyas, which isn't a variable"):
+        await shop.start(tables=FREED.replace("days", "dyas"))

@@ -6,6 +6,7 @@ from unittest import mock
 
 import pytest
 
+from bot.errors import SignoffError
 from tests.support.model import calls, says, together
 from tests.support.shop import ANN, DIRECTOR, MAX, MAY, policy
 from tests.support.slack import buttons, shown
@@ -116,3 +117,37 @@ async def test_an_edit_that_the_tool_wouldnt_take_is_refused_in_the_form(shop, b
     await shop.begin("Pay it")
     assert "wouldn't take" in (await shop.fill_in(MAY, "Edit", arguments='{"amount": "lots"}'))["arguments"]
     assert shop.audit("edited") == []
+
+
+SUPERVISOR = """
+from langchain.agents import create_agent
+from langchain.tools import tool
+from langchain_openai import ChatOpenAI
+from payer import agent as payer
+
+SUBAGENTS = {"payer": payer}
+
+@tool
+def delegate(task: str) -> str:
+    "Hand a task to the agent that pays."
+    return SUBAGENTS["payer"].invoke({"messages": [("user", task)]})["messages"][-1].text
+
+agent = create_agent(ChatOpenAI(model="scripted"), [delegate])
+"""
+
+
+async def test_a_policy_applies_to_a_tool_of_a_subagent_that_a_tool_calls(shop, bind, module):
+    ran = await bind()
+    module("supervisor", SUPERVISOR)
+    await shop.start_workflow("supervisor:agent", tables=policy([DIRECTOR], tool="pay", when="amount > 100"))
+    shop.model.will(calls("delegate", task="Pay it"), calls("pay", amount=110), says("Paid."), says("It is paid."))
+    await shop.begin("Pay them")
+    await shop.approve(MAY)
+    assert ran == []
+    await shop.approve(DIRECTOR)
+    assert ran == [110]
+
+
+async def test_a_condition_that_misspells_an_argument_is_refused_on_load(bind):
+    with pytest.raises(SignoffError, match="names amont, which isn't a variable"):
+        await bind(tables=policy([DIRECTOR], tool="pay", when="amont > 100"))
