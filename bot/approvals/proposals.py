@@ -45,7 +45,7 @@ class Source:
 
 
 class Unconfirmed(NamedTuple):
-    """A refund that would go by itself, but that the customer hasn't plainly asked for. Nothing is requested."""
+    """A refund that is only offered: it would go by itself or replace another, and the customer hasn't asked."""
 
     proposal: RefundProposal
     currency: str
@@ -70,7 +70,7 @@ def propose_refund(
     facts = rules.facts_of(tx, config, account, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by)))
     asked = rules.Asked(order.order_id, amount, order.currency, proposal.reason)
     ruling = rules.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
-    if not ruling.stages and consent != "asked":
+    if (consent != "asked" and not ruling.stages) or (consent == "guessed" and proposal.replaces):
         return Unconfirmed(proposal, order.currency)
     if proposal.replaces:
         why = f"It was changed to {balance.show(amount)}, which is `{request_id}`."

@@ -11,11 +11,15 @@ from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
 
+def text_of(tx: Tx, request: Request) -> str:
+    return str(json.loads(words.about(tx, request.id)["requested"])["text"])
+
+
 def begin(tx: Tx, request: Request) -> None:
     """Queue the text that the cards were drawn from."""
     assert request.terms.publish_to
     records.change_request(tx, request.id, state=State.PENDING, tries=request.tries + 1)
-    parts = whole(json.loads(words.about(tx, request.id)["requested"])["text"])
+    parts = whole(text_of(tx, request))
     for place, content in enumerate(parts, 1):
         outbox.publish(tx, request.terms.publish_to, request.id, content, place, len(parts))
     outbox.draw_card(tx, request.id, len(request.terms.stages) - 1)

@@ -119,7 +119,7 @@ def _recover_ending(tx: Tx, config: Config, thread: Thread, customer: str, entry
     if (request := records.find(tx, entry.id) or _add_refund(tx, config, thread, customer, entry)) is None:
         return
     paid = {"paid_via": entry.paid_via, "paid_at": tx.now if entry.is_paid else None}
-    follow_at = tx.now if entry.state == State.PENDING else None
+    follow_at = tx.now if entry.state in (State.PENDING, State.DONE) and entry.paid_via not in (None, FINANCE) else None
     records.change_request(tx, entry.id, follow_at=follow_at, maybe_exported=entry.paid_via == FINANCE, **paid)
     audit.record(tx, "recovered", None, request, state=entry.state)
     if entry.state == State.UNKNOWN:

@@ -50,7 +50,8 @@ def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
     # From a day earlier, for the daily limit.
     for row in tx.stream(past.where(requests.c.tool != CHANGE_CONFIG, requests.c.created_at >= since - DAY)).mappings():
         request = records.request_from(**{name: row[name] for name in requests.c.keys()})  # noqa: SIM118
-        if request.terms.original or request.forwards_ticket:  # asked only once, or never ruled on
+        is_recovered = request.refund and not request.terms.facts
+        if request.terms.original or request.forwards_ticket or is_recovered:  # asked only once, or never ruled on
             continue
         if (refund := request.refund) and request.terms.facts:
             asking = rules.Asked(refund.order_id, refund.amount, refund.currency, row["text"] or "")

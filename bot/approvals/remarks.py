@@ -12,7 +12,7 @@ from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from bot.store.words import Words
 
-Kind = Literal["commented", "asked", "answered", "wrote", "edited", "deleted"]
+Kind = Literal["commented", "asked", "answered", "wrote", "message_edited", "message_deleted"]
 
 REMARK_CHARACTERS = 1000
 """Also of the reason for a rejection."""

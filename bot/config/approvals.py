@@ -78,6 +78,8 @@ class Policy(Conditional):
     def _can_be_met(self) -> Self:
         if self.tool == CHANGE_CONFIG and not self.stages:
             raise ValueError(f"{CHANGE_CONFIG} always needs a person, so its stages can't be empty")
+        if self.tool == REFUND and not self.stages and "reason" in self.variables:
+            raise ValueError("can't free a refund by its reason, which the customer or the model chooses")
         check_stages(self.stages)
         if self.tool in VARIABLES:
             self.require_variables_among(VARIABLES[self.tool])

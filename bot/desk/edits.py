@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import get_args
 
-from bot.approvals import endings, receipts, records, remarks
+from bot.approvals import endings, publishing, receipts, records, remarks
 from bot.approvals.records import Request
 from bot.approvals.terms import Consent
 from bot.config.schema import Config
@@ -15,9 +15,10 @@ from bot.orders.ledger import MAY_HAVE_GONE_OUT, State
 from bot.slack import customer_messages, staff_messages
 from bot.slack.blocks import message
 from bot.slack.text import as_typed, thread_link
-from bot.store import audit, bookmarks, inbox, notices, outbox
+from bot.store import audit, bookmarks, inbox, notices, outbox, runs
 from bot.store.columns import Thread
 from bot.store.database import Drain, Tx
+from graphs.review import version_in
 
 DELETED = "deleted"
 
@@ -55,11 +56,19 @@ def take_in(tx: Tx, config: Config, edit: Edit, workspace_url: str) -> None:
             tx.work.append(Drain(thread))
         return
     thread = _conversation_of(tx, edit)
+    if (run := runs.going_on(tx, thread)) and inbox.message_behind(run.ts) == edit.ts:
+        runs.note_edit(tx, run, as_typed(edit.text or ""))
     for request in records.latest_in(tx, thread, edit.writer):
         is_undecided = records.is_undecided(tx, request)
         is_taken_back = edit.caused(request) and _takes_back(tx, edit, request)
         if is_undecided and not (is_taken_back and edit.text) and remarks.has_room(tx, request):
-            remarks.add(tx, request, "edited" if edit.text else "deleted", edit.writer, as_typed(edit.text or ""))
+            remarks.add(
+                tx,
+                request,
+                "message_edited" if edit.text else "message_deleted",
+                edit.writer,
+                as_typed(edit.text or ""),
+            )
         elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.forwards_ticket:
             _withdraw(tx, config, edit, request)
         elif is_taken_back and request.refund and request.state in MAY_HAVE_GONE_OUT:
@@ -77,8 +86,10 @@ def _conversation_of(tx: Tx, edit: Edit) -> Thread:
 def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
     """Tell whether the message no longer asks for what it did. If that can't be told, a person reads the edit."""
     terms, refund = request.terms, request.refund
-    if not edit.text or terms.publish_to:
+    if not edit.text:
         return True
+    if terms.publish_to:
+        return bool(version_in(as_typed(edit.text), publishing.text_of(tx, request)))
     if refund is None or len(terms.asked_in) > 1:
         return False
     account, order = Account(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)

@@ -18,6 +18,7 @@ from bot.slack import guided
 from bot.slack.blocks import Block
 from bot.store import audit
 from bot.store.database import Tx
+from graphs.desk.keywords import asks_to_withdraw
 from graphs.desk.state import DeskState, written_by_customer
 from graphs.desk.turn import RefundProposal, Refusal, Turn
 
@@ -33,7 +34,12 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
     # A request that is being replaced is withdrawn only if its replacement passes the checks.
     replaced = [proposal.replaces for proposal in turn.refunds if proposal.replaces]
     withdrawals = [request_id for request_id in dict.fromkeys(turn.withdrawals) if request_id not in replaced]
-    results: list[Request | Refusal | Unconfirmed] = [endings.withdraw(tx, customer, id) for id in withdrawals]
+    # On the model's word alone, a request stays, and the customer gets the button.
+    is_meant = turn.choice or asks_to_withdraw(turn.said)
+    kept = [] if is_meant else [records.get(tx, request_id) for request_id in withdrawals]
+    results: list[Request | Refusal | Unconfirmed] = [
+        *(kept or (endings.withdraw(tx, customer, request_id) for request_id in withdrawals))
+    ]
     for proposal in turn.refunds:
         consent_to = partial(_consent, source.account, turn, state, proposal)
         results.append(propose_refund(tx, config, source, proposal, consent_to))
@@ -57,7 +63,10 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
     for order in source.account.with_ids([offer.proposal.order_id for offer in offers]):
         lines += [messages.order_status(say, order), *messages.refund_statuses(say, ledger.balance(tx, order))]
     blocks = [messages.from_the_records(say, lines), *expectation(tx, say, waiting)] if lines else []
-    return Told([*blocks, *(block for offer in offers for block in guided.confirmation(say, source, offer))], told)
+    blocks += [block for offer in offers for block in guided.confirmation(say, source, offer)]
+    for request in (request for request in kept if request.state == State.WAITING):
+        blocks += [messages.line(say, "next_request"), guided.request_buttons(say, source.thread, request)]
+    return Told(blocks, told)
 
 
 def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundProposal, order: Order) -> Consent:

@@ -14,6 +14,7 @@ from bot.config.live import LiveConfig
 from bot.errors import SignoffError
 from bot.runtime.resources import Resources
 from bot.slack import startup
+from bot.store import outbox
 from bot.store.database import Database, Review
 
 log = structlog.get_logger()
@@ -70,6 +71,7 @@ class Reloader:
         await self._db.run(changes.take_in_file, config)
         self._live.file = config
         await self._db.read(self._live.refresh)
+        await self._db.run(outbox.release_held)  # the edit may have mended the cause
         self._db.on_work(Review())
         await self._resources.use(parts)
         log.info("config_reloaded")

@@ -39,7 +39,7 @@ from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.recall import Recall
 from bot.slack.sender import Sender
 from bot.slack.thinking import Thinking
-from bot.store import bookmarks, outbox
+from bot.store import bookmarks, outbox, restores
 from bot.store.database import (
     Advance,
     CatchUp,
@@ -153,6 +153,7 @@ async def running(
 
 
 def _begin(tx: Tx, config: Config) -> None:
+    restores.require_not_moved(tx)
     recovery.look_for_backup(tx, config)
     changes.take_in_file(tx, config)
     bookmarks.fall_behind(tx)  # before any work, which must know that the history is unread

@@ -20,7 +20,7 @@ from bot.store.outbox import Content
 from bot.store.words import Words
 from bot.terminal import counted
 
-REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "edited": 1, "deleted": 1}
+REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
 """Counted by kind, so that a customer can't push a warning off the card by writing on."""
 REPLACED_SHOWN = 3
 CAME_TO_NOTHING = (State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN, *AMENDED)
@@ -157,7 +157,7 @@ def _remarks(said: list[Words]) -> list[Block]:
 def status(card: Card) -> str:
     request, approval = card.request, card.approval
     if approval is None:
-        return _result(request) if request.terms.stages else f"No approval was needed. {_result(request)}"
+        return f"No approval was needed. {_result(request)}" if request.automatic else _result(request)
     votes = [vote for vote in card.electorate.votes if vote.stage == approval.stage]
     when = moment(approval.ended_at or approval.expires_at)
     match approval.state:

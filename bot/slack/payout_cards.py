@@ -19,7 +19,7 @@ def draw(tx: Tx, request_id: str) -> Content:
     assert refund
     approvers = mentions(vote.cast_by for vote in records.votes_on(tx, request_id))
     lines = [f"*{escape(request.title)}*", f"To {escape(request.email or 'the customer, whose order has no email')}"]
-    lines.append(f"Approved by {approvers}" if approvers else "No approval was needed")
+    lines.append("No approval was needed" if request.automatic else f"Approved by {approvers or 'its approvers'}")
     if not refund.is_owed:
         ending = (
             f":white_check_mark: *Paid*, {moment(refund.paid_at)}" if refund.paid_at else ":x: *Void. Don't pay it.*"

@@ -33,7 +33,7 @@ SHORTEST_HOLD, LONGEST_HOLD = timedelta(seconds=5), timedelta(minutes=15)
 TRIES = 10
 """About four minutes' worth."""
 NOT_POSTS = ("edit", "whisper", "file", "home")
-PERSON_GONE = ("user_disabled", "user_not_found", "user_not_visible")
+PERSON_GONE = ("user_disabled", "user_not_found", "user_not_visible", "channel_not_found", "is_archived")
 ADMINS_TOLD_EVERY = timedelta(hours=6)
 PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
@@ -89,8 +89,7 @@ class Sender:
                 channel, code, failures = self._channel_of(delivery), code or type(error).__name__, 0
                 log.warning("delivery_refused", channel=channel, error=code)
                 admins = await self._directory.users_in(self._config.admins)
-                staff = await self._directory.users_in(self._config.all_staff)
-                await self._db.run(_refused, delivery, channel, code, admins, staff)
+                await self._db.run(_refused, delivery, channel, code, admins)
             else:
                 if failures:  # they were this one's. The next starts afresh, with short pauses
                     return self._db.on_work(Send(lane))
@@ -259,8 +258,8 @@ def _not_published(tx: Tx, config: Config, delivery: Delivery, code: str) -> Non
     publishing.fail(tx, config, delivery.payload["request_id"], delivery.payload["place"], code)
 
 
-def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str], staff: set[str]) -> None:
-    has_left = code in PERSON_GONE and channel not in staff
+def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[str]) -> None:
+    has_left = channel.startswith(("U", "W")) and code in PERSON_GONE and channel not in admins
     if delivery.kind in ("whisper", "home") or has_left:  # of no use later
         outbox.remove(tx, delivery)
         return

@@ -20,8 +20,8 @@ REMARKS = {
     "asked": "asked the customer:",
     "answered": "(the customer) wrote:",
     "wrote": "wrote in the thread:",
-    "edited": ":warning: *has edited a message since this was asked for.* It now reads:",
-    "deleted": ":warning: *has deleted a message since this was asked for.*",
+    "message_edited": ":warning: *has edited a message since this was asked for.* It now reads:",
+    "message_deleted": ":warning: *has deleted a message since this was asked for.*",
 }
 FIXES = {
     "not_in_channel": "Invite Signoff to the channel.",

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import Table, Text, cast, column, func, insert, select, table, update
 
 from bot.errors import SignoffError
-from bot.store import audit
+from bot.store import audit, restores
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Tx
 from bot.store.sqlite_checkpoints import SqliteCheckpoints
@@ -31,6 +31,7 @@ async def copy(source: Database, target: Database, classes: Collection[tuple[str
             counts |= {each.name: _copy_table(reading, writing, each) for each in _tables()}
             writing.run(update(outbox), tried=True)
             audit.verify(writing, audit.head(reading).hash or None)
+            restores.note_move(reading)
     return counts
 
 

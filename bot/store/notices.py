@@ -41,5 +41,9 @@ def first_in(tx: Tx, period: timedelta, key: str) -> bool:
     return bool(tx.run(_CLAIM, key=key, quiet_until=tx.now + period, now=tx.now))
 
 
+def forget(tx: Tx, key: str) -> None:
+    tx.run(delete(notices).where(notices.c.key == key))
+
+
 def forget_old(tx: Tx) -> None:
     tx.run(delete(notices).where(notices.c.quiet_until <= tx.now))

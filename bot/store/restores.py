@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from sqlalchemy import func, select, text, update
 
+from bot.errors import SignoffError
 from bot.store import bookmarks, notices
 from bot.store.database import Tx
 from bot.store.tables import OWED, audit, config_keys, conversations, requests
@@ -52,6 +53,21 @@ def backup_made_at(tx: Tx) -> datetime | None:
     logged = tx.value(select(audit.c.at).order_by(audit.c.id.desc()).limit(1))
     moments: list[datetime | None] = [configured, logged, tx.value(select(func.max(conversations.c.active_at)))]
     return max(filter(None, moments))
+
+
+def note_move(tx: Tx) -> None:
+    notices.renew(tx, REMEMBERED_FOR, "moved")
+
+
+def require_not_moved(tx: Tx) -> None:
+    """A second bot, on the files that were copied to PostgreSQL, would pay the same requests."""
+    if backup_made_at(tx):
+        notices.forget(tx, "moved")
+    elif notices.has(tx, "moved"):
+        raise SignoffError(
+            "This database has been copied to PostgreSQL, so set DATABASE_URL to that. "
+            "To go back instead, stop every bot there, and make and restore a `signoff backup` of this one."
+        )
 
 
 def _found_at(tx: Tx) -> datetime | None:

@@ -11,6 +11,8 @@ from bot.store.columns import Thread
 from bot.store.database import Proceed, Tx
 from bot.store.tables import runs
 
+NOTED_FOR = timedelta(days=400)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -55,9 +57,19 @@ def wake(tx: Tx, thread: Thread) -> None:
     tx.work.append(Proceed(thread))
 
 
+def note_edit(tx: Tx, run: Run, text: str) -> None:
+    """Keep its message's new text, which is empty if it was deleted. The graph has most likely had the old."""
+    change(tx, run.thread, said=text)
+    notices.renew(tx, NOTED_FOR, f"edited {run.thread} {run.ts}")
+
+
+def is_edited(tx: Tx, run: Run) -> bool:
+    return notices.has(tx, f"edited {run.thread} {run.ts}")
+
+
 def call_off(tx: Tx, run: Run) -> None:
     """Have it end in silence, without going on."""
-    notices.renew(tx, timedelta(days=30), f"called off {run.thread} {run.ts}")
+    notices.renew(tx, NOTED_FOR, f"called off {run.thread} {run.ts}")
     wake(tx, run.thread)
 
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.approvals import endings, proposals, receipts, records, rules
+from bot.approvals import endings, proposals, publishing, receipts, records, rules
 from bot.approvals.records import Request
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
@@ -29,6 +29,7 @@ from graphs.sign_off import Outcome
 
 MOST_REQUESTS = 100
 """In one run, which a loop over a tool that needs nobody would otherwise never leave."""
+EDITED_SINCE = "The requester has edited or deleted their message since the workflow read it."
 SHOWN_CHARACTERS = 100_000
 ENDED = (State.DONE, State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN)
 
@@ -113,7 +114,8 @@ class Paused:
             raise CantGoOn("it asked for sign-off on more text than approvers can be shown")
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
         ruling = rules.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
-        ruling = rules.with_a_person(self.config, ruling, restores.doubts(self.tx, self.run.ts))
+        edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
+        ruling = rules.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
         thread, customer = self.run.thread, self.account.customer.id
         frozen = proposals.freeze(
             self.config,
@@ -124,7 +126,7 @@ class Paused:
             asked_in=(self.run.ts,),
             **proposals.in_place_of(proposals.replaced_call(self.tx, thread, customer, ask.tool)),
         )
-        said = {} if review else {"said": self.run.said[-proposals.CLAIM_CHARACTERS :]}
+        said = {} if review and not edited else {"said": self.run.said[-proposals.CLAIM_CHARACTERS :]}
         whose = {"thread": thread, "requester": customer, "email": self.account.email}
         request_id = proposals.id_for(thread, self.run.ts, self._count, ask.tool, shown["requested"])
         return proposals.submit(self.tx, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose)
@@ -148,8 +150,7 @@ def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[s
 def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, texts: Collection[str]) -> list[Request]:
     """Return the drafts that wait in a thread, if one of these messages is a new version."""
     drafts = (request for request in records.undecided_in(tx, thread, owner) if request.terms.publish_to)
-    waiting = ((draft, json.loads(words.about(tx, draft.id)["requested"])["text"]) for draft in drafts)
-    return [draft for draft, old in waiting if any(version_in(text, old) for text in texts)]
+    return [draft for draft in drafts if any(version_in(text, publishing.text_of(tx, draft)) for text in texts)]
 
 
 def withdraw_corrected_drafts(tx: Tx, thread: Thread, owner: str) -> None:

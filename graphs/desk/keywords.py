@@ -158,6 +158,14 @@ STATUS = _phrases(
     ],
     [r"进度|进展|状态|有消息|还要多久|批准|审批|通过了|撤[回销]|取消"],
 )
+CALLS_OFF = _phrases(
+    [
+        r"cancel|withdraw|never ?mind|forget (?:it|about|the|my|that)|call (?:it|that|this) off|changed my mind",
+        r"(?:no longer|don't|do not) (?:want|need)|(?:drop|scrap|stop|retract) (?:it|that|this|the|my)|don't bother",
+    ],
+    [r"撤[回销]|取消|算了|不[用要]了|不需要"],
+)
+NO_CALLING_OFF = re.compile(_any_of(_DENIAL, _DENIAL_ZH, r"\b(?:how|if|can|could|did|why)(?: \w{1,9})? (?:i|we) $"))
 # The whole message, so that nothing else in it can change what is meant.
 _REQUEST = r"(?:my|the|that|this) (?:refund request|refund|request)"
 WITHDRAWAL = re.compile(
@@ -194,6 +202,10 @@ def asks_to_change(text: str) -> bool:
 
 def asks_for_status(text: str) -> bool:
     return bool(STATUS.search(_plain(text)))
+
+
+def asks_to_withdraw(text: str) -> bool:
+    return _is_meant(CALLS_OFF, NO_CALLING_OFF, _plain(text))
 
 
 def only_withdraws(text: str) -> bool:

@@ -63,7 +63,7 @@ async def test_the_first_match_wins_and_the_defaults_take_the_rest(closed_shop):
     assert ["stage 1 of 2" in shown(card) for card in shop.open_cards] == [False, True]
 
 
-@pytest.mark.parametrize("when", ["reason < 10", "amount", "1 / 0 > 1"])
+@pytest.mark.parametrize("when", ["order_id < 10", "amount", "1 / 0 > 1"])
 async def test_a_rule_that_cant_be_evaluated_asks_a_person(closed_shop, when):
     await closed_shop.start(tables=policy(when=when))
     await closed_shop.ask_refund(5)
@@ -71,7 +71,7 @@ async def test_a_rule_that_cant_be_evaluated_asks_a_person(closed_shop, when):
 
 
 async def test_a_rule_that_fails_neither_frees_a_request_nor_hides_a_stricter_rule(shop):
-    await shop.start(tables=policy(when="reason < 10") + policy([MAY], [DIRECTOR], when="amount > 2000"))
+    await shop.start(tables=policy(when="order_id < 10") + policy([MAY], [DIRECTOR], when="amount > 2000"))
     await shop.ask_refund(2500)
     assert "stage 1 of 2" in shown(shop.card)
     await shop.start(tables=policy([DIRECTOR], when="reason > 10") + policy())
@@ -89,6 +89,7 @@ async def test_a_rule_that_fails_neither_frees_a_request_nor_hides_a_stricter_ru
         (policy([MAY], when="amount >"), "isn't valid CEL"),
         (policy([MAY], when='teir == "gold"'), "names teir, which isn't a variable"),
         (policy([MAY], tool="change_config", when='"a" in key'), "names key, which isn't a variable"),
+        (policy(when='reason.contains("late")'), "can't free a refund by its reason"),
         (policy(tool="change_config"), "always needs a person"),
     ],
 )

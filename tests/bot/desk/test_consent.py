@@ -117,3 +117,20 @@ async def test_a_card_says_when_the_amount_is_the_agents(shop, said, note):
 async def test_a_card_for_the_customers_own_amount_doesnt(shop):
     await shop.ask_refund(800)
     assert "the agent" not in shown(shop.card).replace("The agent's summary", "").lower()
+
+
+@pytest.mark.parametrize("said", ["Any news?", "Please don't cancel it", "How do I cancel it?"])
+async def test_a_request_isnt_withdrawn_on_the_models_word(shop, said):
+    thread = await shop.ask_refund(800)
+    shop.model.will(calls("withdraw_request", request_id="A-1"))
+    await shop.write(ANN, said, thread)
+    assert "is waiting for approval" in shop.answers(thread)[-1]
+    await shop.click(ANN, shop.menu(thread), "Withdraw")
+    assert shop.open_cards == []
+
+
+async def test_nor_is_its_amount_changed(shop):
+    thread = await shop.ask_refund(800)
+    shop.model.will(calls("change_refund", request_id="A-1", amount=3000, reason="All of it"))
+    await shop.write(ANN, "Any news?", thread)
+    assert "Refund $800.00" in shown(shop.card)

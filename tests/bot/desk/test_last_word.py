@@ -6,8 +6,24 @@ import pytest
 
 from tests.support.model import refunds, says
 from tests.support.postgres import on_both_databases
-from tests.support.shop import ANN, MAX, MAY, until
-from tests.support.slack import APPROVALS, shown
+from tests.support.shop import ANN, MAX, MAY, policy, until
+from tests.support.slack import APPROVALS, FLOW, shown
+
+SLOW_TO_ASK = """
+    import time
+    from pathlib import Path
+
+    from langgraph.graph import MessagesState, StateGraph
+    from langgraph.types import interrupt
+
+    def deploy(state):
+        Path("begun").touch()
+        while not Path("go on").exists():
+            time.sleep(0.01)
+        interrupt(state["messages"][-1].text)
+
+    graph = StateGraph(MessagesState).add_node(deploy).set_entry_point("deploy")
+"""
 
 
 async def while_the_model_thinks(shop, change):
@@ -137,3 +153,15 @@ async def test_whatever_else_they_write_then_is_on_the_card(shop):
     await shop.write(MAX, "I'll look into it", thread)
     await shop.write(ANN, "I only need 300 after all", thread)
     assert "I only need 300 after all" in shown(shop.card_with("Approve"))
+
+
+async def test_an_edit_while_a_workflow_runs_is_put_before_a_person_whatever_the_policy(shop, module):
+    module("deploys", SLOW_TO_ASK)
+    await shop.start_workflow("deploys:graph", tables=policy(tool="deploys:graph"))
+    await shop.deliver(message := shop.compose(ANN, "Ship v1", channel=FLOW))
+    await until((shop.folder / "begun").exists)
+    await shop.reword(message, "Ship v2", settle=False)
+    (shop.folder / "go on").touch()
+    await shop.settle()
+    assert "has edited or deleted their message" in shown(shop.card)
+    assert "Ship v2" in shown(shop.card)

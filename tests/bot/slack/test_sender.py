@@ -94,5 +94,4 @@ async def test_messages_for_a_deactivated_admin_go_once_they_are_removed(shop):
     await shop.write(ANN, "It crashes")
     assert "Undelivered: 2" in await shop.command("UADMIN", "undelivered")
     await shop.edit(admins=["UADMIN"], approvals="")
-    await shop.wait(minutes=15)
     assert "Undelivered: 1" in await shop.command("UADMIN", "undelivered")

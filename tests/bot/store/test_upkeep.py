@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from bot.errors import SignoffError
 from bot.sandbox.slack.workspace import Message
 from tests.support.model import refunds, says
 from tests.support.postgres import needs_postgres, on_both_databases, on_sqlite, scratch_database
@@ -143,6 +144,21 @@ async def test_db_copy_moves_everything_with_what_is_waiting(shop, cli, module):
         assert (shop.paid(), shop.answers(run)[-1], len(shop.tickets())) == ({"A-1": 800}, "Did the plan", 2)
         assert shop.model.heard("user")[0] == "Please refund 800 on A-1"
         await shop.stop()
+
+
+@needs_postgres
+@on_sqlite
+async def test_no_bot_starts_on_the_files_that_were_copied_but_one_does_on_a_backup_of_them(shop, cli):
+    await shop.stop()
+    with scratch_database() as url:
+        await cli("db", "copy", url)
+    with pytest.raises(SignoffError, match="has been copied to PostgreSQL"):
+        await shop.start()
+    await shop.restore(shop.back_up())
+    for _ in range(2):
+        await shop.start()
+    await shop.ask_refund(100)
+    assert shop.paid() == {"A-1": 100}
 
 
 @on_sqlite
