@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from bot import money
-from bot.approvals import decisions, endings, proposals, receipts, records, remarks, rules
+from bot.approvals import decisions, endings, receipts, records, remarks, rules, submitting
 from bot.approvals.decisions import Ballot, Refused
 from bot.approvals.records import Request
 from bot.approvals.team import Team
@@ -44,7 +44,7 @@ def lower(
 
     facts, refund = old.terms.facts, old.refund
     audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
-    new_id, shown = proposals.id_for(old.id, amount.normalize()), money.show(amount, refund.currency)
+    new_id, shown = submitting.id_for(tx, old.id, amount.normalize()), money.show(amount, refund.currency)
     endings.close(tx, old, State.LOWERED, f"{mention(user)} made it {shown}, which is `{new_id}`. {VOTES_VOID}")
     facts = facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + amount})
     asked = money.show((old.terms.original or refund).amount, refund.currency)
@@ -85,11 +85,11 @@ def edit(tx: Tx, team: Team, user: str, request_id: str, stage: int, arguments: 
 
     audit.record(tx, "edited", user, old, stage=ballot.approval.stage + 1)
     requested = json.dumps(arguments, ensure_ascii=False)
-    new_id = proposals.id_for(old.id, requested)
+    new_id = submitting.id_for(tx, old.id, requested)
     endings.close(tx, old, State.EDITED, f"{mention(user)} changed it, and it is now `{new_id}`. {VOTES_VOID}")
     records.change_request(tx, old.id, interrupt=None)
     ruling = rules.rule_on_call(team.config, old.tool, arguments, pause=old.terms.pause)
-    terms = proposals.freeze(team.config, ruling, pause=old.terms.pause) if ruling.stages else old.terms
+    terms = submitting.freeze(team.config, ruling, pause=old.terms.pause) if ruling.stages else old.terms
     _replace(tx, ballot, new_id, terms, {"requested": requested}, interrupt=old.interrupt)
     return old
 
@@ -106,8 +106,8 @@ def _replace(tx: Tx, ballot: Ballot, new_id: str, terms: Terms, written: Mapping
     """The vote counts only if the stages are the same: under another policy it may not be this person's to cast."""
     old, is_same = ballot.request, terms.stages == ballot.request.terms.stages
     first = Original(id=old.id, amount=old.refund.amount if old.refund else Decimal(0), created_at=old.created_at)
-    kept = {"asked_in": old.terms.asked_in, **proposals.in_place_of(old)}
-    new = proposals.submit(
+    kept = {"asked_in": old.terms.asked_in, **submitting.in_place_of(old)}
+    new = submitting.submit(
         tx,
         new_id,
         terms.model_copy(update={"original": old.terms.original or first, **kept}),

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from bot.approvals import endings, proposals, records, rules
+from bot.approvals import endings, records, rules, submitting
 from bot.approvals.records import Request
 from bot.config import keys, live
 from bot.config.approvals import CHANGE_CONFIG
@@ -42,9 +42,9 @@ def request(tx: Tx, config: Config, changes: Sequence[Change], admin: str, inter
         return same
     values = {"keys": [change.key for change in changes]}
     ruling = rules.rule_on_call(config, CHANGE_CONFIG, values, "It loosens the rules.")
-    frozen = proposals.freeze(config, ruling, changes=changes, interested=interested)
-    return proposals.submit(
-        tx, proposals.id_for(admin, tx.now, changes), frozen, {}, tool=CHANGE_CONFIG, thread=None, requester=admin
+    frozen = submitting.freeze(config, ruling, changes=changes, interested=interested)
+    return submitting.submit(
+        tx, submitting.id_for(tx, admin, tx.now, changes), frozen, {}, tool=CHANGE_CONFIG, thread=None, requester=admin
     )
 
 

@@ -1,15 +1,22 @@
-"""Turning a proposal into a request. An agent's is committed with its turn."""
+"""Turning what an agent or a form proposes into a request, which is committed with its turn."""
 
-import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-from sqlalchemy import insert
+from typing import NamedTuple
 
 from bot.approvals import endings, records, remarks, rules, terms
 from bot.approvals.records import Request
+from bot.approvals.submitting import (
+    CAME_TO_NOTHING,
+    CLAIM_CHARACTERS,
+    freeze,
+    id_for,
+    in_place_of,
+    made_before,
+    replaced_call,
+    submit,
+)
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
@@ -17,19 +24,12 @@ from bot.orders import ledger, links
 from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance, State
 from bot.slack import staff_messages
-from bot.store import audit, notices, outbox, restores, words
+from bot.store import notices, outbox, restores, words
 from bot.store.columns import Thread
-from bot.store.database import Advance, Tx
-from bot.store.tables import requests
+from bot.store.database import Tx
 from graphs.desk.turn import CallProposal, RefundProposal, Refusal, TicketProposal
 
-# Ids are typed, so they avoid look-alikes. They are scattered, so that a typo is never another request.
-ID_ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
 EARLIER_SHOWN = 5
-CLAIM_CHARACTERS = 1000
-CAME_TO_NOTHING = (State.WITHDRAWN, State.EXPIRED, State.REJECTED)
-
-_ADD = insert(requests)
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Source:
     account: Account
     thread: Thread
     asked_in: tuple[str, ...]
+    """The `ts` of the turn's messages. The first is the same in a replay, whatever has been written since."""
     said: str
     owner: str | None = None
     """The colleague who has the email to which the customer is linked, if there is one."""
@@ -55,9 +56,9 @@ def propose_refund(
     tx: Tx, config: Config, source: Source, proposal: RefundProposal, consent_to: Callable[[Order], terms.Consent]
 ) -> Request | Refusal | Unconfirmed:
     account, amount = source.account, proposal.amount
-    request_id = id_for(source.thread, source.asked_in[-1], proposal.order_id, amount.normalize())
-    if made_before := records.find(tx, request_id):
-        return made_before
+    cause = (source.thread, source.asked_in[0], proposal.order_id, amount.normalize())
+    if same := made_before(tx, *cause):
+        return same
     # The agent's tool made this check too, but another thread may have got in since.
     balance = ledger.check_refund(tx, account, proposal.order_id, amount, proposal.replaces)
     if isinstance(balance, Refusal):
@@ -72,13 +73,14 @@ def propose_refund(
     ruling = rules.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
     if (consent != "asked" and not ruling.stages) or (consent == "guessed" and proposal.replaces):
         return Unconfirmed(proposal, order.currency)
+    request_id = id_for(tx, *cause)
     if proposal.replaces:
         why = f"It was changed to {balance.show(amount)}, which is `{request_id}`."
         if isinstance(old := endings.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
             return old
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
-    particulars = {"facts": facts, "order": as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
+    particulars = {"facts": facts, "order": _as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
     owners = _owners(tx, source, order) if ruling.stages else ()
     request = submit(
         tx,
@@ -101,18 +103,18 @@ def propose_refund(
 def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> Request:
     thread, customer = source.thread, source.account.customer.id
     arguments = json.dumps(call.arguments, ensure_ascii=False)
-    request_id = id_for(thread, source.asked_in[-1], call.tool, arguments)
-    if made_before := records.find(tx, request_id):
-        return made_before
+    cause = (thread, source.asked_in[0], call.tool, arguments)
+    if same := made_before(tx, *cause):
+        return same
     for earlier in records.calls_in(tx, thread, customer):  # asking again gets its status
         is_same = earlier.tool == call.tool and words.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
     ruling = rules.rule_on_call(config, call.tool, call.arguments)
-    ruling = rules.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[-1]))
+    ruling = rules.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[0]))
     return submit(
         tx,
-        request_id,
+        id_for(tx, *cause),
         freeze(config, ruling, asked_in=source.asked_in, **in_place_of(replaced_call(tx, thread, customer, call.tool))),
         {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments},
         tool=call.tool,
@@ -126,24 +128,8 @@ def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal
     """Send a ticket to the team's own `create_ticket`. Like the built-in one, it needs nobody."""
     written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
     whose = {"thread": source.thread, "requester": source.account.customer.id, "email": source.account.email}
-    request_id = id_for(source.thread, source.asked_in[-1], ticket)
+    request_id = id_for(tx, source.thread, source.asked_in[0], ticket)
     submit(tx, request_id, terms.Terms(asked_in=source.asked_in), written, None, tool=TICKET, **whose)
-
-
-def id_for(*cause: object) -> str:
-    """Make a request's id from what caused it. A restored database that handles a message again gets the same one."""
-    digest = hashlib.sha256(" ".join(map(str, cause)).encode()).digest()
-    return "R-" + "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:8])
-
-
-def in_place_of(earlier: Request | None) -> dict[str, Any]:
-    """Return the terms by which a request shows the remarks and votes of the one that it replaces."""
-    return {"replaces": earlier.id, "first_id": earlier.first_id} if earlier else {}
-
-
-def replaced_call(tx: Tx, thread: Thread, requester: str, tool: str) -> Request | None:
-    latest = next((call for call in records.calls_in(tx, thread, requester) if call.tool == tool), None)
-    return latest if latest and latest.state in CAME_TO_NOTHING else None
 
 
 def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
@@ -158,57 +144,13 @@ def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_
         yield "It is the customer's first refund since an admin linked them."
     if earlier and remarks.on(tx, earlier):
         yield "There are remarks on the request that it replaces."
-    yield from restores.doubts(tx, source.asked_in[-1], order.key)
+    yield from restores.doubts(tx, source.asked_in[0], order.key)
 
 
 def _owners(tx: Tx, source: Source, order: Order) -> tuple[str, ...]:
     link = source.account.link
     colleague = source.owner if link and link.email == order.email else None
     return tuple(filter(None, [colleague, *links.linked_to(tx, order.email or "")]))
-
-
-def submit(
-    tx: Tx, request_id: str, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any
-) -> Request:
-    """`by` is the approver who made it by amending another, if the requester didn't."""
-    tx.run(
-        _ADD,
-        id=request_id,
-        terms=frozen.model_dump(mode="json", exclude_defaults=True),
-        automatic=not frozen.stages,
-        state=State.WAITING if frozen.stages else State.CLEARED,
-        created_at=tx.now,
-        ready_since=tx.now,
-        tries=0,
-        **{"admins_at": [], "answers_due": 0} | columns,
-    )
-    tx.work.append(Advance(request_id))
-
-    request = records.get(tx, request_id)
-    for kind, text in written.items():
-        words.keep(tx, request_id, kind, request.requester, text)
-    detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
-    detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
-    detail |= {"in_place_of": frozen.original.id} if frozen.original else {}
-    detail |= frozen.audited
-    audit.record(tx, "requested", by or request.requester, request, None, **detail)
-    return request
-
-
-def freeze(config: Config, ruling: rules.Ruling, **particulars: Any) -> terms.Terms:
-    if not ruling.stages:
-        return terms.Terms(reasons=ruling.reasons, **particulars)
-    policy, timing = ruling.policy, config.timing(ruling.policy)
-    return terms.Terms(
-        policy=policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true")),
-        stages=tuple(terms.Stage(**stage.model_dump()) for stage in ruling.stages),
-        reasons=ruling.reasons,
-        remind_after=timing.remind_after,
-        ladder=tuple(terms.Rung(after=rung.after, to=rung.to) for rung in timing.ladder),
-        expire_after=timing.expire_after,
-        hours=config.hours,
-        **particulars,
-    )
 
 
 def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
@@ -218,7 +160,7 @@ def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
     return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))
 
 
-def as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
+def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
     order = balance.order
     earlier = [f"{r.shown_amount}, {r.standing} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
     if unlisted := len(balance.refunds) - len(earlier):

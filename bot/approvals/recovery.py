@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import groupby
 
 from bot import money
-from bot.approvals import endings, proposals, records, stages, unknown
+from bot.approvals import endings, records, stages, submitting, unknown
 from bot.approvals.receipts import Entry, Receipt
 from bot.approvals.records import Request
 from bot.approvals.terms import Terms
@@ -101,7 +101,7 @@ def _recover_thread(tx: Tx, config: Config, thread: Thread, receipts: list[Recei
     for ts in answered | ({ts for entry in ended for ts in entry.asked_in} - for_the_agent):
         inbox.add_as_answered(tx, thread, ts, customer)
     for place, entry in enumerate(entry for entry in to_ask_again if not entry.needs_agent):
-        _ask_again(tx, thread, customer, entry, entry.asked_in[-1] + "0" * place)
+        _ask_again(tx, thread, customer, entry, entry.asked_in[0] + "0" * place)
 
 
 def _is_replaced(asked_in: tuple[str, ...], order_id: str | None, ended: Collection[Entry]) -> bool:
@@ -143,7 +143,7 @@ def _add_refund(tx: Tx, config: Config, thread: Thread, customer: str, entry: En
         return None
     whose = {"thread": thread, "requester": customer, "email": order.email, "order_id": order.order_id}
     terms, amount = Terms(asked_in=entry.asked_in), {"amount": entry.amount, "currency": entry.currency}
-    request = proposals.submit(tx, entry.id, terms, {}, None, tool=REFUND, **whose, **amount)
+    request = submitting.submit(tx, entry.id, terms, {}, None, tool=REFUND, **whose, **amount)
     records.change_request(tx, entry.id, automatic=entry.automatic)
     return request
 

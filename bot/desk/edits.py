@@ -33,6 +33,10 @@ class Edit:
     made_at: str = DELETED
     """The edit's own `ts`. A deletion sorts after any."""
 
+    @property
+    def as_typed(self) -> str:
+        return as_typed(self.text or "")
+
     def caused(self, request: Request) -> bool:
         return self.ts in map(inbox.message_behind, request.terms.asked_in)
 
@@ -57,23 +61,18 @@ def take_in(tx: Tx, config: Config, edit: Edit, workspace_url: str) -> None:
         return
     thread = _conversation_of(tx, edit)
     if (run := runs.going_on(tx, thread)) and inbox.message_behind(run.ts) == edit.ts:
-        runs.note_edit(tx, run, as_typed(edit.text or ""))
+        runs.note_edit(tx, run, edit.as_typed)
     for request in records.latest_in(tx, thread, edit.writer):
         is_undecided = records.is_undecided(tx, request)
         is_taken_back = edit.caused(request) and _takes_back(tx, edit, request)
+        # A deletion needn't be a change of mind, so that is left to the approver.
         if is_undecided and not (is_taken_back and edit.text) and remarks.has_room(tx, request):
-            remarks.add(
-                tx,
-                request,
-                "message_edited" if edit.text else "message_deleted",
-                edit.writer,
-                as_typed(edit.text or ""),
-            )
+            remarks.add(tx, request, "message_edited" if edit.text else "message_deleted", edit.writer, edit.as_typed)
         elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.forwards_ticket:
             _withdraw(tx, config, edit, request)
         elif is_taken_back and request.refund and request.state in MAY_HAVE_GONE_OUT:
-            where, text = thread_link(workspace_url, thread), edit.text and as_typed(edit.text)
-            outbox.post(tx, config.approvals.channel, staff_messages.changed_too_late(request, where, text))
+            news = staff_messages.changed_too_late(request, thread_link(workspace_url, thread), edit.as_typed)
+            outbox.post(tx, config.approvals.channel, news)
 
 
 def _conversation_of(tx: Tx, edit: Edit) -> Thread:
@@ -89,12 +88,12 @@ def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
     if not edit.text:
         return True
     if terms.publish_to:
-        return bool(version_in(as_typed(edit.text), publishing.text_of(tx, request)))
+        return bool(version_in(edit.as_typed, publishing.text_of(tx, request)))
     if refund is None or len(terms.asked_in) > 1:
         return False
     account, order = Account(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)
     amount = (terms.original or refund).amount
-    now = consent.of(account, [as_typed(edit.text)], [order.order_id], order, amount, is_change=bool(terms.replaces))
+    now = consent.of(account, [edit.as_typed], [order.order_id], order, amount, is_change=bool(terms.replaces))
     return get_args(Consent).index(now) > get_args(Consent).index(terms.consent)
 
 

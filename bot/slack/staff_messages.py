@@ -99,9 +99,9 @@ def not_recovered(request_id: str, amount: str, order_id: str) -> Content:
     )
 
 
-def changed_too_late(request: Request, where: str, now_reads: str | None) -> Content:
+def changed_too_late(request: Request, where: str, now_reads: str) -> Content:
     what = f"`{request.id}`, {escape(request.subject)}, had already gone ahead"
-    did = f"{mention(request.requester)} {'deleted' if now_reads is None else 'edited'} the message that asked for it"
+    did = f"{mention(request.requester)} {'edited' if now_reads else 'deleted'} the message that asked for it"
     return message(
         marked(f"{what} when {did}, in {where}."), *([plain(f"It now reads: {now_reads}")] if now_reads else [])
     )

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.approvals import endings, proposals, publishing, receipts, records, rules
+from bot.approvals import endings, publishing, receipts, records, rules, submitting
 from bot.approvals.records import Request
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
@@ -117,19 +117,19 @@ class Paused:
         edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
         ruling = rules.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
         thread, customer = self.run.thread, self.account.customer.id
-        frozen = proposals.freeze(
+        frozen = submitting.freeze(
             self.config,
             ruling,
             pause=ask.pause,
             version=ask.version,
             publish_to=review and review.publish_to,
             asked_in=(self.run.ts,),
-            **proposals.in_place_of(proposals.replaced_call(self.tx, thread, customer, ask.tool)),
+            **submitting.in_place_of(submitting.replaced_call(self.tx, thread, customer, ask.tool)),
         )
-        said = {} if review and not edited else {"said": self.run.said[-proposals.CLAIM_CHARACTERS :]}
+        said = {} if review and not edited else {"said": self.run.said[-submitting.CLAIM_CHARACTERS :]}
         whose = {"thread": thread, "requester": customer, "email": self.account.email}
-        request_id = proposals.id_for(thread, self.run.ts, self._count, ask.tool, shown["requested"])
-        return proposals.submit(self.tx, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose)
+        request_id = submitting.id_for(self.tx, thread, self.run.ts, self._count, ask.tool, shown["requested"])
+        return submitting.submit(self.tx, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose)
 
 
 def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:

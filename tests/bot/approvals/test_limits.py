@@ -131,3 +131,10 @@ async def test_a_graph_that_skips_the_stages_pays_nothing_because_the_stored_vot
     assert len(shop.audit("requested")) == 1
     assert shop.paid() == {}
     assert not (shop.folder / "was reset").exists()
+
+
+async def test_two_requests_whose_ids_would_be_the_same_stay_apart(shop, monkeypatch):
+    monkeypatch.setattr("bot.approvals.submitting.ID_ALPHABET", "AB")
+    for amount in range(1, 31):
+        await shop.ask_refund(amount)
+    assert shop.paid() == {"A-1": sum(range(1, 31))}

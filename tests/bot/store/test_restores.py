@@ -124,8 +124,9 @@ async def test_and_a_snapshot_gives_stripe_the_same_key(shop):
         await shop.start()
         saved = shop.snapshot()
         shop.faults.otherwise = lambda method: 500 if method == "chat.postMessage" else None
-        await shop.ask_refund(200)
+        thread = await shop.ask_refund(200)
         await shop.restore(saved)
+        shop.compose(ANN, "Hello, is anyone there", thread)
         stripe.keys.clear()
         shop.faults.otherwise = lambda method: None
         shop.model.will(refunds("A-1", 200))

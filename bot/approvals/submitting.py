@@ -1,0 +1,96 @@
+"""Making a request of any kind: its id, its frozen terms and its row."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from itertools import count, takewhile
+from typing import Any
+
+from sqlalchemy import insert
+
+from bot.approvals import records, rules, terms
+from bot.approvals.records import Request
+from bot.config.schema import Config
+from bot.orders.ledger import State
+from bot.store import audit, words
+from bot.store.columns import Thread
+from bot.store.database import Advance, Tx
+from bot.store.tables import requests
+
+# Ids are typed, so they avoid look-alikes. They are scattered, so that a typo is never another request.
+ID_ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
+CLAIM_CHARACTERS = 1000
+CAME_TO_NOTHING = (State.WITHDRAWN, State.EXPIRED, State.REJECTED)
+
+_ADD = insert(requests)
+
+
+def id_for(tx: Tx, *cause: object) -> str:
+    """Make a request's id from what caused it. A restored database that handles a message again gets the same one."""
+    return next(id for id in _ids_for(cause) if not records.find(tx, id))
+
+
+def made_before(tx: Tx, thread: Thread, *cause: object) -> Request | None:
+    """Find the request that this has caused already. After a restore, it may have been recovered from Slack."""
+    taken = takewhile(bool, (records.find(tx, id) for id in _ids_for((thread, *cause))))
+    return next((request for request in taken if request and request.thread == thread), None)
+
+
+def _ids_for(cause: tuple[object, ...]) -> Iterator[str]:
+    """The first may by chance be another request's."""
+    for attempt in count():
+        digest = hashlib.sha256(" ".join(map(str, (attempt, *cause))).encode()).digest()
+        yield "R-" + "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:8])
+
+
+def in_place_of(earlier: Request | None) -> dict[str, Any]:
+    """Return the terms by which a request shows the remarks and votes of the one that it replaces."""
+    return {"replaces": earlier.id, "first_id": earlier.first_id} if earlier else {}
+
+
+def replaced_call(tx: Tx, thread: Thread, requester: str, tool: str) -> Request | None:
+    latest = next((call for call in records.calls_in(tx, thread, requester) if call.tool == tool), None)
+    return latest if latest and latest.state in CAME_TO_NOTHING else None
+
+
+def submit(
+    tx: Tx, request_id: str, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any
+) -> Request:
+    """`by` is the approver who made it by amending another, if the requester didn't."""
+    tx.run(
+        _ADD,
+        id=request_id,
+        terms=frozen.model_dump(mode="json", exclude_defaults=True),
+        automatic=not frozen.stages,
+        state=State.WAITING if frozen.stages else State.CLEARED,
+        created_at=tx.now,
+        ready_since=tx.now,
+        tries=0,
+        **{"admins_at": [], "answers_due": 0} | columns,
+    )
+    tx.work.append(Advance(request_id))
+
+    request = records.get(tx, request_id)
+    for kind, text in written.items():
+        words.keep(tx, request_id, kind, request.requester, text)
+    detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
+    detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
+    detail |= {"in_place_of": frozen.original.id} if frozen.original else {}
+    detail |= frozen.audited
+    audit.record(tx, "requested", by or request.requester, request, None, **detail)
+    return request
+
+
+def freeze(config: Config, ruling: rules.Ruling, **particulars: Any) -> terms.Terms:
+    if not ruling.stages:
+        return terms.Terms(reasons=ruling.reasons, **particulars)
+    policy, timing = ruling.policy, config.timing(ruling.policy)
+    return terms.Terms(
+        policy=policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true")),
+        stages=tuple(terms.Stage(**stage.model_dump()) for stage in ruling.stages),
+        reasons=ruling.reasons,
+        remind_after=timing.remind_after,
+        ladder=tuple(terms.Rung(after=rung.after, to=rung.to) for rung in timing.ladder),
+        expire_after=timing.expire_after,
+        hours=config.hours,
+        **particulars,
+    )
