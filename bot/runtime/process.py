@@ -37,12 +37,7 @@ def run(settings: Settings, config: Config, ports: Ports, debug: bool) -> None:
             await asyncio.Event().wait()
 
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
-        loop = runner.get_loop()
-        main = loop.create_task(until_signalled(bot()))
-        while not main.done():
-            with suppress(SystemExit):  # from a team's node, which fails its own thread but would stop the loop too
-                loop.run_until_complete(main)
-        main.result()
+        runner.get_loop().run_until_complete(until_signalled(bot()))
         # A team's sync node or tool can't be cancelled, and Python would wait for it for ever.
         last_resort = threading.Timer(1, os._exit, [0])
         last_resort.daemon = True

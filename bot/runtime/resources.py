@@ -18,7 +18,9 @@ from bot.errors import SignoffError
 from bot.knowledge.library import Library
 from bot.models.providers import Models
 from bot.routing.router import Router
+from bot.runtime import user_loop_watch
 from bot.runtime.load import Runs, Turnstile
+from bot.runtime.preloading import preload
 from bot.shops.interface import Shop
 from bot.shops.shops import Shops, load_own
 from bot.store.checkpoints import Checkpoints
@@ -82,11 +84,12 @@ class Resources:
     @asynccontextmanager
     async def _refreshing(self) -> AsyncIterator[None]:
         asyncio.get_running_loop().call_later(WARM_UP_SECONDS, self.warm.set)
-        task = asyncio.create_task(self._keep())
+        tasks = [asyncio.create_task(self._keep()), asyncio.create_task(user_loop_watch.watch(self._tell_admins))]
         try:
             yield
         finally:
-            task.cancel()
+            for task in tasks:
+                task.cancel()
             if self.parts.library is not None:
                 self.parts.library.stop()
             if self._worker:  # to exit while it is inside the model would abort the process
@@ -94,6 +97,7 @@ class Resources:
 
     async def prepare(self, config: Config, old: Parts | None) -> Parts:
         """Raises if a tool, a graph or the articles can't be loaded. Nothing changes until `use`."""
+        await preload(config, old.config if old else None)
         tools = await self._toolbox.load(config)
         shops = Shops(self._db, self._stripe, load_own(config, tools))
         loaded = loading.load(config, self._models, tools, self._toolbox.listed(config))

@@ -57,7 +57,7 @@ from bot.store.database import (
 from bot.workflows.runner import WorkflowRunner
 
 THREADS = 100
-"""For a team's sync nodes and tools. With the default handful, a few slow ones would hold up all the rest."""
+"""For search, and for models with a sync client. With the default handful, a few slow calls would hold up the rest."""
 
 
 @asynccontextmanager

@@ -1,6 +1,5 @@
 """The shops that an installation has, which of them pays a refund, and keeping the book up to date from them."""
 
-import inspect
 import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
@@ -9,7 +8,6 @@ from typing import Any
 
 from sqlalchemy.exc import IntegrityError
 
-from bot import user_code
 from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.schema import Config
@@ -24,6 +22,7 @@ from bot.orders import book
 from bot.orders.book import Order
 from bot.orders.ledger import FINANCE
 from bot.sheet import spelling_of
+from bot.shops import own as own_shop
 from bot.shops.interface import Shop
 from bot.shops.order_book import OrderBook
 from bot.shops.tools import ToolShop
@@ -96,15 +95,7 @@ def load_own(config: Config, tools: Mapping[str, OwnTool]) -> Shop | None:
         return ToolShop(tools.get(LOOKUP), tools.get(REFUND)) if LOOKUP in tools or REFUND in tools else None
     if LOOKUP in tools or REFUND in tools:
         raise SignoffError("There is both a `shop` and a tool of yours named apply_refund or lookup_order. Keep one.")
-    try:
-        found = user_code.load(config.shop, config.file.parent)
-        shop: Shop = found() if isinstance(found, type) else found
-        methods = [shop.look_up, shop.pay, getattr(shop, "trace", shop.pay)]
-        if not all(map(inspect.iscoroutinefunction, methods)):
-            raise TypeError("its methods must be async")
-    except Exception as error:
-        raise SignoffError(f"The shop {config.shop} can't be loaded: {type(error).__name__}: {error}.") from error
-    return shop
+    return own_shop.load(config.shop, config.file.parent)
 
 
 @asynccontextmanager

@@ -29,7 +29,7 @@ class _Grouped(SqliteSaver):
 
 
 class SqliteCheckpoints(SqliteSaver, Checkpoints):
-    """The sync methods stay the saver's own. A team's sync node uses them if it invokes a graph."""
+    """The sync methods stay the saver's own, for the commands that run without the bot."""
 
     _placeholder = ":{}"
 

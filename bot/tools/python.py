@@ -1,6 +1,5 @@
 """A team's own Python function as a tool."""
 
-import asyncio
 import inspect
 import json
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from typing import Any
 from langchain_core.tools import ToolException
 from pydantic import ValidationError, create_model
 
-from bot import user_code
+from bot import user_code, user_loop
 from bot.errors import SignoffError
 from bot.tools.own_tool import Caller, NotDone, OwnTool
 from graphs.desk.tools import TeamsTool, problems_in
@@ -28,12 +27,14 @@ class PythonTool(OwnTool):
             given = dict(self.arguments.model_validate(arguments)) | ours
         except ValidationError as error:  # the function has been changed since the request
             raise NotDone(problems_in(error)) from None
+        seconds = self.timeout.total_seconds()
         try:
-            async with asyncio.timeout(self.timeout.total_seconds()):
-                if inspect.iscoroutinefunction(self.function):
-                    result = await self.function(**given)
-                else:
-                    result = await asyncio.to_thread(self.function, **given)
+            if inspect.iscoroutinefunction(self.function):
+                result = await user_loop.run(lambda: self.function(**given), seconds)
+            else:
+                result = await user_loop.run_in_thread(self.function, given, seconds)
+        except user_loop.NeverStarted:
+            raise NotDone("it was never called, because earlier calls of your code haven't returned") from None
         except ToolException as error:
             raise NotDone(str(error)) from error
         return result if isinstance(result, str) else json.dumps(result, default=str, ensure_ascii=False)

@@ -31,6 +31,8 @@ class Workflow(NamedTuple):
     keeps_messages: bool
     """Whether new messages are added to its `messages`, rather than put in their place."""
     needs_old_checkpoints: bool
+    is_own: bool
+    """Whether it is a team's, rather than a shipped one."""
 
     def saving_to(self, checkpoints: Checkpoints) -> "Workflow":
         """Any saver of its own is replaced: a pause has to outlast a restart."""
@@ -44,13 +46,15 @@ def load(
     workflows: dict[str, Workflow | None] = {}
     for name in sorted(set(config.channels.values()) - {SUPPORT}):
         workflows[name] = None
-        if graph := load_own(name, config) if name in config.own_graphs else _shipped(name, config, models, tools):
+        is_own = name in config.own_graphs
+        if graph := load_own(name, config) if is_own else _shipped(name, config, models, tools):
             # A step of travel is one short call to the model. Any other may be a long piece of writing.
             patience = config.limits.model_timeout if name == TRAVEL else config.limits.step_timeout
             graph = graph.copy({"step_timeout": graph.step_timeout or patience.total_seconds()})
             channels = [channel for part in _with_subgraphs(graph) for channel in part.channels.values()]
             keeps_messages = not isinstance(graph.channels["messages"], LastValue)
-            workflows[name] = Workflow(graph, keeps_messages, any(isinstance(c, DeltaChannel) for c in channels))
+            has_deltas = any(isinstance(channel, DeltaChannel) for channel in channels)
+            workflows[name] = Workflow(graph, keeps_messages, has_deltas, is_own)
     try:
         _check_policies(config, workflows, tools, listed)
     except ValueError as error:

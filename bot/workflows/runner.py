@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import structlog
@@ -27,7 +28,8 @@ from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.runs import Run
-from bot.workflows import interrupts, pauses, showing
+from bot.user_loop import Aborted
+from bot.workflows import interrupts, pauses, showing, stepping
 from bot.workflows.interrupts import CantGoOn, Question
 from bot.workflows.loading import Workflow
 from bot.workflows.responses import Stopped
@@ -36,8 +38,13 @@ from graphs.turn_taking import NO_ANSWER
 log = structlog.get_logger()
 
 ADMINS_TOLD_EVERY = timedelta(hours=1)
-MOST_CRASHES = 4
+MOST_TRIES = 5
+"""Between two waits for a request. Each may repeat a node's effect, and the run may be what cuts itself short."""
 UNFINISHED_CALL = "The run ended before this call had a result. Don't assume that it was done, or that it wasn't."
+
+
+class GivenUp(CantGoOn):
+    """It has used up its tries."""
 
 
 class WorkflowRunner:
@@ -52,8 +59,6 @@ class WorkflowRunner:
     ) -> None:
         self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
         self._resources, self._thinking = resources, thinking
-        self._put_off: set[Thread] = set()
-        """Those whose last try was cut short by an outage of the database, which is no crash of theirs."""
 
     async def proceed(self, thread: Thread) -> None:
         """Run the graph until it needs a person or ends, from wherever it was left."""
@@ -76,15 +81,12 @@ class WorkflowRunner:
         try:
             with self._resources.runs.one_more(), self._thinking.shown_in(thread, status):
                 reply = await self._drive(workflow, run, conversation, has_begun)
-        except Unavailable:
-            self._put_off.add(thread)
-            raise
         except Stopped:
             await self._end(run, conversation, lambda tx: self._say(tx, run, "workflow_stopped"))
         except CantGoOn as error:
             log.exception("workflow_failed", workflow=conversation.workflow)
-            admins, cause = await self._directory.users_in(self._live.current.admins), str(error)
-            await self._end(run, conversation, lambda tx: self._report(tx, run, conversation.workflow, cause, admins))
+            admins = await self._directory.users_in(self._live.current.admins)
+            await self._end(run, conversation, partial(self._report, run, conversation.workflow, error, admins))
         else:
             if reply is None:
                 return
@@ -94,8 +96,6 @@ class WorkflowRunner:
 
     async def _drive(self, workflow: Workflow, run: Run, conversation: Conversation, has_begun: bool) -> str | None:
         """Returns its reply, or None if it is paused."""
-        was_put_off = run.thread in self._put_off
-        self._put_off.discard(run.thread)
         customer = await self._directory.customer(str(conversation.owner))
         zone = await self._directory.time_zone(customer.id)
         known = {"slack_user": customer.id, "local_time": self._db.clock().astimezone(zone).isoformat()}
@@ -104,14 +104,12 @@ class WorkflowRunner:
             "recursion_limit": self._live.current.limits.steps_per_run,
         }
         with _blaming_the_graph():
-            saved = await workflow.graph.aget_state(config)
+            saved = await stepping.state_of(workflow, config)
             if not has_begun:
+                await self._count_try(run)
                 saved = await self._run_graph(workflow, config, run, _input(workflow, saved, run))
             elif run.is_moving:
-                if run.crashes >= MOST_CRASHES:  # it may be what brings the process down
-                    raise CantGoOn(f"it was cut short {MOST_CRASHES + 1} times")
-                if not was_put_off:
-                    await self._db.run(lambda tx: runs.change(tx, run.thread, crashes=run.crashes + 1))
+                await self._count_try(run)
                 # A crash cut it short. Even if it looks paused, a subgraph may be further on than its parent's
                 # checkpoint says, and would take the last answer for its next question's.
                 saved = await self._run_graph(workflow, config, run, None)
@@ -127,29 +125,28 @@ class WorkflowRunner:
             with _blaming_the_graph():
                 saved = await self._run_graph(workflow, config, run, Command(resume=answers))
 
+    async def _count_try(self, run: Run) -> None:
+        """Count a try before it begins, since whatever cuts it short may leave no chance to."""
+        if run.crashes >= MOST_TRIES:
+            raise GivenUp(f"it was cut short {MOST_TRIES} times, and may have repeated a step each time")
+        await self._db.run(lambda tx: runs.change(tx, run.thread, crashes=run.crashes + 1))
+        if run.crashes:
+            log.warning("run_repeated", earlier_tries=run.crashes)
+
     async def _run_graph(self, workflow: Workflow, config: RunnableConfig, run: Run, given: Any) -> StateSnapshot:
-        """Progress is shown from the checkpoint, so that no crash can take back what the thread has seen."""
-        shown: dict[str, dict[str, str]] = {}
+        async def show(progress: stepping.Progress) -> None:
+            await self._db.run(showing.show_progress, run, progress)
 
-        async def show() -> StateSnapshot:
-            nonlocal shown
-            saved = await workflow.graph.aget_state(config)
-            if (progress := showing.progress_in(saved.values)) != shown:
-                await self._db.run(showing.show_progress, run, shown := progress)
-            return saved
-
-        async for state in workflow.graph.astream(given, config, stream_mode="values", durability="sync"):
-            if showing.progress_in(state) != shown:
-                await show()
-        return await show()
+        return await stepping.run(workflow, config, given, show)
 
     def _answers(self, tx: Tx, thread: Thread, customer: Customer, questions: list[Question]) -> dict[str, Any]:
         run = runs.going_on(tx, thread)
         assert run
-        if run.crashes:
-            runs.change(tx, thread, crashes=0)
         paused = pauses.Paused(tx, self._live.read(tx), self._resources.parts.tools, run, Account(tx, customer))
-        return paused.answers(questions)
+        answers = paused.answers(questions)
+        # Only a wait clears the count. A node that was cut short after its approval comes back to the same pause.
+        runs.change(tx, thread, crashes=max(run.crashes, 1) if answers else 0)
+        return answers
 
     async def _end(self, run: Run, conversation: Conversation, last_words: Callable[[Tx], None]) -> None:
         """The checkpoint's id is how the next run will know whether the graph has had its message."""
@@ -169,10 +166,12 @@ class WorkflowRunner:
         else:
             self._say(tx, run, "no_reply")
 
-    def _report(self, tx: Tx, run: Run, workflow: str, cause: str, admins: set[str]) -> None:
+    def _report(self, run: Run, workflow: str, error: CantGoOn, admins: set[str], tx: Tx) -> None:
+        cause = str(error)
         self._say(tx, run, "workflow_failed", cause=cause)
         audit.record(tx, "workflow_failed", None, workflow=workflow, thread=str(run.thread), cause=cause)
-        if notices.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
+        # They hear of every run that is given up, because each has effects for someone to check.
+        if isinstance(error, GivenUp) or notices.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
             where = thread_link(self._directory.workspace_url, run.thread)
             for admin in admins:
                 outbox.post(tx, admin, staff_messages.workflow_failed(workflow, where, cause))
@@ -192,7 +191,7 @@ def _blaming_the_graph() -> Iterator[None]:
     except BaseException as error:
         if (task := asyncio.current_task()) is None or task.cancelling():  # the bot is stopping
             raise
-        raise CantGoOn(type(error).__name__) from error
+        raise CantGoOn(str(error) if isinstance(error, Aborted) else type(error).__name__) from error
 
 
 def _input(workflow: Workflow, saved: StateSnapshot, run: Run) -> dict[str, list[BaseMessage]]:

@@ -367,7 +367,7 @@ graph = line(outer)
     assert shop.answers(await shop.begin("Go")) == ["(1,)"]
 
 
-async def test_outages_of_the_database_dont_count_as_a_runs_crashes(shop, bind, monkeypatch):
+async def test_a_run_that_outages_keep_repeating_is_given_up_and_the_admins_hear_of_each(shop, bind, monkeypatch):
     monkeypatch.setattr("bot.store.sqlite_writer.LOCK_WAIT_SECONDS", 0.01)
     ran = await bind(f"""
 import sqlite3
@@ -375,14 +375,16 @@ import sqlite3
 other = sqlite3.connect("{shop.folder}/data/signoff.checkpoints.db", check_same_thread=False)
 
 def lock_it(state):
-    if len(ran) < 7:
-        ran.append(other.execute("BEGIN IMMEDIATE"))
+    ran.append(other.execute("BEGIN IMMEDIATE"))
     return say("Done")
 
 graph = line(lock_it)
 """)
-    thread = await shop.begin("Go")
-    for _ in range(7):
-        sys.modules["mine"].other.rollback()
-        await shop.wait(seconds=2)
-    assert (len(ran), shop.answers(thread)) == (7, ["Done"])
+    for _ in range(2):
+        thread = await shop.begin("Go")
+        for _ in range(7):
+            sys.modules["mine"].other.rollback()
+            await shop.wait(seconds=2)
+        assert "cut short 5 times" in shop.answers(thread)[0]
+    assert len(ran) == 10
+    assert ["cut short 5 times" in told for told in shop.direct_messages(ADMIN)] == [True, True]
