@@ -44,7 +44,7 @@ class Effects:
             result = await tool.call(arguments, Caller(request.requester, request.email, request.id))
         except NotDone as refusal:
             await self._db.run(results.fail, self._live.current, request, "the tool refused", str(refusal))
-        except (Exception, SystemExit) as error:  # it may have done half of its work
+        except Exception as error:  # it may have done half of its work
             log.exception("tool_failed", tool=request.tool)
             end = results.fail if tool.is_read_only else unknown.report
             await self._db.run(end, self._live.current, request, *unknown.cause_of(error))

@@ -75,7 +75,7 @@ class Refunds:
                 # A database restored from a backup may not know that it has been paid.
                 found = await self._ask(shop.trace(payout)) if isinstance(shop, Traceable) and not earlier else None
                 payment = found or await self._pay(shop, payout)
-            except (Exception, SystemExit) as error:
+            except Exception as error:
                 if isinstance(shop, Traceable):
                     raise
                 log.exception("payment_failed")

@@ -22,6 +22,8 @@ from bot.terminal import counted
 
 REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
 """Counted by kind, so that a customer can't push a warning off the card by writing on."""
+REMARKS_CHARACTERS = 6000
+"""For all that are shown, so that the card stays within Slack's size. Each is whole in a card's thread."""
 REPLACED_SHOWN = 3
 CAME_TO_NOTHING = (State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN, *AMENDED)
 NOT_ASKED = {
@@ -151,7 +153,9 @@ def _remarks(said: list[Words]) -> list[Block]:
     latest = {kind: [one for one in said if one.kind == kind][-most:] for kind, most in REMARKS_SHOWN.items()}
     shown = [one for one in said if one in latest[one.kind]]
     more = [small(f"Remarks that are only in the threads: {len(said) - len(shown)}")] if shown != said else []
-    return [*(block for one in shown for block in staff_messages.remark(one)["blocks"]), *more]
+    most = REMARKS_CHARACTERS // max(len(shown), 1)
+    cut = (one._replace(text=f"{one.text[: most - 1]}…") if len(one.text) > most else one for one in shown)
+    return [*(block for one in cut for block in staff_messages.remark(one)["blocks"]), *more]
 
 
 def status(card: Card) -> str:

@@ -18,7 +18,8 @@ from bot.store.outbox import Content
 
 PENDING_SHOWN = 20
 ID = r"(?is)[`*]?(?:R-)?([A-Z0-9]{1,20})[`*]?"
-MENTION = re.compile(r"<[@#!][^<>]{0,200}>")
+NAMES = re.compile(r"<[@#!][^<>]{0,200}>|\b[A-Za-z]{1,10}-\w{1,30}|#\d{1,30}")
+"""Mentions, and ids such as T-12 or #1001."""
 MAY_BE_AN_AMOUNT = re.compile(
     r"\d|\b(?:half|third|quarter|partial(?:ly)?|percent|dollars?|euros?|pounds?|ten|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
     r"|hundred|thousand)\b|一半|[十百千万]",
@@ -59,7 +60,7 @@ class RequestCommands(CommandGroup):
         return await self.teams.read(read)
 
     async def _approve(self, person: Person, typed_id: str, comment: str | None) -> Content:
-        if comment and MAY_BE_AN_AMOUNT.search(as_typed(MENTION.sub("", comment))):
+        if comment and MAY_BE_AN_AMOUNT.search(as_typed(NAMES.sub("", comment))):
             raise Mistyped(
                 "Nothing was approved, because that may be an amount. To approve less, write `/signoff "
                 "lower ID AMOUNT`. "

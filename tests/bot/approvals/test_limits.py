@@ -119,6 +119,12 @@ async def test_an_amount_after_approve_is_no_comment(shop, comment):
     assert shop.paid() == {}
 
 
+async def test_an_id_in_that_comment_is_no_amount(shop):
+    await shop.ask_refund(900)
+    await shop.command(MAY, f"approve {request_id(shop.card)} as agreed with <@U024BE7LH> in T-12, for #1001")
+    assert shop.paid() == {"A-1": 900}
+
+
 @pytest.mark.parametrize("what", ["refund", "tool"])
 async def test_a_graph_that_skips_the_stages_pays_nothing_because_the_stored_votes_are_checked(
     shop, module, monkeypatch, what

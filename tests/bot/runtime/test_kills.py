@@ -15,14 +15,15 @@ from tests.support.slack import APPROVALS, buttons, shown
 
 
 async def ask(shop, first_amount):
-    """The model names a higher amount each time that it is asked, and the customer none."""
-    amounts = itertools.count(first_amount)
+    """A small amount is the customer's own. For a large one, the model names more each time that it is asked."""
+    is_small = first_amount < 500
+    amounts = itertools.count(first_amount, step=0 if is_small else 1)
 
     def answer(request):
         return refunds("A-1", next(amounts)) if "Refund" in request["messages"][-1]["content"] else says("Bye.")
 
     shop.model.otherwise = answer
-    thread = shop.compose(ANN, "Refund A-1")
+    thread = shop.compose(ANN, f"Refund {first_amount} on A-1" if is_small else "Refund A-1")
     await shop.deliver(thread)
     await until(lambda: shop.answers(thread))
     return thread, int(re.search(r"refund of \$(\d+)", shop.answers(thread)[0])[1])
@@ -56,12 +57,9 @@ async def close(shop, thread, amount, *expected):
 
 
 async def automatic(shop):
-    shop.model.otherwise = lambda request: (
-        says("Bye.") if "more" in request["messages"][-1]["content"] else refunds("A-1", 100)
-    )
-    await shop.deliver(thread := shop.compose(ANN, "Refund 100 on A-1"))
-    await close(shop, thread, 100, "is recorded")
-    assert (shop.paid(), shop.posts(APPROVALS)) == ({"A-1": 100}, [])
+    thread, amount = await ask(shop, 100)
+    await close(shop, thread, amount, "is recorded")
+    assert (shop.paid(), shop.posts(APPROVALS)) == ({"A-1": amount}, [])
 
 
 async def approved(shop):

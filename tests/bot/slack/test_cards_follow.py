@@ -81,3 +81,20 @@ async def test_a_card_follows_a_void(shop):
     assert "Finance has already" not in await shop.command(MAX, f"void {request_id(card)}")
     assert "made it void" in shown(shop.current(card))
     assert ":white_check_mark:" not in shown(shop.current(card))
+
+
+async def test_a_card_with_every_kind_of_remark_stays_within_slacks_size(shop):
+    long = "x" * 1000
+    thread = await shop.ask_refund(800)
+    for user in (MAY, MAX, MAY):
+        await shop.fill_in(user, "Comment", comment=long)
+    await shop.write(MAX, "I'll look into it", thread)
+    for _ in range(2):
+        await shop.write(ANN, long, thread)
+    await shop.reword(thread, f"Please refund 800 on A-1. {long}")
+    await shop.fill_in(MAY, "Ask", shop.card_with("Approve"), question=long)
+    for _ in range(2):
+        await shop.write(ANN, long, thread)
+    text = shown(shop.card_with("Approve"))
+    assert text.count("x…") == 9
+    assert text.count("x") < 6100
