@@ -2,7 +2,14 @@
 import { el } from "./dom.js";
 import { now, timeOf, world } from "./sandbox.js";
 
-const EMOJI = { white_check_mark: "✅", x: "❌", hourglass: "⏳", warning: "⚠️" };
+const EMOJI = {
+  white_check_mark: "✅",
+  x: "❌",
+  hourglass: "⏳",
+  warning: "⚠️",
+  no_entry_sign: "🚫",
+  speech_balloon: "💬",
+};
 const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 const STYLES = { "*": "b", _: "i", "~": "s" };
 const INLINE = /<([^<>]+)>|`([^`]+)`|(?<![\p{L}\d])([*_~])(\S|\S.*?\S)\3(?![\p{L}\d])/gu;

@@ -165,11 +165,15 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest(".text a");
   if (!link) return;
   event.preventDefault();
-  const { channel } = messages.get(link.hash.slice(1));
+  const { channel, ts } = messages.get(link.hash.slice(1));
+  if (channel === APPROVALS) {
+    openTab($("#approvals-tab"));
+    return approvals.drawn.get(ts).scrollIntoView({ block: "start" });
+  }
   if (channel !== support.id) enterRoom(channel);
   openTab($("#threads-tab"));
-  threads.drawn.get(link.hash.slice(1)).scrollIntoView({ block: "start" });
-  startReply(teamPane, link.hash.slice(1));
+  threads.drawn.get(ts).scrollIntoView({ block: "start" });
+  startReply(teamPane, ts);
 });
 
 // The clock

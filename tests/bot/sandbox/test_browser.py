@@ -123,7 +123,11 @@ async def test_commands_app_home_a_second_stage_and_expiry(you):
     await expect(you.approvals).to_contain_text("1 waiting")
 
     await you.page.get_by_role("tab", name="Home").click()
+    await you.page.get_by_role("link", name="Open its card").click()
+    await expect(you.approvals).to_be_visible()
+    await you.page.get_by_role("tab", name="Home").click()
     await you.page.locator("#home").get_by_role("button", name="Approve $2,500.00").click()
+    await expect(you.page.locator("#home")).to_contain_text("Nothing is waiting for you")
     await you.page.get_by_role("tab", name="approvals").click()
     await expect(you.approvals).to_contain_text("stage 2 of 2")
     await you.button("Skip ahead 30 minutes").dblclick()
