@@ -114,6 +114,24 @@ async def test_if_slack_never_heard_of_the_payment_a_backup_asks_a_person(shop, 
     assert "has been restored" in shown(shop.card)
 
 
+async def test_a_refund_that_was_about_to_run_when_the_backup_was_made_has_an_unknown_outcome(shop, till):
+    await shop.ask_refund(800)
+    saved = []
+
+    async def back_up_just_before_it_is_paid(order_id):
+        saved.append(await asyncio.to_thread(shop.back_up))
+
+    till.look_up = back_up_just_before_it_is_paid
+    shop.faults.otherwise = lambda method: 500 if method == "chat.postMessage" else None
+    await shop.approve(MAY)
+    await shop.restore(saved[0])
+    shop.faults.otherwise = lambda method: None
+    await shop.start(payer=till)
+    assert till.paid == [800]
+    await shop.click(MAY, shop.card_with("outcome unknown"), "Try again")
+    assert till.paid == [800, 800]
+
+
 async def test_and_a_snapshot_gives_stripe_the_same_key(shop):
     async with open_stripe() as stripe:
         stripe.charge("ch_1", 300_000)
