@@ -24,7 +24,7 @@ TOTALS = {"A-1": 3000, "A-2": 1000, "B-7": 3000, "M-9": 3000}
 LIMIT, LARGE, UNASKED = 500, 1000, 89
 USUAL_STAGES, LARGE_STAGES = [([MAY, MAX], 1)], [([MAY, MAX, ADMIN], 2), ([DIRECTOR, MAX], 1)]
 ENDINGS = "has been made|is being checked|is recorded|was rejected|expired|withdrawn"
-DAILY_LIMIT, FREED = 750, 700
+DAILY_LIMIT, FREED = 600, 700
 CONFIG = {"top": 'staff = ["UEVE", "UBOB"]', "tables": policy(*LARGE_STAGES, when=f"amount >= {LARGE}")}
 CONFIG["approvals"] = f"auto_refunds_per_day = {DAILY_LIMIT}\n{DEFAULTS['approvals']}"
 FREEING = CONFIG | {"tables": CONFIG["tables"] + policy(when=f"amount <= {FREED}")}
