@@ -4,7 +4,7 @@ from bot.approvals import clock, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request
 from bot.approvals.team import Team
-from bot.slack import staff_messages
+from bot.slack.render import staff_messages
 from bot.store import audit, outbox
 from bot.store.database import Tx
 

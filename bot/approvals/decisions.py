@@ -2,33 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from bot.approvals import deadlines, records, remarks
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
 from bot.approvals.team import Team
 from bot.orders import links
-from bot.slack.text import mentions
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
-
-ENDED = {
-    "expired": "expired before anyone decided",
-    "withdrawn": "was withdrawn",
-    "recovered": "had already ended before the database was restored",
-    "lowered": "was lowered. The new amount has a card of its own",
-    "edited": "was edited. The new arguments have a card of their own",
-}
-
-
-class Refused(NamedTuple):
-    code: str
-    explanation: str
-    """For the person alone, as mrkdwn."""
-
-
-OWN_ORDER = Refused("own_order", "Nobody decides a refund on their own order, or on that of someone they stand in for.")
+from graphs.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -48,41 +30,35 @@ class Ballot:
 
 def ballot_for(
     tx: Tx, team: Team, user: str, request_id: str, stage: int | None, to_approve: bool = False
-) -> Ballot | Refused:
+) -> Ballot | Refusal:
     """With no stage, the one that the request has reached. A refusal is audited."""
     deadlines.enforce(tx, team, request_id)  # a click must not slip in between a deadline and the sweep
     request, reached = records.find(tx, request_id), records.approvals_of(tx, request_id)
     if request is None or not reached or (stage or 0) >= len(reached):
-        result: Ballot | Refused = Refused(
-            "not_waiting", "No request with that id is waiting. `/signoff pending` lists them."
-        )
+        result: Ballot | Refusal = Refusal("not_waiting")
     else:
         result = check(tx, team, user, request, reached[-1 if stage is None else stage], to_approve)
-    if isinstance(result, Refused):
+    if isinstance(result, Refusal):
         audit.record(tx, "decision_refused", user, request, cause=result.code)
     return result
 
 
-def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, to_approve: bool) -> Ballot | Refused:
+def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, to_approve: bool) -> Ballot | Refusal:
     electorate = Electorate.load(tx, team, request, approval.stage, approval.rungs_climbed)
-    if approval.state in ENDED:
-        return Refused(approval.state, f"{request.id} {ENDED[approval.state]}.")
-    if approval.state != "open":
+    if approval.state in ("approved", "rejected"):
         approved = approval.state == "approved"
-        who = (vote.cast_by for vote in electorate.votes if (vote.stage, vote.approved) == (approval.stage, approved))
-        return Refused("already_decided", f"{request.id} was already {approval.state} by {mentions(who)}.")
+        who = [vote.cast_by for vote in electorate.votes if (vote.stage, vote.approved) == (approval.stage, approved)]
+        return Refusal("already_decided", {"id": request.id, "state": approval.state, "people": who})
+    if approval.state != "open":
+        return Refusal(approval.state, {"id": request.id})
     if user != request.requester and is_owner(tx, request, user):
-        return OWN_ORDER
+        return Refusal("own_order")
     if (voter := electorate.whose_vote(user)) is None:
         return _why_not(electorate, user)
     if voter != user and is_owner(tx, request, voter):
-        return OWN_ORDER
+        return Refusal("own_order")
     if to_approve and electorate.is_needed_later(user, voter):
-        return Refused(
-            "needed_later",
-            "Each person counts once, and a later stage couldn't be met without this vote. "
-            "Someone else has to approve this stage.",
-        )
+        return Refusal("needed_later")
     return Ballot(user, voter, approval, electorate)
 
 
@@ -93,34 +69,31 @@ def is_owner(tx: Tx, request: Request, user: str) -> bool:
     return bool(request.refund and request.email and user in links.linked_to(tx, request.email))
 
 
-def _why_not(electorate: Electorate, user: str) -> Refused:
+def _why_not(electorate: Electorate, user: str) -> Refusal:
     request, team, principals = electorate.request, electorate.team, electorate.team.stands_in_for(user)
     if user == request.requester:
-        return Refused("own_request", "Nobody decides their own request. Another approver has to.")
+        return Refusal("own_request")
     if user in request.terms.interested:
-        if request.refund:
-            return Refused("own_link", "You linked this customer, so someone else has to decide their first refund.")
-        return Refused("own_interest", "This would make you an approver, so someone else has to decide it.")
+        return Refusal("own_link" if request.refund else "own_interest")
     if user in electorate.have_voted:
-        return Refused("already_voted", "You have already approved this request, and each person counts once.")
+        return Refusal("already_voted")
     if request.requester in principals:
-        return Refused("own_request", "You stand in for the requester, and nobody decides their own request.")
+        return Refusal("deputy_of_requester")
     if voted := electorate.have_voted.intersection(principals):
-        return Refused("already_voted", f"The vote of {mentions(sorted(voted))} has been cast, and it counts once.")
+        return Refusal("vote_already_cast", {"people": sorted(voted)})
     if team.roster.lacks_any(electorate.voters):
-        return Refused("group_unreadable", "Slack didn't say who is in the approvers' group. Try again.")
-    voters = mentions(electorate.voters) or "an admin, once it escalates"
-    return Refused("not_an_approver", f"Only an approver can decide this: {voters}.")
+        return Refusal("group_unreadable")
+    return Refusal("not_an_approver" if electorate.voters else "not_yet_an_approver", {"people": electorate.voters})
 
 
-def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, comment: str = "") -> Request | Refused:
+def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, comment: str = "") -> Request | Refusal:
     ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
-    if isinstance(ballot, Refused):
+    if isinstance(ballot, Refusal):
         return ballot
     asks_for_answer = ballot.request.answer_schema is not None  # few do, and the rest are spared the read
     if asks_for_answer and lacks_answer(ballot.request, words.about(tx, request_id)):
         audit.record(tx, "decision_refused", user, ballot.request, cause="needs_answer")
-        return Refused("needs_answer", f"{request_id} asks for an answer. Give it with the button on its card.")
+        return Refusal("needs_answer", {"id": request_id})
     return vote_for(tx, ballot, comment)
 
 
@@ -140,9 +113,9 @@ def vote_for(tx: Tx, ballot: Ballot, comment: str = "") -> Request:
     return request
 
 
-def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, reason: str) -> Request | Refused:
+def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, reason: str) -> Request | Refusal:
     ballot = ballot_for(tx, team, user, request_id, stage)
-    if isinstance(ballot, Refused):
+    if isinstance(ballot, Refusal):
         return ballot
     words.keep(tx, request_id, "rejected", user, reason)
     cast(tx, ballot, ballot.request, approved=False, words=request_id)

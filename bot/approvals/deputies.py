@@ -1,15 +1,13 @@
 """Absences. A deputy holds only what is the absent person's own, so nothing can be handed on twice."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import bindparam, delete, insert, select
 
 from bot.store import audit
 from bot.store.database import Tx
 from bot.store.tables import absences
-
-LONGEST_ABSENCE = timedelta(days=30)
 
 
 @dataclass(frozen=True)

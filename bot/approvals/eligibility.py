@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot import quorum
 from bot.approvals import records
 from bot.approvals.deputies import Absence
 from bot.approvals.records import Request, Vote
 from bot.approvals.team import Team
+from bot.base import quorum
 from bot.store.database import Tx
 
 

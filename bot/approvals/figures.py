@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, exists, func, select, text
 
 from bot.approvals import records
+from bot.approvals.states import AMENDED, State
 from bot.config.approvals import CHANGE_CONFIG
-from bot.orders.ledger import AMENDED, State
 from bot.store.database import Tx
 from bot.store.tables import approvals, audit, requests
 

@@ -1,29 +1,29 @@
 """Talking about a waiting request: a comment for the team, a question for the customer, and its answer."""
 
 from bot.approvals import clock, decisions, records, remarks
-from bot.approvals.decisions import Refused
 from bot.approvals.records import Request
+from bot.approvals.states import State
 from bot.approvals.team import Team
-from bot.desk import conversations
-from bot.orders.ledger import State
-from bot.slack import customer_messages
+from bot.conversations import conversations
+from bot.slack.render import customer_messages
 from bot.store import audit, outbox
 from bot.store.columns import Thread
 from bot.store.database import Tx
+from graphs.refusal import Refusal
 
 ANSWERS_COPIED = 5
 """People answer in several messages."""
 
-FULL = Refused("too_many_remarks", f"This request has {remarks.MOST_REMARKS} remarks. Go on in its card's thread.")
+FULL = Refusal("too_many_remarks", {"most": remarks.MOST_REMARKS})
 
 
-def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refused:
+def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
     """Also someone who has voted, or whose stage is yet to come."""
     request = records.find(tx, request_id)
     if not team.sees_requests(user):
-        refused = Refused("not_an_approver", "Only approvers and admins can comment on a request.")
+        refused = Refusal("may_not_comment")
     elif request is None or request.state != State.WAITING:
-        refused = Refused("not_waiting", "That request isn't waiting any more. `/signoff pending` lists what is.")
+        refused = Refusal("no_longer_waiting")
     elif not remarks.has_room(tx, request):
         refused = FULL
     else:
@@ -32,21 +32,21 @@ def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Ref
     return refused
 
 
-def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Request | Refused:
+def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Request | Refusal:
     request = may_comment(tx, team, user, request_id)
     if isinstance(request, Request):
         remarks.add(tx, request, "commented", user, text)
     return request
 
 
-def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, question: str) -> Request | Refused:
+def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, question: str) -> Request | Refusal:
     """It stops the clock, so it is for those who may decide."""
     ballot = decisions.ballot_for(tx, team, user, request_id, stage)
-    if isinstance(ballot, Refused):
+    if isinstance(ballot, Refusal):
         return ballot
     request = ballot.request
     if request.thread is None:
-        return Refused("no_customer", "This request has no customer. Ask in its card's thread.")
+        return Refusal("no_customer")
     if not remarks.has_room(tx, request):
         return FULL
     clock.stop(tx, request.terms, ballot.approval)

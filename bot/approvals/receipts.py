@@ -10,7 +10,7 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from bot.approvals.records import Request
-from bot.orders.ledger import State
+from bot.approvals.states import State
 from bot.store import audit
 from bot.store.columns import Thread
 from bot.store.database import Tx

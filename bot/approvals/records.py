@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 from sqlalchemy import Text, bindparam, cast, insert, select, text, type_coerce, update
 
+from bot.approvals.states import State
 from bot.approvals.terms import Terms
-from bot.catalogue.wording import Wording
+from bot.base.catalogue.wording import Wording
 from bot.config.workflows import TICKET
-from bot.orders.ledger import Refund, State
-from bot.slack.customer_messages import refund_status
+from bot.orders.ledger import Refund
+from bot.slack.render.customer_messages import refund_status
 from bot.store.columns import Thread
 from bot.store.database import Advance, Follow, Tx
 from bot.store.tables import approvals, requests, votes
@@ -270,12 +271,13 @@ def mark_decided(tx: Tx, request: Request) -> None:
 
 
 def change_request(tx: Tx, /, request_id: str, **columns: Any) -> None:
+    assert "state" not in columns, "only the lifecycle changes that"
     tx.run(_CHANGE_REQUEST, request=request_id, **columns)
 
 
-def make_ready(tx: Tx, request_id: str, **columns: Any) -> None:
-    """Its action graph has something to do."""
-    change_request(tx, request_id, ready_since=tx.now, **columns)
+def make_ready(tx: Tx, request_id: str) -> None:
+    """Note that its action graph has something to do."""
+    change_request(tx, request_id, ready_since=tx.now)
     tx.work.append(Advance(request_id))
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.approvals import records
 from bot.approvals.records import Request
-from bot.slack import staff_messages
+from bot.slack.render import staff_messages
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from bot.store.words import Words
@@ -28,8 +28,10 @@ def has_room(tx: Tx, request: Request) -> bool:
     return len(on(tx, request)) < MOST_REMARKS
 
 
-def last_question(tx: Tx, request: Request) -> str | None:
-    return next((remark.text for remark in reversed(on(tx, request)) if remark.kind == "asked"), None)
+def last_question(tx: Tx, request_id: str) -> str | None:
+    return next(
+        (remark.text for remark in reversed(on(tx, records.get(tx, request_id))) if remark.kind == "asked"), None
+    )
 
 
 def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:

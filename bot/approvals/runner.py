@@ -6,8 +6,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
 from bot.approvals import records, stages
+from bot.approvals.states import State
 from bot.approvals.team import Team, Teams
-from bot.orders.ledger import State
 from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Tx

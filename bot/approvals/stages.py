@@ -7,7 +7,7 @@ from bot.approvals import clock, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request
 from bot.approvals.team import Team
-from bot.slack import card_texts, staff_messages
+from bot.slack.render import card_texts, staff_messages
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import insert
 
-from bot.approvals import records, rules, terms
+from bot.approvals import policies, records, terms
 from bot.approvals.records import Request
+from bot.approvals.states import DECLINED, State
 from bot.config.schema import Config
-from bot.orders.ledger import State
 from bot.store import audit, words
 from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
@@ -19,7 +19,6 @@ from bot.store.tables import requests
 # Ids are typed, so they avoid look-alikes. They are scattered, so that a typo is never another request.
 ID_ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
 CLAIM_CHARACTERS = 1000
-CAME_TO_NOTHING = (State.WITHDRAWN, State.EXPIRED, State.REJECTED)
 
 _ADD = insert(requests)
 
@@ -49,7 +48,7 @@ def in_place_of(earlier: Request | None) -> dict[str, Any]:
 
 def replaced_call(tx: Tx, thread: Thread, requester: str, tool: str) -> Request | None:
     latest = next((call for call in records.calls_in(tx, thread, requester) if call.tool == tool), None)
-    return latest if latest and latest.state in CAME_TO_NOTHING else None
+    return latest if latest and latest.state in DECLINED else None
 
 
 def submit(
@@ -80,7 +79,7 @@ def submit(
     return request
 
 
-def freeze(config: Config, ruling: rules.Ruling, **particulars: Any) -> terms.Terms:
+def freeze(config: Config, ruling: policies.Ruling, **particulars: Any) -> terms.Terms:
     if not ruling.stages:
         return terms.Terms(reasons=ruling.reasons, **particulars)
     policy, timing = ruling.policy, config.timing(ruling.policy)

@@ -6,9 +6,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from bot.approvals import deputies
 from bot.approvals.deputies import Absence
+from bot.base.people import People, Person, Roster
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.slack.directory import Directory, Person, Roster
 from bot.store.database import Database, Tx
 
 P = ParamSpec("P")
@@ -46,7 +46,7 @@ class Team:
 class Teams:
     """Like the database's `run` and `read`, for jobs that take the team too. Slack is asked beforehand."""
 
-    def __init__(self, db: Database, live: LiveConfig, directory: Directory) -> None:
+    def __init__(self, db: Database, live: LiveConfig, directory: People) -> None:
         self._db, self._live, self._directory = db, live, directory
 
     async def run(self, job: Callable[Concatenate[Tx, Team, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from bot.base.hours import Hours
 from bot.config.keys import Change
-from bot.hours import Hours
 
 
 class Stage(BaseModel, frozen=True):

@@ -12,11 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from bot.base.errors import SignoffError
+from bot.base.terminal import printable
 from bot.config.environment import load_settings
-from bot.errors import SignoffError
 from bot.store.backend import DATABASE_ERRORS, Unavailable
 from bot.store.database import Database, Tx
-from bot.terminal import printable
 
 Row = dict[str, Any]
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
+from bot.base.errors import SignoffError
+from bot.base.terminal import counted, printable
 from bot.config.environment import Settings, load_settings
 from bot.config.file import CONFIG_FILE, load_config
 from bot.config.schema import Config
-from bot.errors import SignoffError
 from bot.evaluation.report import Progress, Report
 from bot.runtime.logs import configure_logs
-from bot.terminal import counted, printable
 
 MISSES_SHOWN = 20
 

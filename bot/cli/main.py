@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
+from bot.base.errors import SignoffError
 from bot.cli.audit import audit
 from bot.cli.options import Moment, file_argument, json_option
 from bot.cli.orders import orders
 from bot.cli.refunds import refunds
 from bot.cli.upkeep import backup, forget, moving
-from bot.errors import SignoffError
 
 PORT = click.IntRange(1, 65535)
 
@@ -113,7 +113,7 @@ def manifest(url: str | None) -> None:
 @click.argument("language", type=click.Choice(["en", "zh"]), default="en")
 def messages(language: str) -> None:
     """Print the fixed messages to customers, which [messages.LANGUAGE] in signoff.toml can reword."""
-    click.echo(files("bot.catalogue").joinpath(f"{language}.toml").read_text("utf-8"), nl=False)
+    click.echo(files("bot.base.catalogue").joinpath(f"{language}.toml").read_text("utf-8"), nl=False)
 
 
 @signoff.group("eval")
@@ -176,7 +176,7 @@ def tickets() -> None:
 def list_tickets(as_json: bool) -> None:
     """List the tickets."""
     from bot.cli.data import show
-    from bot.people.tickets import export
+    from bot.conversations.tickets import export
 
     show(export, "json" if as_json else "table")
 

@@ -18,7 +18,7 @@ class Moment(click.ParamType[datetime]):
         self._whole_day = whole_day
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
-        from bot.importing.cells import read_date
+        from bot.orders.importing.cells import read_date
 
         try:
             first, *others = set(read_date(value).values())

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bot.base.terminal import counted, printable
 from bot.cli.options import file_argument, json_option
-from bot.terminal import counted, printable
 
 if TYPE_CHECKING:
-    from bot.importing.merging import Change
-    from bot.importing.report import Report
+    from bot.orders.importing.merging import Change
+    from bot.orders.importing.report import Report
 
 STEPS = 1000
 
@@ -24,8 +24,8 @@ def orders() -> None:
 
 
 def _mapped(context: click.Context, parameter: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
-    from bot.importing.layouts import COLUMNS
-    from bot.sheet import spelling_of
+    from bot.base.sheet import spelling_of
+    from bot.orders.importing.layouts import COLUMNS
 
     mapped = {}
     for pair in typed:
@@ -40,7 +40,7 @@ def _mapped(context: click.Context, parameter: click.Parameter, typed: tuple[str
 
 
 def _currency(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
-    from bot.money import known_currencies
+    from bot.base.money import known_currencies
 
     if typed is not None and typed.upper() not in known_currencies():
         raise click.BadParameter("write three letters, such as USD.")
@@ -81,7 +81,7 @@ def import_(file: Path, dry_run: bool, **how: Any) -> None:
     currency and status, and may have tracking_number, created_at, refunded, payment_status, payment_id and more.
     """
     from bot.cli.data import database
-    from bot.importing.importer import Options, import_orders
+    from bot.orders.importing.importer import Options, import_orders
 
     with (
         database(or_scratch=dry_run) as db,
@@ -129,8 +129,8 @@ def _remarks(report: "Report") -> Iterator[str]:
 
 
 def _describe(change: "Change") -> str:
-    from bot import money
-    from bot.importing.rows import STORED
+    from bot.base import money
+    from bot.orders.importing.rows import STORED
     from bot.store.columns import loaded_amount, loaded_instant
 
     def shown(name: str, value: object) -> str:

@@ -9,14 +9,14 @@ from typing import get_args
 
 import click
 
-from bot import money
-from bot.approvals.rehearsal import Difference, Replay, replay
+from bot.actions.rehearsal import Difference, Replay, replay
+from bot.approvals.states import State
+from bot.base import money
+from bot.base.terminal import counted, printable
 from bot.cli.data import Row, show, transaction
 from bot.config import keys, live
 from bot.config.file import load_config
-from bot.orders.ledger import State
 from bot.store.database import Tx
-from bot.terminal import counted, printable
 
 LISTED = 20
 

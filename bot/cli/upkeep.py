@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 
 
 @click.command()

@@ -6,7 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
-from bot import quorum
+from bot.base import quorum
+from bot.base.people import is_group
 from bot.config.section import Conditional, Section
 from bot.config.values import (
     DESK_CURRENCY,
@@ -17,7 +18,6 @@ from bot.config.values import (
     People,
     TimeOrOff,
     UserId,
-    is_group,
 )
 
 REFUND, CHANGE_CONFIG, PUBLISH = "apply_refund", "change_config", "publish"

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 
 OPENAI = "openai"
 SQLITE = "sqlite:///"

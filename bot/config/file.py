@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from bot.base.errors import SignoffError
 from bot.config.schema import Config
 from bot.config.values import DESK_CURRENCY
-from bot.errors import SignoffError
 
 CONFIG_FILE = Path("signoff.toml")
 EXAMPLES = {

@@ -9,8 +9,8 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from bot.base.hours import DAY, Hours, Opening, public_holidays
 from bot.config.section import Section
-from bot.hours import DAY, Hours, Opening, public_holidays
 
 WEEKDAYS = [day.lower() for day in calendar.day_name]
 DASH = r"\s*[-–]\s*"

@@ -9,15 +9,8 @@ from sqlalchemy import bindparam, delete, insert, or_, select
 from bot.config import keys
 from bot.config.keys import Change
 from bot.config.schema import Config
-from bot.slack.blocks import note
-from bot.store import outbox
 from bot.store.database import Tx
 from bot.store.tables import config_keys
-
-NOBODY_LEFT = (
-    "Everyone in `approvals.approvers` in signoff.toml has been removed or barred, so the admins decide in their "
-    "place. Name someone else there, or use `/signoff approvers add`."
-)
 
 
 @dataclass(frozen=True)
@@ -116,7 +109,4 @@ def take_in_file(tx: Tx, file: Config) -> list[Change]:
         else:
             store(tx, Setting(key, value, in_file, stored[key].set_by if key in kept else None, [], tx.now))
         changes.append(Change(key, old.value if old else None, value))
-    # To refuse such a file would keep in office whoever it takes out.
-    if has_no_approver(values) and any(change.key in (keys.APPROVERS, keys.BARRED) for change in changes):
-        outbox.post(tx, file.approvals.channel, note(NOBODY_LEFT))
     return changes if stored else []

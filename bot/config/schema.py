@@ -9,7 +9,8 @@ from typing import Annotated, Any, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from bot.catalogue.wording import Language, Wording, check_rewording
+from bot.base.catalogue.wording import Language, Wording, check_rewording
+from bot.base.hours import Hours
 from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Policy, Rung
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
@@ -31,7 +32,6 @@ from bot.config.workflows import (
     WorkflowTools,
     tool_name,
 )
-from bot.hours import Hours
 
 DEFAULT_ESCALATION = timedelta(minutes=30)
 DAILY_LIMIT_FACTOR = 10

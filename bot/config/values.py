@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
-from bot import money
+from bot.base import money
 
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 LONGEST_WAIT = timedelta(days=365)
@@ -86,7 +86,3 @@ Limit = Annotated[
     ],
     BeforeValidator(lambda value: value if isinstance(value, dict) else {DESK_CURRENCY: value}),
 ]
-
-
-def is_group(user_or_group: str) -> bool:
-    return user_or_group.startswith("S")

@@ -3,19 +3,20 @@
 from pydantic import ValidationError
 
 from bot.approvals import records
-from bot.catalogue.wording import Wording
+from bot.base.catalogue.wording import Wording
+from bot.base.people import Customer
 from bot.config.schema import Config
-from bot.desk import conversations
+from bot.conversations import calls, conversations
 from bot.orders import ledger
-from bot.orders.book import Account, Customer
+from bot.orders.book import Account
 from bot.orders.ledger import Balance
-from bot.people import calls
-from bot.slack import customer_messages
+from bot.slack.render import customer_messages
 from bot.store import inbox, outbox
 from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.desk.tools import ORDER_ID_CHARACTERS, ApplyRefund
-from graphs.desk.turn import Choice, Refusal
+from graphs.desk.turn import Choice
+from graphs.refusal import Refusal
 
 
 def admit(tx: Tx, config: Config, thread: Thread, user: str, even_in_takeover: bool = False) -> Wording | None:
@@ -77,4 +78,4 @@ def objections(
     if not isinstance(verdict, Refusal):
         return {}
     name = "order_id" if verdict.code in ("no_such_order", "already_waiting") and not replacing else "amount"
-    return {name: customer_messages.refusal(say, verdict)}
+    return {name: say.refusal(verdict)}

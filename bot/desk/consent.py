@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import chain, islice
 
-from bot import money
 from bot.approvals.terms import Consent
-from bot.importing import cells
+from bot.base import money
 from bot.orders.book import Account, Order
+from bot.orders.importing import cells
 
 SIGNS = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "quid": "£", "yen": "JPY"}
 SIGNS |= {"美元": "USD", "美金": "USD", "欧元": "EUR", "英镑": "GBP", "日元": "JPY", "元": "CNY", "块": "CNY"}

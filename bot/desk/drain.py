@@ -1,40 +1,42 @@
 """Handling a thread's inbox: one turn of the desk graph for whatever has piled up."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import timedelta
-from typing import cast
+from typing import Protocol, cast
 
 import structlog
 from langchain_core.runnables import RunnableConfig
 
+from bot.actions.proposals import Source
 from bot.approvals import questions, records, remarks
-from bot.approvals.proposals import Source
-from bot.catalogue.language import language_of
+from bot.base.catalogue.language import language_of
+from bot.base.people import Customer, People
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
-from bot.desk import conversations, history, takeover
-from bot.desk.conversations import Conversation
+from bot.conversations import calls, conversations, transcript
+from bot.conversations.conversations import Conversation, ShowsThinking
+from bot.conversations.screening import Screen, Screened
+from bot.conversations.waiting import Waiting
+from bot.desk import history, takeover
 from bot.desk.records import CustomerRecords
 from bot.desk.results import TurnResults, call_a_person
-from bot.desk.screening import Screen, Screened
-from bot.desk.waiting import Waiting
+from bot.jobs import metrics
+from bot.jobs.load import TIMEOUT, Breaker, TurnThrottle
+from bot.knowledge.library import Library
 from bot.orders import links
-from bot.orders.book import Account, Customer
-from bot.people import calls, overheard
-from bot.runtime import metrics
-from bot.runtime.load import TIMEOUT, Breaker
-from bot.runtime.resources import Resources
-from bot.slack import customer_messages, staff_messages
-from bot.slack.blocks import message
-from bot.slack.directory import Directory
-from bot.slack.thinking import Thinking
+from bot.orders.book import Account
+from bot.shops.shops import Shops
+from bot.slack.render import customer_messages, staff_messages
+from bot.slack.render.blocks import message
 from bot.store import inbox, notices, outbox, words
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
+from bot.tools.own_tool import OwnTool
 from graphs.desk.graph import MAX_STEPS, DeskGraph
 from graphs.desk.state import DeskState, Message
 from graphs.desk.turn import CallProposal, ToolResult, Turn
@@ -46,18 +48,32 @@ TRIES = 4
 ADMINS_TOLD_EVERY = timedelta(hours=6)
 
 
+class DeskParts(Protocol):
+    """What a turn needs of the config in force."""
+
+    @property
+    def graph(self) -> DeskGraph: ...
+    @property
+    def library(self) -> Library | None: ...
+    @property
+    def shops(self) -> Shops: ...
+    @property
+    def tools(self) -> Mapping[str, OwnTool]: ...
+
+
 class Desk:
     def __init__(
         self,
         db: Database,
         checkpoints: Checkpoints,
         live: LiveConfig,
-        directory: Directory,
-        resources: Resources,
-        thinking: Thinking,
+        directory: People,
+        parts: Callable[[], DeskParts],
+        throttle: TurnThrottle,
+        thinking: ShowsThinking,
     ) -> None:
         self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
-        self._resources, self._thinking, self._breaker = resources, thinking, Breaker(db.clock)
+        self._parts, self._throttle, self._thinking, self._breaker = parts, throttle, thinking, Breaker(db.clock)
 
     @property
     def _config(self) -> Config:
@@ -68,22 +84,23 @@ class Desk:
         return Screen(self._config, self._directory)
 
     async def drain(self, thread: Thread, waiting: Waiting, failures: int) -> None:
-        await self._resources.warm.wait()
         batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
         language = language_of(batch.said) or waiting.conversation.language
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
         if batch.owner and batch.by_owner:
-            batch.asked = await self._db.read(questions.open_to, batch.owner, thread)
-        if self._resources.runs.count >= self._config.limits.runs_at_once:
+            asked = await self._db.read(questions.open_to, batch.owner, thread)
+            batch.asked = [request.id for request in asked]
+            batch.first_answer_to = [request.id for request in asked if request.answers_due == questions.ANSWERS_COPIED]
+        if self._throttle.running >= self._config.limits.runs_at_once:
             batch.turn_all_away("too_busy")
         if batch.accepted:
-            with self._resources.runs.one_more():
+            with self._throttle.one_more():
                 await self._answer(thread, conversation, batch, waiting.overheard, failures)
         else:
             await self._db.run(self._close_batch, thread, conversation, batch)
 
     async def _answer(
-        self, thread: Thread, conversation: Conversation, batch: Screened, heard: list[overheard.Line], failures: int
+        self, thread: Thread, conversation: Conversation, batch: Screened, heard: list[transcript.Line], failures: int
     ) -> None:
         customer = await self._directory.customer(batch.accepted[0].writer)
         try:
@@ -103,40 +120,38 @@ class Desk:
         conversation: Conversation,
         customer: Customer,
         batch: Screened,
-        heard: list[overheard.Line],
+        heard: list[transcript.Line],
     ) -> str | None:
         """Returns the checkpoint that it committed. None if a takeover or an edit came meanwhile."""
-        first, parts = batch.accepted[0], self._resources.parts
+        first, parts = batch.accepted[0], self._parts()
         known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
         result = await self._db.read(_result_of, first.result_of) if first.result_of else None
         turn = Turn(known, batch.said, first.choice, result)
         turn.overheard = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):
             turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
-        for request in (request for request in batch.asked if request.answers_due == questions.ANSWERS_COPIED):
-            turn.is_answer, question = True, await self._db.read(remarks.last_question, request)
-            turn.facts.append(f"On {request.id} our team asked: “{question}” They will be shown the latest message.")
+        for request_id in batch.first_answer_to:
+            turn.is_answer, question = True, await self._db.read(remarks.last_question, request_id)
+            turn.facts.append(f"On {request_id} our team asked: “{question}” They will be shown the latest message.")
         messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
 
         turn.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
-        with self._thinking.shown_in(thread, self._config.wording(conversation.language)("is_thinking")):
+        with self._thinking(thread, self._config.wording(conversation.language)("is_thinking")):
             state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
-        await self._resources.turnstile.before_ending()
+        await self._throttle.before_ending()
         if turn.usage.model_calls:
             self._breaker.record(turn.model_failure)
         is_private = conversation.is_private or bool(state["orders"]) or turn.has_private_matter
         after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)), is_private=is_private)
         owner = await self._owner_behind_link(customer) if turn.refunds else None
-        admins = await self._directory.users_in(self._config.admins) if turn.model_failure else ()
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
 
         def commit(tx: Tx) -> str | None:
             if staff_wrote or calls.is_taken_over(tx, thread) or batch.has_changed(tx, thread):
                 tx.work.append(Drain(thread))
                 return None
-            if admins and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
-                for admin in admins:
-                    outbox.post(tx, admin, staff_messages.model_down(turn.model_failure))
+            if turn.model_failure and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
+                outbox.tell_admins(tx, staff_messages.model_down(turn.model_failure))
             say = self._config.wording(after.language)
             # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
             request = records.get(tx, first.result_of) if first.result_of else None
@@ -150,7 +165,7 @@ class Desk:
             results = TurnResults(tx, config, say, source, turn, state, TICKET in parts.tools, is_private)
             results.commit([request] if request else [])
             if heard:
-                overheard.forget(tx, thread)
+                transcript.forget(tx, thread)
             conversations.save(tx, thread, after, first.ts, turn.usage)
             return after.checkpoint_id
 
@@ -187,8 +202,8 @@ class Desk:
         self._close_batch(tx, thread, conversation, batch)
 
     def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:
-        for request in batch.asked:
-            questions.hear(tx, request.id, "\n".join(batch.by_owner))
+        for request_id in batch.asked:
+            questions.hear(tx, request_id, "\n".join(batch.by_owner))
         if batch.overheard:
             takeover.listen(tx, self._config, thread, conversation, batch)
         batch.commit_skipped(tx, self._config, conversation.language)

@@ -4,17 +4,20 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import get_args
 
-from bot.approvals import endings, publishing, receipts, records, remarks
+from bot.actions import publishing
+from bot.approvals import lifecycle, receipts, records, remarks
 from bot.approvals.records import Request
+from bot.approvals.states import MAY_HAVE_GONE_OUT, State
 from bot.approvals.terms import Consent
+from bot.base.people import Customer
 from bot.config.schema import Config
-from bot.desk import consent, conversations
+from bot.conversations import conversations
+from bot.desk import consent
 from bot.orders import book
-from bot.orders.book import Account, Customer
-from bot.orders.ledger import MAY_HAVE_GONE_OUT, State
-from bot.slack import customer_messages, staff_messages
-from bot.slack.blocks import message
-from bot.slack.text import as_typed, thread_link
+from bot.orders.book import Account
+from bot.slack.render import customer_messages, staff_messages
+from bot.slack.render.blocks import message
+from bot.slack.render.text import as_typed, thread_link
 from bot.store import audit, bookmarks, inbox, notices, outbox, runs
 from bot.store.columns import Thread
 from bot.store.database import Drain, Tx
@@ -102,7 +105,7 @@ def _withdraw(tx: Tx, config: Config, edit: Edit, request: Request) -> None:
     thread, did = request.thread, "edited" if edit.text else "deleted"
     assert thread
     audit.record(tx, "withdrawn", edit.writer, request, cause=did)
-    ended = endings.close(tx, request, State.WITHDRAWN, f"The {request.role} {did} the message that asked for it.")
+    ended = lifecycle.close(tx, request, State.WITHDRAWN, f"The {request.role} {did} the message that asked for it.")
     say = conversations.wording(tx, config, thread)
     why = customer_messages.line(say, "withdrawn_for_edit" if edit.text else "withdrawn_for_deletion")
     news = message(customer_messages.from_the_records(say, [ended.status(say)]), why)

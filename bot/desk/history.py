@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from bot.people.overheard import Line
+from bot.conversations.transcript import Line
 from graphs.desk.state import Message, from_desk
 
 COLLEAGUE = "(A person on our team had this conversation, and wrote:)"

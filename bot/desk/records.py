@@ -8,20 +8,21 @@ import structlog
 
 from bot.approvals import records
 from bot.approvals.records import Request
-from bot.catalogue.wording import ENGLISH
-from bot.desk import complaints
+from bot.approvals.states import State
+from bot.base.catalogue.wording import ENGLISH
+from bot.base.people import Customer
+from bot.conversations import complaints, tickets
 from bot.knowledge.library import Library
 from bot.orders import ledger, tiers
-from bot.orders.book import Account, Customer, Order
-from bot.orders.ledger import State
-from bot.people import tickets
+from bot.orders.book import Account, Order
 from bot.shops.shops import OWN, Shops
-from bot.slack.customer_messages import refund_statuses
+from bot.slack.render.customer_messages import refund_statuses
 from bot.store import words
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
-from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, Refusal, Waiting
+from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, Waiting
+from graphs.refusal import Refusal
 
 log = structlog.get_logger()
 
@@ -117,6 +118,9 @@ class CustomerRecords:
             lambda tx: ledger.check_refund(tx, Account(tx, self._customer), reference, amount, replacing)
         )
         return verdict if isinstance(verdict, Refusal) else verdict.order.order_id
+
+    def explain(self, refusal: Refusal) -> str:
+        return ENGLISH.refusal(refusal)
 
     async def paid_back(self, orders: list[str]) -> PaidBack:
         def read(tx: Tx) -> PaidBack:

@@ -3,24 +3,25 @@
 from functools import partial
 from typing import NamedTuple
 
-from bot.approvals import clock, endings, records
-from bot.approvals.proposals import Source, Unconfirmed, propose_call, propose_refund
+from bot.actions.proposals import Source, Unconfirmed, propose_call, propose_refund
+from bot.approvals import lifecycle, records
 from bot.approvals.records import Request
+from bot.approvals.states import State
 from bot.approvals.terms import Consent
-from bot.catalogue.wording import Wording
+from bot.base.catalogue.wording import Wording
 from bot.config.schema import Config
 from bot.desk import consent
 from bot.orders import ledger
 from bot.orders.book import Account, Order
-from bot.orders.ledger import State
-from bot.slack import customer_messages as messages
-from bot.slack import guided
-from bot.slack.blocks import Block
+from bot.slack.render import customer_messages as messages
+from bot.slack.render import guided
+from bot.slack.render.blocks import Block
 from bot.store import audit
 from bot.store.database import Tx
 from graphs.desk.keywords import asks_to_withdraw
 from graphs.desk.state import DeskState, written_by_customer
-from graphs.desk.turn import RefundProposal, Refusal, Turn
+from graphs.desk.turn import RefundProposal, Turn
+from graphs.refusal import Refusal
 
 
 class Told(NamedTuple):
@@ -38,7 +39,7 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
     is_meant = turn.choice or asks_to_withdraw(turn.said)
     kept = [] if is_meant else [records.get(tx, request_id) for request_id in withdrawals]
     results: list[Request | Refusal | Unconfirmed] = [
-        *(kept or (endings.withdraw(tx, customer, request_id) for request_id in withdrawals))
+        *(kept or (lifecycle.withdraw(tx, customer, request_id) for request_id in withdrawals))
     ]
     for proposal in turn.refunds:
         consent_to = partial(_consent, source.account, turn, state, proposal)
@@ -56,13 +57,13 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
         audit.record(tx, "refund_refused", customer, order_id=refusal.order_id, cause=refusal.code)
     if turn.asks_for_refund or turn.withdrawals or not turn.answer:  # so no agent explains a refusal
         standing = dict.fromkeys([*(r for r in turn.refusals if not _was_corrected(turn, r)), *refused_now])
-        lines += [f"{messages.refusal(say, refusal)} {say('no_new_request')}" for refusal in standing]
+        lines += [f"{say.refusal(refusal)} {say('no_new_request')}" for refusal in standing]
         if any(refusal.code == "already_waiting" for refusal in standing):
             waiting = waiting or waiting_in(tx, turn)
     offers = [result for result in results if isinstance(result, Unconfirmed)]
     for order in source.account.with_ids([offer.proposal.order_id for offer in offers]):
         lines += [messages.order_status(say, order), *messages.refund_statuses(say, ledger.balance(tx, order))]
-    blocks = [messages.from_the_records(say, lines), *expectation(tx, say, waiting)] if lines else []
+    blocks = [messages.from_the_records(say, lines), *lifecycle.expectation(tx, say, waiting)] if lines else []
     blocks += [block for offer in offers for block in guided.confirmation(say, source, offer)]
     for request in (request for request in kept if request.state == State.WAITING):
         blocks += [messages.line(say, "next_request"), guided.request_buttons(say, source.thread, request)]
@@ -88,11 +89,3 @@ def waiting_in(tx: Tx, turn: Turn) -> list[Request]:
     named = [waiting for waiting in turn.waiting if waiting.order_id in turn.named]
     requests = [records.get(tx, waiting.id) for waiting in named or turn.waiting]
     return [request for request in requests if request.state == State.WAITING]
-
-
-def expectation(tx: Tx, say: Wording, waiting: list[Request]) -> list[Block]:
-    if not waiting:
-        return []
-    opens = waiting[-1].terms.hours.next_open(tx.now)
-    answer_by = max(clock.answer_by(tx, request) for request in waiting)
-    return [messages.expectation(say, answer_by, opens if opens > tx.now else None)]

@@ -3,18 +3,20 @@
 import secrets
 from dataclasses import dataclass
 
-from bot.approvals import proposals, receipts
-from bot.approvals.proposals import Source
+from bot.actions import proposals
+from bot.actions.proposals import Source
+from bot.approvals import lifecycle, receipts
 from bot.approvals.records import Request
-from bot.catalogue.wording import Wording
+from bot.approvals.states import State
+from bot.base.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.desk import complaints, gaps, requests
-from bot.orders import ledger
+from bot.conversations import calls, complaints, gaps, tickets
+from bot.desk import requests
+from bot.orders import ledger, link_requests
 from bot.orders.book import Account
-from bot.people import calls, link_requests, tickets
-from bot.slack import customer_messages as messages
-from bot.slack import guided
-from bot.slack.blocks import Block, plain, split_into_messages
+from bot.slack.render import customer_messages as messages
+from bot.slack.render import guided
+from bot.slack.render.blocks import Block, plain, split_into_messages
 from bot.store import audit, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
@@ -75,7 +77,7 @@ class TurnResults:
 
         contents = split_into_messages("" if from_templates else turn.answer, blocks)
         # After a restore, a message gets another turn if what it has left open would otherwise be lost.
-        leaves_open = any(r.state == ledger.State.WAITING and receipts.needs_agent(r) for r in told.requests)
+        leaves_open = any(r.state == State.WAITING and receipts.needs_agent(r) for r in told.requests)
         answers = () if leaves_open or turn.ticket or turn.why_staff else self.source.asked_in
         for content in contents:
             if content is contents[-1]:
@@ -150,7 +152,7 @@ class TurnResults:
     def _ledger(self, before: list[str], balances: list[ledger.Balance], waiting: list[Request]) -> list[Block]:
         lines = messages.ledger_lines(self.say, balances) if balances or not waiting else []
         lines = list(dict.fromkeys([*before, *lines, *(request.status(self.say) for request in waiting)]))
-        return [messages.from_the_records(self.say, lines), *requests.expectation(self.tx, self.say, waiting)]
+        return [messages.from_the_records(self.say, lines), *lifecycle.expectation(self.tx, self.say, waiting)]
 
     def _guide(self, guidance: Guidance) -> list[Block]:
         say, turn, balances = self.say, self.turn, self._balances(guidance.orders)

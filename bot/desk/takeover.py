@@ -5,16 +5,15 @@ A customer can still withdraw a request then, and whatever else they write is sh
 
 from dataclasses import replace
 
-from bot.approvals import endings, receipts, records, remarks
+from bot.approvals import lifecycle, receipts, records, remarks
 from bot.approvals.records import Request
-from bot.catalogue.wording import Wording
+from bot.base.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.desk import conversations
-from bot.desk.conversations import Conversation
-from bot.desk.screening import Screened
-from bot.people import calls, overheard
-from bot.slack import customer_messages
-from bot.slack.blocks import message, plain
+from bot.conversations import calls, conversations, transcript
+from bot.conversations.conversations import Conversation
+from bot.conversations.screening import Screened
+from bot.slack.render import customer_messages
+from bot.slack.render.blocks import message, plain
 from bot.store import inbox, outbox, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
@@ -33,9 +32,9 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
     for incoming, text, needs_answer in batch.overheard:
         if incoming.result_of:
             result = words.about(tx, incoming.result_of).get("result", "")
-            overheard.keep(tx, thread, incoming.ts, DESK, f"{incoming.result_of} gave: {result}")
+            transcript.keep(tx, thread, incoming.ts, DESK, f"{incoming.result_of} gave: {result}")
             continue
-        overheard.keep(tx, thread, incoming.ts, incoming.writer, text)
+        transcript.keep(tx, thread, incoming.ts, incoming.writer, text)
         if incoming.writer != customer:
             calls.take_over(tx, config, thread, customer, incoming.writer, answered=True)
             continue
@@ -61,10 +60,8 @@ def _withdraws(tx: Tx, say: Wording, thread: Thread, incoming: Incoming, text: s
         meant = [request.id for request in records.undecided_in(tx, thread, incoming.writer) if only_withdraws(text)]
     if len(meant) != 1:
         return False
-    ended = endings.withdraw(tx, incoming.writer, meant[0])
-    line, told = (
-        (ended.status(say), [ended]) if isinstance(ended, Request) else (customer_messages.refusal(say, ended), [])
-    )
+    ended = lifecycle.withdraw(tx, incoming.writer, meant[0])
+    line, told = (ended.status(say), [ended]) if isinstance(ended, Request) else (say.refusal(ended), [])
     news = message(customer_messages.from_the_records(say, [line])) | receipts.of(tx, thread, incoming.writer, told)
     outbox.confide(tx, thread, incoming.writer, news, "order_talk")
     return True

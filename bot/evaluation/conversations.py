@@ -10,25 +10,25 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
+from bot.approvals.states import State
+from bot.base.terminal import counted
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.workflows import REPLACEABLE, SUPPORT, tool_name
-from bot.embeddings import Embedder
+from bot.conversations import calls, tickets
 from bot.evaluation.report import Progress, Report, share
 from bot.evaluation.transcripts import transcribing
-from bot.orders.ledger import State
-from bot.people import calls, tickets
+from bot.knowledge.embeddings import Embedder
 from bot.runtime.bot import Bot
 from bot.sandbox import sample
 from bot.sandbox.hosting import hosted
 from bot.sandbox.sample import Persona, SampleOrder
 from bot.sandbox.slack.block_kit import nodes
 from bot.sandbox.slack.stand_in import StandIn
-from bot.slack import guided
+from bot.slack.render import guided
 from bot.store.columns import Thread
 from bot.store.database import Tx, system_clock
 from bot.store.tables import conversations, requests
-from bot.terminal import counted
 from graphs.desk.turn import Usage
 
 ORDERS = {"kettle": ("89.00", "shipped"), "machine": ("1200.00", "delivered"), "steamer": ("260.00", "returned")}

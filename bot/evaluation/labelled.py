@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bot.errors import SignoffError
-from bot.sheet import Sheet, SheetError
+from bot.base.errors import SignoffError
+from bot.base.sheet import Sheet, SheetError
 
 MOST_BYTES = 20_000_000
 

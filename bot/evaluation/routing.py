@@ -3,16 +3,16 @@
 import asyncio
 from pathlib import Path
 
+from bot.base.errors import SignoffError
 from bot.config.environment import Settings
 from bot.config.schema import Config
-from bot.embeddings import Embedder
-from bot.errors import SignoffError
+from bot.desk.routing.examples import OFF_TOPIC
+from bot.desk.routing.model import FAILED
+from bot.desk.routing.router import Router
 from bot.evaluation.labelled import read_labelled
 from bot.evaluation.report import Progress, Report, share
+from bot.knowledge.embeddings import Embedder
 from bot.models.providers import open_models
-from bot.routing.examples import OFF_TOPIC
-from bot.routing.model import FAILED
-from bot.routing.router import Router
 from graphs.desk.triage import GENERAL, HUMAN, Decision, Situation
 from graphs.desk.turn import Briefing, Usage
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from bot.base.errors import SignoffError
 from bot.config.schema import Config
-from bot.embeddings import Embedder
-from bot.errors import SignoffError
 from bot.evaluation.labelled import read_labelled
 from bot.evaluation.report import Progress, Report, share
 from bot.knowledge.articles import read_passages
+from bot.knowledge.embeddings import Embedder
 from bot.knowledge.library import Library
 from graphs.desk.turn import Usage
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
+from bot.base.sheet import Sheet, SheetError
 from bot.knowledge import markup
 from bot.knowledge.files import MARKDOWN, TABLES, File, list_files
 from bot.knowledge.splitting import split
-from bot.sheet import Sheet, SheetError
 
 SHEET = Sheet(
     {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 
 MARKDOWN = (".md", ".markdown")
 TABLES = (".csv", ".tsv")

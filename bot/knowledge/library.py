@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.knowledge.articles import Content, Passage, read_files
 from bot.knowledge.files import File, list_files
 from bot.knowledge.index import Index
 
 if TYPE_CHECKING:
-    from bot.embeddings import Embedder
+    from bot.knowledge.embeddings import Embedder
     from bot.knowledge.meaning_index import Vector
 
 EMBEDDED_AT_ONCE = 16

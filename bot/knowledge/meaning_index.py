@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.embeddings import Embedder
 from bot.knowledge.articles import Content, Passage
+from bot.knowledge.embeddings import Embedder
 
 Vector = NDArray[np.float32]
 

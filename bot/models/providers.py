@@ -12,9 +12,9 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import ValidationError
 from yarl import URL
 
+from bot.base.errors import SignoffError
 from bot.config.environment import OPENAI, Settings
 from bot.config.models import DEFAULT, ModelOptions
-from bot.errors import SignoffError
 from bot.models.compatible import CompatibleChat
 
 ANSWER_TOKENS = 4096

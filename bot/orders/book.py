@@ -9,6 +9,7 @@ from string import ascii_lowercase, digits
 
 from sqlalchemy import bindparam, func, select
 
+from bot.base.people import Customer
 from bot.orders import links
 from bot.store.database import Tx
 from bot.store.tables import orders
@@ -62,14 +63,6 @@ class Order:
     @property
     def is_disputed(self) -> bool:
         return bool(DISPUTE.search(self.status))
-
-
-@dataclass(frozen=True)
-class Customer:
-    """Who is asking, according to Slack. Someone from another organisation has no email here."""
-
-    id: str
-    profile_email: str | None
 
 
 def key_of(order_id: str) -> str:

@@ -5,42 +5,22 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from decimal import Decimal
-from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import bindparam, func, or_, select
 
-from bot import money
-from bot.catalogue.wording import ENGLISH
+from bot.approvals.states import PAID_OR_RESERVED, State
+from bot.base import money
 from bot.orders.book import Account, Order
 from bot.store.database import Tx
 from bot.store.tables import orders, requests
-from graphs.desk.turn import Refusal
+from graphs.refusal import Refusal
 
 CUSTOMER_PERIOD = timedelta(days=30)
 DAY = timedelta(hours=24)
 STRIPE_STEP = Decimal("0.01")
 """Stripe refunds nothing finer, even in a currency that has thousandths."""
 
-
-class State(StrEnum):
-    WAITING = "waiting"
-    CLEARED = "cleared"  # needs nobody, and is about to run
-    RUNNING = "running"
-    PENDING = "pending"  # the shop has taken it, and hasn't paid it yet
-    UNKNOWN = "unknown"
-    DONE = "done"
-    FAILED = "failed"
-    REJECTED = "rejected"
-    EXPIRED = "expired"
-    WITHDRAWN = "withdrawn"
-    LOWERED = "lowered"  # and replaced by a request for less
-    EDITED = "edited"  # and replaced by one with other arguments
-
-
-AMENDED = (State.LOWERED, State.EDITED)
-MAY_HAVE_GONE_OUT = (State.RUNNING, State.PENDING, State.UNKNOWN, State.DONE)
-PAID_OR_RESERVED = (State.WAITING, State.CLEARED, *MAY_HAVE_GONE_OUT)
 
 FINANCE = "finance"
 """Who pays a refund that is only recorded."""
@@ -166,10 +146,10 @@ def check_refund(
     found = account.matching(reference)
     if len(found) > 1:
         ids = ", ".join(order.order_id for order in found)
-        return Refusal("which_order", ENGLISH("refused_which_order", orders=ids), values=(("orders", ids),))
+        return Refusal("which_order", {"orders": ids})
     if not found:
         # The same words whether it is someone else's or nobody's.
-        return Refusal("no_such_order", ENGLISH("refused_no_such_order"))
+        return Refusal("no_such_order")
     standing = balance(tx, found[0]).without(replacing)
     return check_amount(standing, amount) or standing
 
@@ -190,8 +170,7 @@ def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
         code, values = "too_much", {"amount": standing.show(standing.left)}
     else:
         return None
-    explanation = ENGLISH(f"refused_{code}", order=order.order_id, **values)
-    return Refusal(code, explanation, order.order_id, tuple(values.items()))
+    return Refusal(code, {"order": order.order_id, **values})
 
 
 def spent_elsewhere(tx: Tx, account: Account, order: Order) -> Decimal:

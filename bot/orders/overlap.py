@@ -6,9 +6,10 @@ from itertools import chain, combinations
 
 from sqlalchemy import update
 
-from bot.orders.ledger import IN_FIGURE, MAY_HAVE_GONE_OUT, Balance, InShopFigure, Refund
-from bot.slack.blocks import message, sections
-from bot.slack.text import escape
+from bot.approvals.states import MAY_HAVE_GONE_OUT
+from bot.orders.ledger import IN_FIGURE, Balance, InShopFigure, Refund
+from bot.slack.render.blocks import message, sections
+from bot.slack.render.text import escape
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from bot.store.tables import orders, requests

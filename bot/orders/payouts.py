@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select, text, update
 
-from bot import money
 from bot.approvals import receipts
+from bot.base import money
 from bot.orders import book, ledger
 from bot.orders.ledger import Refund
-from bot.slack import staff_messages
+from bot.slack.render import staff_messages
 from bot.store import audit, outbox, restores
 from bot.store.database import Tx
 from bot.store.tables import OWED, requests, votes

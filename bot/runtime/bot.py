@@ -6,8 +6,8 @@ import structlog
 
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
+from bot.jobs.lanes import Lanes
 from bot.runtime.health import Health
-from bot.runtime.lanes import Lanes
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.runtime.sweep import sweep, tidy

@@ -1,18 +1,20 @@
 """Handing a thread's inbox to the desk or to its workflow, and setting aside a message that neither can take."""
 
+import asyncio
+
 import structlog
 
 from bot.config.live import LiveConfig
 from bot.config.workflows import SUPPORT
-from bot.desk import conversations
+from bot.conversations import conversations
+from bot.conversations.waiting import load_waiting
 from bot.desk.drain import TRIES, Desk
-from bot.desk.waiting import load_waiting
-from bot.runtime.attempts import RetryLater
-from bot.runtime.load import Turnstile
-from bot.slack import customer_messages, staff_messages
+from bot.jobs.attempts import RetryLater
+from bot.jobs.load import TurnThrottle
 from bot.slack.directory import Directory
 from bot.slack.failures import FAILED_CALL
-from bot.slack.text import thread_link
+from bot.slack.render import customer_messages, staff_messages
+from bot.slack.render.text import thread_link
 from bot.store import inbox, outbox
 from bot.store.backend import Unavailable
 from bot.store.columns import Thread
@@ -23,18 +25,27 @@ log = structlog.get_logger()
 
 
 class Drainer:
-    def __init__(self, db: Database, live: LiveConfig, directory: Directory, desk: Desk, turnstile: Turnstile) -> None:
+    def __init__(
+        self,
+        db: Database,
+        live: LiveConfig,
+        directory: Directory,
+        desk: Desk,
+        throttle: TurnThrottle,
+        warm: asyncio.Event,
+    ) -> None:
         self._db, self._live, self._directory = db, live, directory
         self._desk, self._intake = desk, Intake(db, live, directory)
-        self._turnstile = turnstile
+        self._throttle, self._warm = throttle, warm
 
     async def drain(self, thread: Thread, failures: int) -> None:
-        await self._turnstile.before_starting()
+        await self._throttle.before_starting()
         try:
             waiting = await self._db.read(load_waiting, thread)
             if not waiting.messages:
                 return
             if (workflow := waiting.conversation.workflow_in(self._live.current, thread)) == SUPPORT:
+                await self._warm.wait()
                 await self._desk.drain(thread, waiting, failures)
             else:
                 await self._intake.drain(thread, waiting, workflow)
@@ -43,15 +54,13 @@ class Drainer:
             if failures < TRIES or isinstance(error, (RetryLater, Unavailable, *FAILED_CALL)):
                 raise
             log.exception("message_set_aside")
-            admins = await self._directory.users_in(self._live.current.admins)
-            await self._db.run(self._set_aside, thread, type(error).__name__, admins)
+            await self._db.run(self._set_aside, thread, type(error).__name__)
 
-    def _set_aside(self, tx: Tx, thread: Thread, cause: str, admins: set[str]) -> None:
+    def _set_aside(self, tx: Tx, thread: Thread, cause: str) -> None:
         say = conversations.wording(tx, self._live.current, thread)
         where = thread_link(self._directory.workspace_url, thread)
         for first in inbox.waiting(tx, thread)[:1]:
             inbox.mark(tx, [first], "failed")
             outbox.post(tx, thread, customer_messages.notice(say, "set_aside"))
-            for admin in admins:
-                outbox.post(tx, admin, staff_messages.set_aside(first.writer, where, cause))
+            outbox.tell_admins(tx, staff_messages.set_aside(first.writer, where, cause))
             tx.work.append(Drain(thread))

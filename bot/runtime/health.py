@@ -8,7 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy import func, select
 
-from bot.runtime import metrics
+from bot.jobs import metrics
 from bot.slack.client import Connection
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx

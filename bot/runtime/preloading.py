@@ -7,11 +7,10 @@ runs none of the team's code, so an edit of the config that names nothing new ap
 from collections.abc import Callable
 from functools import partial
 
-from bot import user_loop
 from bot.config.schema import Config
 from bot.config.workflows import is_python
 from bot.shops import own
-from bot.tools import python
+from bot.tools import python, user_loop
 from bot.workflows import loading
 
 

@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import changes, records, stages
+from bot.actions import changes
+from bot.approvals import records, stages
 from bot.approvals.team import Teams
+from bot.base.errors import SignoffError
 from bot.config.file import parse_config
 from bot.config.live import LiveConfig
-from bot.errors import SignoffError
 from bot.runtime.resources import Resources
 from bot.slack import startup
 from bot.store import outbox

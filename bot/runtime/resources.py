@@ -11,15 +11,14 @@ from operator import attrgetter
 
 import structlog
 
+from bot.base.errors import SignoffError
 from bot.config.schema import Config
 from bot.desk.agents import build_agents
-from bot.embeddings import Embedder
-from bot.errors import SignoffError
+from bot.desk.routing.router import Router
+from bot.knowledge.embeddings import Embedder
 from bot.knowledge.library import Library
 from bot.models.providers import Models
-from bot.routing.router import Router
 from bot.runtime import user_loop_watch
-from bot.runtime.load import Runs, Turnstile
 from bot.runtime.preloading import preload
 from bot.shops.interface import Shop
 from bot.shops.shops import Shops, load_own
@@ -67,8 +66,7 @@ class Resources:
     ) -> None:
         self._models, self._checkpoints, self._tell_admins = models, checkpoints, tell_admins
         self._db, self._stripe, self._toolbox = db, stripe, Toolbox(db)
-        self.warm, self.runs = asyncio.Event(), Runs()
-        self.turnstile = Turnstile(db, self.runs)
+        self.warm = asyncio.Event()
         self._load_embedder = lru_cache(1)(Embedder)
         self._embedder: Embedder | None = None
         self._router_taught: Router | None = None

@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import structlog
 
-from bot.approvals import deadlines, digest, records, unknown
+from bot.actions import digest, unknown
+from bot.approvals import deadlines, records
 from bot.approvals.team import Teams
 from bot.config.schema import Config
-from bot.desk import gaps
-from bot.people import calls
-from bot.runtime.lanes import Lanes
+from bot.conversations import calls, gaps
+from bot.jobs.lanes import Lanes
 from bot.store import bookmarks, inbox, notices, outbox, runs
 from bot.store.database import Database, Tx, Work
 

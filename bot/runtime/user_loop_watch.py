@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from bot import user_loop
+from bot.tools import user_loop
 
 log = structlog.get_logger()
 

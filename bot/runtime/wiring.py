@@ -8,37 +8,39 @@ from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.approvals import changes, recovery
-from bot.approvals.effects import Effects
-from bot.approvals.refunds import Refunds
+from bot.actions import changes, recovery
+from bot.actions.effects import Effects
+from bot.actions.refund.paying import Refunds
 from bot.approvals.runner import ActionRunner
 from bot.approvals.team import Teams
+from bot.base.network import serving
 from bot.config.environment import Settings
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.desk.drain import Desk
+from bot.jobs.attempts import Attempts
+from bot.jobs.lanes import Lanes, local_lanes
+from bot.jobs.load import TurnThrottle
 from bot.models.providers import open_models
 from bot.runtime import reload
-from bot.runtime.attempts import Attempts
 from bot.runtime.bot import Bot
 from bot.runtime.draining import Drainer
 from bot.runtime.health import Health
-from bot.runtime.lanes import Lanes, local_lanes
-from bot.runtime.ports import NO_PORTS, Ports, serving
+from bot.runtime.ports import NO_PORTS, Ports
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.shops.shops import open_stripe
 from bot.slack import startup
-from bot.slack.blocks import message, plain
-from bot.slack.catch_up import History
 from bot.slack.client import listening, listening_on, open_client
+from bot.slack.delivery.private_channels import WATCH_SECONDS, PrivateChannels
+from bot.slack.delivery.sender import Sender
+from bot.slack.delivery.thinking import Thinking
 from bot.slack.directory import RELIST_SECONDS, Directory
+from bot.slack.history.catch_up import History
+from bot.slack.history.recall import Recall
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
-from bot.slack.private_channels import WATCH_SECONDS, PrivateChannels
-from bot.slack.recall import Recall
-from bot.slack.sender import Sender
-from bot.slack.thinking import Thinking
+from bot.slack.render.blocks import message, plain
 from bot.store import bookmarks, outbox, restores
 from bot.store.database import (
     Advance,
@@ -76,11 +78,10 @@ async def running(
         await startup.check_channels(client, config)
         directory = Directory(client, identity)
         live = LiveConfig(config)
-        teams, private_channels = Teams(db, live, directory), PrivateChannels(db, live, client, directory)
+        teams, private_channels = Teams(db, live, directory), PrivateChannels(db, live, client)
 
         async def tell_admins(text: str) -> None:
-            for admin in await directory.users_in(live.current.admins):
-                await db.run(outbox.post, admin, message(plain(text)))
+            await db.run(outbox.tell_admins, message(plain(text)))
 
         async def list_groups() -> None:
             """Keep a recent list of each group, for a click that comes under Slack's rate limit."""
@@ -95,10 +96,13 @@ async def running(
         await list_groups()
 
         thinking = await stack.enter_async_context(aclosing(Thinking(client)))
-        desk = Desk(db, checkpoints, live, directory, resources, thinking)
-        drainer, recall = Drainer(db, live, directory, desk, resources.turnstile), Recall(db, live, client, directory)
+        throttle, recall = TurnThrottle(db), Recall(db, live, client, directory)
+        desk = Desk(db, checkpoints, live, directory, lambda: resources.parts, throttle, thinking.shown_in)
+        drainer = Drainer(db, live, directory, desk, throttle, resources.warm)
         history = History(db, live, client, directory, recall)
-        workflows = WorkflowRunner(db, checkpoints, live, directory, resources, thinking)
+        workflows = WorkflowRunner(
+            db, checkpoints, live, directory, lambda: resources.parts, throttle, thinking.shown_in
+        )
         refunds = Refunds(db, live, lambda: resources.parts.shops)
         effects = Effects(db, live, refunds, lambda: resources.parts.tools)
         actions = ActionRunner(db, checkpoints, teams, effects)
@@ -162,7 +166,7 @@ def _begin(tx: Tx, config: Config) -> None:
 def _lanes(db: Database, attempts: Attempts) -> AbstractAsyncContextManager[Lanes]:
     if not db.backend.is_shared:
         return local_lanes(attempts)
-    from bot.runtime.shared_lanes import shared_lanes
+    from bot.jobs.shared_lanes import shared_lanes
     from bot.store.postgres import Postgres
 
     assert isinstance(db.backend, Postgres)

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from aiohttp import web
 from pydantic import SecretStr
 
+from bot.base.network import serving
 from bot.config.environment import SQLITE, Settings
 from bot.config.schema import Config
 from bot.runtime.bot import Bot
-from bot.runtime.ports import serving
 from bot.runtime.wiring import running
 from bot.sandbox import guard, sample
 from bot.sandbox.slack.stand_in import StandIn

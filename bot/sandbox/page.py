@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from aiohttp import web
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
-from bot import money
+from bot.base import money
 from bot.sandbox import sample
 from bot.sandbox.clock import SkippingClock
 from bot.sandbox.slack.stand_in import StandIn

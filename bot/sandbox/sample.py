@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bot.config.file import load_config
 from bot.config.schema import Config
-from bot.importing import importer
+from bot.orders.importing import importer
 from bot.sandbox.slack.workspace import Workspace
 from bot.store.database import Clock, Database
 

@@ -7,20 +7,21 @@ from pathlib import Path
 
 from sqlalchemy import func, select, text
 
+from bot.base.errors import SignoffError
 from bot.config import keys, live
 from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.file import CONFIG_FILE, load_config
 from bot.config.schema import Config
 from bot.config.workflows import SUPPORT
-from bot.embeddings import Embedder
-from bot.errors import SignoffError
 from bot.knowledge.articles import read_passages
+from bot.knowledge.embeddings import Embedder
 from bot.models.providers import open_models
 from bot.setup import doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
 from bot.shops.shops import load_own, open_stripe
+from bot.slack.render.config_messages import NOBODY_LEFT
 from bot.store.backend import DATABASE_ERRORS, Unavailable
 from bot.store.database import Database
 from bot.store.tables import orders
@@ -43,7 +44,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
         for key, value in kept.items():
             yield Finding("note", "Set from Slack", f"{key} is {value}, in place of what {CONFIG_FILE} says.")
         if live.has_no_approver(values):
-            yield Finding("note", "Approvers", live.NOBODY_LEFT)
+            yield Finding("note", "Approvers", NOBODY_LEFT)
         config = keys.with_values(config, values)
     yield from doctor_slack.examine(settings, config)
     yield attempt("Database", lambda: _database(settings.database))

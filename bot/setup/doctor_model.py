@@ -10,14 +10,14 @@ from functools import partial
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 
+from bot.base.errors import SignoffError
+from bot.base.terminal import printable
 from bot.config.environment import OPENAI, Settings
 from bot.config.schema import Config, Limits
-from bot.errors import SignoffError
+from bot.desk.routing.model import FAILED
+from bot.desk.routing.router import Router
 from bot.models.providers import open_models
-from bot.routing.model import FAILED
-from bot.routing.router import Router
 from bot.setup.findings import Finding, Result, attempt, note, ok
-from bot.terminal import printable
 from graphs.answers import UnusableAnswer, has_call, is_cut_off, written
 from graphs.desk import history
 from graphs.desk.agents import HOUSE_RULES

@@ -5,17 +5,17 @@ from typing import Any
 
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.base.errors import SignoffError
+from bot.base.people import is_group
+from bot.base.terminal import printable
 from bot.config.environment import Settings
 from bot.config.schema import Config
-from bot.config.values import is_group
 from bot.config.workflows import SUPPORT
-from bot.errors import SignoffError
 from bot.setup import names
 from bot.setup.findings import Finding, Result, attempt, note, ok
 from bot.setup.slack import ask_slack
 from bot.slack import startup
 from bot.slack.manifest import BOT_SCOPES
-from bot.terminal import printable
 
 Check = Callable[..., Awaitable[Result]]
 

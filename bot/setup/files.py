@@ -7,8 +7,8 @@ from typing import Any
 
 import tomlkit
 
+from bot.base.errors import SignoffError
 from bot.config.file import CONFIG_FILE
-from bot.errors import SignoffError
 from bot.setup.names import Named
 
 TEMPLATES = Path(__file__).with_name("templates")

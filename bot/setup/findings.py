@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 
 Result = tuple[Literal["ok", "note"], str]
 

@@ -9,15 +9,15 @@ from functools import partial
 import click
 from pydantic import SecretStr
 
+from bot.base.errors import SignoffError
 from bot.config.environment import Settings, load_settings
-from bot.errors import SignoffError
 from bot.setup import names
 from bot.setup.files import CONFIG, ENV, config_with, env_with
 from bot.setup.names import Named
 from bot.setup.slack import ask_slack
 from bot.slack import startup
+from bot.slack.delivery.private_channels import exposure_of
 from bot.slack.manifest import creation_link
-from bot.slack.private_channels import exposure_of
 
 TOKENS = """\
 Its two tokens go in .env:

@@ -6,8 +6,8 @@ from typing import Any
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.errors import SignoffError
-from bot.terminal import printable
+from bot.base.errors import SignoffError
+from bot.base.terminal import printable
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
-from bot import user_code, user_loop
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.shops.interface import Payment, Payout, Shop, Traceable
+from bot.tools import user_code, user_loop
 
 
 class OwnShop:

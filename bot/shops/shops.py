@@ -8,20 +8,20 @@ from typing import Any
 
 from sqlalchemy.exc import IntegrityError
 
+from bot.base.errors import SignoffError
+from bot.base.sheet import spelling_of
 from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.workflows import LOOKUP
-from bot.errors import SignoffError
-from bot.importing import layouts, merging
-from bot.importing.cells import DECIMAL_POINT
-from bot.importing.merging import Change
-from bot.importing.payment_words import becomes
-from bot.importing.rows import Row, RowReader
 from bot.orders import book
 from bot.orders.book import Order
+from bot.orders.importing import layouts, merging
+from bot.orders.importing.cells import DECIMAL_POINT
+from bot.orders.importing.merging import Change
+from bot.orders.importing.payment_words import becomes
+from bot.orders.importing.rows import Row, RowReader
 from bot.orders.ledger import FINANCE
-from bot.sheet import spelling_of
 from bot.shops import own as own_shop
 from bot.shops.interface import Shop
 from bot.shops.order_book import OrderBook

@@ -6,14 +6,14 @@ from typing import Any
 
 import stripe
 
-from bot import money
+from bot.approvals.states import PAID_OR_RESERVED
+from bot.base import money
+from bot.base.errors import SignoffError
+from bot.base.network import proxy_for
 from bot.config.environment import Settings
-from bot.errors import SignoffError
 from bot.orders import book, ledger
 from bot.orders.book import Order
-from bot.orders.ledger import PAID_OR_RESERVED
 from bot.shops.interface import Payment, Payout
-from bot.slack.client import proxy_for
 from bot.store.database import Database
 from bot.tools.own_tool import NotDone
 

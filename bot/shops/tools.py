@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bot import money
+from bot.base import money
 from bot.shops.interface import Payment, Payout
 from bot.tools import built_ins
 from bot.tools.own_tool import Caller, NotDone, OwnTool, ReportedError

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from bot.config.schema import Config
+from bot.conversations import calls
 from bot.desk import edits
 from bot.desk.edits import Edit
-from bot.people import calls
 from bot.store import inbox
 from bot.store.columns import Thread
 from bot.store.database import Tx

@@ -1,10 +1,8 @@
 """The clients for Slack's Web API, and the two ways for Slack to reach the bot: Socket Mode and HTTP."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from urllib.request import proxy_bypass
 
 import aiohttp
 from aiohttp import web
@@ -14,29 +12,18 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
-from yarl import URL
 
+from bot.base.network import proxy_for, serving
 from bot.config.environment import Settings
-from bot.runtime.ports import serving
 from bot.slack import startup
 
 TIMEOUT_SECONDS = 15
 PING_SECONDS = 5
 """Also how long the SDK waits after a failed handshake."""
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
-PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy")
-"""In the order in which Slack's SDK reads them."""
 EVENTS_PATH = "/slack/events"
 
 Connection = Callable[[], Awaitable[object]]
 """Gives something that is new after each reconnect, or None while Slack can't reach the bot."""
-
-
-def proxy_for(url: str) -> str | None:
-    """Return the environment's proxy for a service. It can't reach this machine's loopback, so that goes direct."""
-    host = URL(url).host or ""
-    proxy = next(filter(None, map(os.environ.get, PROXY_VARIABLES)), "").strip()
-    return proxy if proxy and host not in LOOPBACK and not proxy_bypass(host) else None
 
 
 @asynccontextmanager

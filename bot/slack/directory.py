@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from time import monotonic
 from typing import Any, NamedTuple
@@ -16,12 +15,10 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.config.values import is_group
-from bot.orders.book import Customer
-from bot.runtime.attempts import RetryLater
+from bot.base.people import Customer, Person, Roster, is_group
+from bot.jobs.attempts import RetryLater
 from bot.slack.failures import BAD_TOKEN, refusal, retry_after
-from bot.slack.text import escape
-from bot.store.columns import Thread
+from bot.slack.render.text import escape
 
 log = structlog.get_logger()
 
@@ -41,32 +38,6 @@ LOOKUP_SECONDS = 2
 """For a look-up that a click or a command waits on: Slack wants its answer within three."""
 HURRIED_SECONDS = 0.1
 """Once that has run out, until Slack lists the group again. A command may ask several times."""
-
-
-@dataclass(frozen=True)
-class Roster:
-    """Who is in some user groups. One that Slack wouldn't list is left out, and counts as holding nobody."""
-
-    members: Mapping[str, frozenset[str]]
-
-    def users_in(self, users_and_groups: Iterable[str]) -> set[str]:
-        return set[str]().union(*(self.members.get(n, ()) if is_group(n) else (n,) for n in users_and_groups))
-
-    def names_of(self, user: str) -> set[str]:
-        """The user and their groups."""
-        return {user, *(group for group, members in self.members.items() if user in members)}
-
-    def lacks_any(self, users_and_groups: Iterable[str]) -> bool:
-        return any(is_group(name) and name not in self.members for name in users_and_groups)
-
-
-@dataclass(frozen=True)
-class Person:
-    id: str
-    roster: Roster
-
-    def is_among(self, users_and_groups: Iterable[str]) -> bool:
-        return not self.roster.names_of(self.id).isdisjoint(users_and_groups)
 
 
 class Listing(NamedTuple):
@@ -140,12 +111,10 @@ class Directory:
     async def users_in(self, users_and_groups: Collection[str]) -> set[str]:
         return (await self.roster(users_and_groups)).users_in(users_and_groups)
 
-    async def starter(self, thread: Thread) -> str | None:
-        """The person who wrote a thread's first message, if a person did."""
-        messages = await _ask(
-            self._client.conversations_replies(channel=thread.channel, ts=thread.ts, limit=1), "messages"
-        )
-        first: dict[str, str] = next((message for message in messages or () if message["ts"] == thread.ts), {})
+    async def starter(self, channel: str, ts: str) -> str | None:
+        """Return the person who wrote a thread's first message, if a person did."""
+        messages = await _ask(self._client.conversations_replies(channel=channel, ts=ts, limit=1), "messages")
+        first: dict[str, str] = next((message for message in messages or () if message["ts"] == ts), {})
         return first["user"] if await self.is_from_a_person(first) else None
 
     async def is_from_a_person(self, message: Mapping[str, Any]) -> bool:

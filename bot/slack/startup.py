@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.base.errors import SignoffError
 from bot.config.schema import Config
-from bot.errors import SignoffError
+from bot.slack.delivery.private_channels import exposure_of
 from bot.slack.failures import FAILED_CALL, refusal
-from bot.slack.private_channels import exposure_of
 
 T = TypeVar("T")
 

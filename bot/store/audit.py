@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Text, case, cast, column, func, insert, or_, select, table
 
-from bot import money
-from bot.errors import SignoffError
+from bot.base import money
+from bot.base.errors import SignoffError
 from bot.store.columns import stored_amount, stored_instant
 from bot.store.database import Tx
 from bot.store.tables import audit, audit_head, requests, words

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Table, Text, cast, column, func, insert, select, table, update
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.store import audit, restores
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Tx

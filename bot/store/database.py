@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection, CursorResult, Executable, Table
 from sqlalchemy.dialects import postgresql
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.store.backend import DATABASE_ERRORS, Backend, Statement, Unavailable, claimed_job
 from bot.store.columns import Thread
 from bot.store.group_commit import GroupCommit

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, or_, select, update
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.store import audit
 from bot.store.columns import Thread
 from bot.store.database import Tx

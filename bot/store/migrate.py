@@ -5,7 +5,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Connection
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 
 
 def alembic_config(connection: Connection) -> Config:

@@ -33,6 +33,7 @@ Kind = Literal[
     "file",
     "payout_card",
     "for_approvers",
+    "for_admins",
     "home",
     "publication",
 ]
@@ -70,6 +71,11 @@ def post(tx: Tx, to: Thread | str, content: Content) -> None:
 def post_to_approvers(tx: Tx, content: Content) -> None:
     """For a command that has the database, but not the config that names their channel."""
     _add(tx, "approvers", "for_approvers", content)
+
+
+def tell_admins(tx: Tx, content: Content) -> None:
+    """Write to each admin directly. Who they are is looked up when it is sent."""
+    _add(tx, "admins", "for_admins", content)
 
 
 def edit(tx: Tx, channel: str, ts: str, content: Content) -> None:

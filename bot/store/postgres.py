@@ -15,7 +15,7 @@ from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine, event
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.store.backend import LOCK_WAIT_SECONDS, Result, Statement, Superseded, T, outages
 from bot.store.sqlite import create_private_file
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from sqlalchemy import func, select, text, update
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.store import bookmarks, notices
 from bot.store.database import Tx
 from bot.store.tables import OWED, audit, config_keys, conversations, requests

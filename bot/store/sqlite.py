@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.store.backend import LOCK_WAIT_SECONDS, Result, Statement, T, outages
 from bot.store.sqlite_statements import execute
 from bot.store.sqlite_writer import SqliteWriter

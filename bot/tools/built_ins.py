@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from bot.base.errors import SignoffError
+from bot.base.json_schema import Schema, non_null_alternatives
 from bot.config.approvals import REFUND
 from bot.config.workflows import LOOKUP, TICKET, tool_name
-from bot.errors import SignoffError
-from bot.json_schema import Schema, non_null_alternatives
 from bot.tools.own_tool import OwnTool
 
 NEEDED = {LOOKUP: {"order_id"}, REFUND: {"order_id", "amount"}, TICKET: {"summary"}}

@@ -8,10 +8,10 @@ import structlog
 from pydantic import ConfigDict, model_validator
 from sqlalchemy import select
 
+from bot.base.errors import SignoffError
+from bot.base.json_schema import problem_with
 from bot.config.schema import Config
 from bot.config.workflows import TICKET, tool_name
-from bot.errors import SignoffError
-from bot.json_schema import problem_with
 from bot.store.database import Database, Tx, upsert
 from bot.store.tables import mcp_listings
 from bot.tools import mcp_results

@@ -17,8 +17,8 @@ from langchain_mcp_adapters.tools import load_mcp_tools
 from mcp import ClientSession, McpError
 from mcp.types import METHOD_NOT_FOUND, CallToolResult
 
+from bot.base.errors import SignoffError
 from bot.config.workflows import McpServer
-from bot.errors import SignoffError
 from bot.tools.own_tool import NotDone
 
 T = TypeVar("T")

@@ -11,8 +11,8 @@ from typing import Any
 from langchain_core.tools import ToolException
 from pydantic import ValidationError, create_model
 
-from bot import user_code, user_loop
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
+from bot.tools import user_code, user_loop
 from bot.tools.own_tool import Caller, NotDone, OwnTool
 from graphs.desk.tools import TeamsTool, problems_in
 

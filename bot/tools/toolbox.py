@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from bot.base.errors import SignoffError
 from bot.config.schema import Config
 from bot.config.workflows import REPLACEABLE, TRAVEL, is_python, tool_name
-from bot.errors import SignoffError
 from bot.store.database import Database
 from bot.tools import built_ins, python
 from bot.tools.own_tool import OwnTool

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.approvals import questions, records, remarks
-from bot.catalogue.language import language_of
+from bot.base.catalogue.language import language_of
+from bot.base.people import People
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.desk import conversations
-from bot.desk.screening import FOR_EVER, Screen, Screened
-from bot.desk.waiting import Waiting
-from bot.slack import customer_messages
-from bot.slack.directory import Directory
+from bot.conversations import conversations
+from bot.conversations.screening import FOR_EVER, Screen, Screened
+from bot.conversations.waiting import Waiting
+from bot.slack.render import customer_messages
 from bot.store import inbox, notices, outbox, runs
 from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
@@ -20,7 +20,7 @@ from graphs.desk.keywords import only_withdraws
 
 
 class Intake:
-    def __init__(self, db: Database, live: LiveConfig, directory: Directory) -> None:
+    def __init__(self, db: Database, live: LiveConfig, directory: People) -> None:
         self._db, self._live, self._directory = db, live, directory
 
     async def drain(self, thread: Thread, waiting: Waiting, workflow: str) -> None:

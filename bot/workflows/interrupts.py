@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_jsonable_python
 
 from bot.approvals.terms import Pause
-from bot.json_schema import problem_with
+from bot.base.json_schema import problem_with
 from bot.workflows import responses
 from bot.workflows.responses import Stopped
 from graphs.sign_off import TOOL_CALL, Outcome

@@ -11,13 +11,13 @@ from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 from pydantic import BaseModel
 
-from bot import user_code
+from bot.base.errors import SignoffError
 from bot.config.approvals import VARIABLES
 from bot.config.schema import Config
 from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL, TRAVEL_TOOLS
-from bot.errors import SignoffError
 from bot.models.providers import Models
 from bot.store.checkpoints import Checkpoints
+from bot.tools import user_code
 from bot.tools.own_tool import OwnTool
 from bot.workflows import graph_tools
 from graphs import pipeline, review, travel

@@ -8,15 +8,16 @@ from typing import Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.approvals import endings, publishing, receipts, records, rules, submitting
+from bot.actions import publishing
+from bot.approvals import lifecycle, policies, receipts, records, submitting
 from bot.approvals.records import Request
+from bot.approvals.states import DECLINED, State
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
-from bot.desk import conversations, requests
+from bot.conversations import conversations
 from bot.orders.book import Account
-from bot.orders.ledger import State
-from bot.slack import customer_messages
-from bot.slack.blocks import message
+from bot.slack.render import customer_messages
+from bot.slack.render.blocks import message
 from bot.store import inbox, outbox, restores, runs, words
 from bot.store.columns import Thread
 from bot.store.database import Tx
@@ -31,7 +32,7 @@ MOST_REQUESTS = 100
 """In one run, which a loop over a tool that needs nobody would otherwise never leave."""
 EDITED_SINCE = "The requester has edited or deleted their message since the workflow read it."
 SHOWN_CHARACTERS = 100_000
-ENDED = (State.DONE, State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN)
+ENDED = (State.DONE, State.FAILED, *DECLINED)
 
 
 class Post(BaseModel, extra="forbid"):
@@ -113,9 +114,9 @@ class Paused:
         if max(map(len, shown.values())) > SHOWN_CHARACTERS:
             raise CantGoOn("it asked for sign-off on more text than approvers can be shown")
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
-        ruling = rules.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
+        ruling = policies.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
         edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
-        ruling = rules.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
+        ruling = policies.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
         thread, customer = self.run.thread, self.account.customer.id
         frozen = submitting.freeze(
             self.config,
@@ -135,7 +136,7 @@ class Paused:
 def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:
     say = conversations.wording(tx, config, thread)
     blocks = [customer_messages.from_the_records(say, [request.status(say) for request in waiting])]
-    blocks += requests.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
+    blocks += lifecycle.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
     blocks += [customer_messages.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
     receipt = receipts.of(tx, thread, waiting[0].requester, waiting)
     outbox.confide(tx, thread, waiting[0].requester, message(*blocks) | receipt, "order_talk")
@@ -144,7 +145,7 @@ def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> N
 def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[str] = ()) -> None:
     for request in records.undecided_in(tx, thread, owner):
         if request.interrupt not in but_for:
-            endings.withdraw(tx, owner, request.id, why)
+            lifecycle.withdraw(tx, owner, request.id, why)
 
 
 def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, texts: Collection[str]) -> list[Request]:
@@ -155,7 +156,7 @@ def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, texts: Collection[str
 
 def withdraw_corrected_drafts(tx: Tx, thread: Thread, owner: str) -> None:
     for draft in drafts_replaced_by(tx, thread, owner, [held.text for held in inbox.held(tx, thread)]):
-        endings.withdraw(tx, owner, draft.id, "The writer has sent a new version.")
+        lifecycle.withdraw(tx, owner, draft.id, "The writer has sent a new version.")
 
 
 def _answer_from(tx: Tx, request: Request) -> Answer:

@@ -6,7 +6,7 @@ word, or ignore the value. So without a way to say no, a refusal ends the run.
 
 from typing import Any
 
-from bot.json_schema import Schema, alternatives, but_for_null, problem_with, standalone
+from bot.base.json_schema import Schema, alternatives, but_for_null, problem_with, standalone
 
 REVIEWER = ("reviewer", "approver", "approved_by", "decided_by")
 REASON = ("reason", "comment", "comments", "feedback", "note", "notes", "message")

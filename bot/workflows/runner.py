@@ -1,34 +1,34 @@
 """Driving a workflow's run: give the graph its message once, resume it by interrupt id, and post its reply."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import structlog
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot
 
+from bot.base.people import Customer, People
 from bot.config.live import LiveConfig
-from bot.desk import conversations
-from bot.desk.conversations import Conversation
-from bot.orders.book import Account, Customer
-from bot.runtime.resources import Resources
-from bot.slack import customer_messages, staff_messages
-from bot.slack.directory import Directory
-from bot.slack.text import thread_link
-from bot.slack.thinking import Thinking
+from bot.conversations import conversations
+from bot.conversations.conversations import Conversation, ShowsThinking
+from bot.jobs.load import TurnThrottle
+from bot.orders.book import Account
+from bot.slack.render import customer_messages, staff_messages
+from bot.slack.render.text import thread_link
 from bot.store import audit, notices, outbox, runs
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.runs import Run
-from bot.user_loop import Aborted
+from bot.tools.own_tool import OwnTool
+from bot.tools.user_loop import Aborted
 from bot.workflows import interrupts, pauses, showing, stepping
 from bot.workflows.interrupts import CantGoOn, Question
 from bot.workflows.loading import Workflow
@@ -47,18 +47,28 @@ class GivenUp(CantGoOn):
     """It has used up its tries."""
 
 
+class WorkflowParts(Protocol):
+    """What a run needs of the config in force."""
+
+    @property
+    def workflows(self) -> Mapping[str, Workflow | None]: ...
+    @property
+    def tools(self) -> Mapping[str, OwnTool]: ...
+
+
 class WorkflowRunner:
     def __init__(
         self,
         db: Database,
         checkpoints: Checkpoints,
         live: LiveConfig,
-        directory: Directory,
-        resources: Resources,
-        thinking: Thinking,
+        directory: People,
+        parts: Callable[[], WorkflowParts],
+        throttle: TurnThrottle,
+        thinking: ShowsThinking,
     ) -> None:
         self._db, self._checkpoints, self._live, self._directory = db, checkpoints, live, directory
-        self._resources, self._thinking = resources, thinking
+        self._parts, self._throttle, self._thinking = parts, throttle, thinking
 
     async def proceed(self, thread: Thread) -> None:
         """Run the graph until it needs a person or ends, from wherever it was left."""
@@ -68,25 +78,24 @@ class WorkflowRunner:
         if await self._db.read(runs.is_called_off, run):
             await self._end(run, conversation, lambda tx: None)
             return
-        workflows = self._resources.parts.workflows
+        workflows = self._parts().workflows
         if (workflow := workflows.get(conversation.workflow)) is None:
             why = "needs_model" if conversation.workflow in workflows else "workflow_gone"
             await self._end(run, conversation, lambda tx: self._say(tx, run, why))
             return
         has_begun = await self._checkpoints.latest(str(thread)) not in (None, conversation.checkpoint_id)
-        if not has_begun and self._resources.runs.count >= self._live.current.limits.runs_at_once:
+        if not has_begun and self._throttle.running >= self._live.current.limits.runs_at_once:
             await self._end(run, conversation, lambda tx: self._say(tx, run, "too_busy"))
             return
         status = self._live.current.wording(conversation.language)("is_thinking")
         try:
-            with self._resources.runs.one_more(), self._thinking.shown_in(thread, status):
+            with self._throttle.one_more(), self._thinking(thread, status):
                 reply = await self._drive(workflow, run, conversation, has_begun)
         except Stopped:
             await self._end(run, conversation, lambda tx: self._say(tx, run, "workflow_stopped"))
         except CantGoOn as error:
             log.exception("workflow_failed", workflow=conversation.workflow)
-            admins = await self._directory.users_in(self._live.current.admins)
-            await self._end(run, conversation, partial(self._report, run, conversation.workflow, error, admins))
+            await self._end(run, conversation, partial(self._report, run, conversation.workflow, error))
         else:
             if reply is None:
                 return
@@ -142,7 +151,7 @@ class WorkflowRunner:
     def _answers(self, tx: Tx, thread: Thread, customer: Customer, questions: list[Question]) -> dict[str, Any]:
         run = runs.going_on(tx, thread)
         assert run
-        paused = pauses.Paused(tx, self._live.read(tx), self._resources.parts.tools, run, Account(tx, customer))
+        paused = pauses.Paused(tx, self._live.read(tx), self._parts().tools, run, Account(tx, customer))
         answers = paused.answers(questions)
         # Only a wait clears the count. A node that was cut short after its approval comes back to the same pause.
         runs.change(tx, thread, crashes=max(run.crashes, 1) if answers else 0)
@@ -166,15 +175,14 @@ class WorkflowRunner:
         else:
             self._say(tx, run, "no_reply")
 
-    def _report(self, run: Run, workflow: str, error: CantGoOn, admins: set[str], tx: Tx) -> None:
+    def _report(self, run: Run, workflow: str, error: CantGoOn, tx: Tx) -> None:
         cause = str(error)
         self._say(tx, run, "workflow_failed", cause=cause)
         audit.record(tx, "workflow_failed", None, workflow=workflow, thread=str(run.thread), cause=cause)
         # They hear of every run that is given up, because each has effects for someone to check.
         if isinstance(error, GivenUp) or notices.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
             where = thread_link(self._directory.workspace_url, run.thread)
-            for admin in admins:
-                outbox.post(tx, admin, staff_messages.workflow_failed(workflow, where, cause))
+            outbox.tell_admins(tx, staff_messages.workflow_failed(workflow, where, cause))
 
     def _say(self, tx: Tx, run: Run, key: str, **values: str) -> None:
         say = conversations.wording(tx, self._live.current, run.thread)

@@ -7,8 +7,8 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 
 from bot.approvals import receipts
-from bot.desk import conversations
-from bot.slack.blocks import whole
+from bot.conversations import conversations
+from bot.slack.render.blocks import whole
 from bot.store import named_posts, outbox
 from bot.store.database import Tx
 from bot.store.runs import Run

@@ -8,7 +8,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import StateSnapshot
 
-from bot import user_loop
+from bot.tools import user_loop
 from bot.workflows import showing
 from bot.workflows.loading import Graph, Workflow
 from bot.workflows.tether import tethered

@@ -15,7 +15,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from graphs.desk.history import since_customer
 from graphs.desk.keywords import asks_to_change
 from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
-from graphs.desk.turn import CallProposal, Priority, RefundProposal, Refusal, TicketProposal, Turn, Waiting
+from graphs.desk.turn import CallProposal, Priority, RefundProposal, TicketProposal, Turn, Waiting
+from graphs.refusal import Refusal
 
 NOTE_CHARACTERS = 1000
 ORDER_ID_CHARACTERS = 100
@@ -111,7 +112,7 @@ class Step:
 
     def require_waiting(self, reference: str) -> Waiting:
         if (waiting := self.waiting(reference)) is None:
-            self.turn.refusals.append(Refusal("not_waiting", ""))
+            self.turn.refusals.append(Refusal("not_waiting"))
             ids = ", ".join(request.id for request in self.turn.waiting) or "none"
             raise ToolError(f"no such request is waiting. These are: {ids}.")
         return waiting
@@ -121,7 +122,7 @@ class Step:
         if not isinstance(verdict, str):
             self.turn.refusals.append(verdict)
             self.orders += [verdict.order_id] if verdict.order_id else []
-            raise ToolError(f"nothing was requested. {verdict.explanation}")
+            raise ToolError(f"nothing was requested. {self.turn.records.explain(verdict)}")
         if any(earlier.order_id == verdict for earlier in self.turn.refunds):
             raise ToolError("one refund per order at a time. Only the first was requested.")
         self.turn.refunds.append(replace(refund, order_id=verdict))

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypedDict
 
+from graphs.refusal import Refusal
+
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessage
 
@@ -53,15 +55,6 @@ class Article(NamedTuple):
     link: str | None
 
 
-class Refusal(NamedTuple):
-    code: str
-    explanation: str
-    order_id: str | None = None
-    """Set only when the order is the customer's own."""
-    values: tuple[tuple[str, str], ...] = ()
-    """What else it takes to explain it in other words."""
-
-
 class Records(Protocol):
     """The shop's records as one customer may see them. No method takes a customer: the model can't choose."""
 
@@ -73,6 +66,9 @@ class Records(Protocol):
 
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         """The id of the order if such a refund can be asked for, or else why not."""
+
+    def explain(self, refusal: Refusal) -> str:
+        """The refusal in words for the model."""
 
     async def paid_back(self, orders: list[str]) -> PaidBack:
         """The refunds that have been paid on these orders."""

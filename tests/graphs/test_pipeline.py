@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.model import decides, says
 from tests.support.shop import ANN, until
 from tests.support.slack import markup

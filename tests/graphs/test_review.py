@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.errors import SignoffError
-from bot.slack.blocks import whole
+from bot.base.errors import SignoffError
+from bot.slack.render.blocks import whole
 from bot.store import audit
 from graphs.review import changes
 from tests.support.model import says

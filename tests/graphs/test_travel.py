@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.model import calls, decides, says, together
 from tests.support.shop import ANN, MAX, MAY, policy
 from tests.support.slack import shown

@@ -6,14 +6,14 @@ import time
 
 import uvloop
 
+from bot.actions.refund.paying import Refunds
 from bot.approvals import records
-from bot.approvals.refunds import Refunds
+from bot.approvals.states import State
 from bot.config.file import load_config
-from bot.orders.ledger import State
 from bot.runtime.logs import configure_logs
 from bot.runtime.wiring import running
 from bot.shops.interface import Payment
-from bot.slack.poster import Poster
+from bot.slack.delivery.poster import Poster
 from tests.support import tills
 from tests.support.kills import PROCESSES
 from tests.support.shop import until

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.embeddings import Embedder
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
+from bot.knowledge.embeddings import Embedder
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -19,9 +19,9 @@ from aiohttp import web
 
 from bot.config.environment import Settings
 from bot.config.file import load_config
-from bot.importing import importer
+from bot.conversations import tickets
 from bot.orders import payouts
-from bot.people import tickets
+from bot.orders.importing import importer
 from bot.runtime.wiring import running
 from bot.sandbox.slack.stand_in import StandIn
 from bot.sandbox.slack.workspace import BOT, TEAM, Workspace

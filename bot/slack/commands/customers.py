@@ -2,13 +2,14 @@
 
 import asyncio
 
+from bot.base.people import Person
 from bot.orders import book, links, tiers
 from bot.orders.book import EMAIL
-from bot.slack import staff_messages
-from bot.slack.blocks import note
 from bot.slack.commands import USER, Command, CommandGroup
-from bot.slack.directory import LOOKUP_SECONDS, Person
-from bot.slack.text import as_typed, escape, mention
+from bot.slack.directory import LOOKUP_SECONDS
+from bot.slack.render import staff_messages
+from bot.slack.render.blocks import note
+from bot.slack.render.text import as_typed, escape, mention
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from bot.store.outbox import Content

@@ -1,9 +1,9 @@
 """What Slack wouldn't take."""
 
-from bot.slack.blocks import note
+from bot.base.people import Person
 from bot.slack.commands import Command, CommandGroup
-from bot.slack.directory import Person
-from bot.slack.text import escape, moment
+from bot.slack.render.blocks import note
+from bot.slack.render.text import escape, moment
 from bot.store import outbox
 from bot.store.outbox import Content, Delivery
 

@@ -4,13 +4,12 @@ from datetime import timedelta
 
 from bot.approvals import figures
 from bot.approvals.team import Team
-from bot.desk import gaps, stats
-from bot.people import actions, tickets
-from bot.slack import reports
-from bot.slack.blocks import marked, message, note, plain
+from bot.base.people import Person
+from bot.conversations import gaps, staff_actions, stats, tickets
 from bot.slack.commands import USER, Command, CommandGroup, Mistyped, typed
-from bot.slack.directory import Person
-from bot.slack.text import duration, mention, thread_link
+from bot.slack.render import reports
+from bot.slack.render.blocks import marked, message, note, plain
+from bot.slack.render.text import duration, mention, thread_link
 from bot.store import outbox
 from bot.store.database import Tx
 from bot.store.outbox import Content
@@ -64,7 +63,7 @@ class DeskCommands(CommandGroup):
         def commit(tx: Tx) -> Content:
             if (ticket := tickets.find(tx, number)) is None or ticket.resolved_at:
                 return _not_unresolved(ticket)
-            actions.resolve(tx, self.config, person.id, ticket)
+            staff_actions.resolve(tx, self.config, person.id, ticket)
             return note(f"`{ticket.id}` is resolved, and {mention(ticket.customer)} is asked for a rating.")
 
         return await self.db.run(commit)

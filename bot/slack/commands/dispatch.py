@@ -3,8 +3,8 @@
 import re
 
 from bot.approvals.team import Team, Teams
+from bot.base.people import Person
 from bot.config.live import LiveConfig
-from bot.slack.blocks import note
 from bot.slack.commands import Mistyped, Role
 from bot.slack.commands.absences import AbsenceCommands
 from bot.slack.commands.customers import CustomerCommands
@@ -13,8 +13,9 @@ from bot.slack.commands.desk import DeskCommands
 from bot.slack.commands.refunds import RefundCommands
 from bot.slack.commands.requests import RequestCommands
 from bot.slack.commands.settings import SettingsCommands
-from bot.slack.directory import Directory, Person
-from bot.slack.text import escape
+from bot.slack.directory import Directory
+from bot.slack.render.blocks import note
+from bot.slack.render.text import escape
 from bot.store import audit
 from bot.store.database import Database, Tx
 from bot.store.outbox import Content

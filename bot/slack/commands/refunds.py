@@ -1,11 +1,11 @@
 """What approvers say of a refund after its sign-off."""
 
-from bot.approvals import finance
+from bot.actions.refund import finance
 from bot.approvals.records import Request
+from bot.base.people import Person
 from bot.slack.commands import Command, CommandGroup, Role
 from bot.slack.commands.requests import ID, answer, request_id
-from bot.slack.directory import Person
-from bot.slack.text import as_typed
+from bot.slack.render.text import as_typed
 from bot.store.outbox import Content
 
 ALREADY_SENT = (

@@ -2,19 +2,20 @@
 
 import re
 
-from bot import money
-from bot.approvals import amendments, decisions, questions, queue, records
-from bot.approvals.decisions import Refused
+from bot.actions import amendments
+from bot.approvals import decisions, questions, queue, records
 from bot.approvals.records import Request
 from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.approvals.team import Team
-from bot.slack import cards, unknown_cards
-from bot.slack.blocks import message, note, sections
+from bot.base import money
+from bot.base.people import Person
 from bot.slack.commands import Command, CommandGroup, Mistyped, Role, typed
-from bot.slack.directory import Person
-from bot.slack.text import as_typed, escape
+from bot.slack.render import cards, refusals, unknown_cards
+from bot.slack.render.blocks import message, note, sections
+from bot.slack.render.text import as_typed, escape
 from bot.store.database import Tx
 from bot.store.outbox import Content
+from graphs.refusal import Refusal
 
 PENDING_SHOWN = 20
 ID = r"(?is)[`*]?(?:R-)?([A-Z0-9]{1,20})[`*]?"
@@ -104,7 +105,7 @@ def _words(text: str) -> str:
     return words
 
 
-def answer(did: str, result: Request | Refused, warning: str = "") -> Content:
-    if isinstance(result, Refused):
-        return note(result.explanation)
+def answer(did: str, result: Request | Refusal, warning: str = "") -> Content:
+    if isinstance(result, Refusal):
+        return note(refusals.explain(result))
     return note(f"You {did} `{result.id}`: {escape(result.subject)}. {warning}".strip())

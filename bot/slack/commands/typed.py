@@ -7,8 +7,8 @@ from decimal import Decimal
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
-from bot.hours import DAY
-from bot.importing import cells
+from bot.base.hours import DAY
+from bot.orders.importing import cells
 from bot.slack.commands import Mistyped
 
 LENGTH = re.compile(r"(\d{1,4}) ?(h|hours?|d|days?|w|weeks?)")

@@ -6,12 +6,13 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.config.live import LiveConfig
-from bot.desk import choices, conversations
-from bot.slack import customer_messages, guided
-from bot.slack.blocks import entered
+from bot.conversations import conversations
+from bot.desk import choices
 from bot.slack.directory import Directory
-from bot.slack.guided import Offer
 from bot.slack.listeners import Payload
+from bot.slack.render import customer_messages, guided
+from bot.slack.render.blocks import entered
+from bot.slack.render.guided import Offer
 from bot.store import outbox
 from bot.store.columns import Thread
 from bot.store.database import Database

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from slack_bolt.async_app import AsyncApp
 
 from bot.config.live import LiveConfig
-from bot.slack import arrivals, deleted_threads
+from bot.slack import arrivals
+from bot.slack.delivery import deleted_threads
+from bot.slack.delivery.private_channels import PrivateChannels
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
-from bot.slack.private_channels import PrivateChannels
 from bot.store.columns import Thread
 from bot.store.database import Database
 

@@ -6,31 +6,33 @@ from collections.abc import Callable
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from bot.config.live import LiveConfig
-from bot.people import actions, link_requests
-from bot.people.link_requests import LinkRequest
-from bot.slack import call_cards, customer_messages, staff_messages
-from bot.slack.blocks import note
+from bot.conversations import staff_actions
+from bot.orders import link_requests
+from bot.orders.link_requests import LinkRequest
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
+from bot.slack.render import call_cards, customer_messages, refusals, staff_messages
+from bot.slack.render.blocks import note
 from bot.store import outbox
 from bot.store.database import Database
+from graphs.refusal import Refusal
 
 
 def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) -> None:
-    async def as_staff(body: Payload, act: Callable[..., str | None], *args: object) -> None:
+    async def as_staff(body: Payload, act: Callable[..., Refusal | None], *args: object) -> None:
         person = await directory.person(body["user"]["id"], live.current.all_staff)
-        if why_not := await db.run(act, live.current, person, *args):
-            await db.run(outbox.whisper, body["channel"]["id"], person.id, note(why_not))
+        if refusal := await db.run(act, live.current, person, *args):
+            await db.run(outbox.whisper, body["channel"]["id"], person.id, note(refusals.explain(refusal)))
 
     @app.action(call_cards.TAKE_OVER)
     async def on_take_over(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        await as_staff(body, actions.take_over, int(action["value"]))
+        await as_staff(body, staff_actions.take_over, int(action["value"]))
         await ack()
 
     @app.action(call_cards.DISMISS)
     @app.action(call_cards.HAND_BACK)
     async def on_release(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        await as_staff(body, actions.release, int(action["value"]), action["action_id"] == call_cards.HAND_BACK)
+        await as_staff(body, staff_actions.release, int(action["value"]), action["action_id"] == call_cards.HAND_BACK)
         await ack()
 
     @app.action(staff_messages.LINK)
@@ -44,5 +46,5 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) 
     @app.action(re.compile(f"^{customer_messages.RATE}[1-5]$"))
     async def on_rating(ack: AsyncAck, body: Payload, action: Payload) -> None:
         rating, message_ts = int(action["action_id"][-1]), body["container"]["message_ts"]
-        await db.run(actions.rate, live.current, body["user"]["id"], action["value"], rating, message_ts)
+        await db.run(staff_actions.rate, live.current, body["user"]["id"], action["value"], rating, message_ts)
         await ack()

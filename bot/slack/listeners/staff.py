@@ -10,19 +10,22 @@ from pydantic_core import from_json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.approvals import amendments, answers, decisions, endings, finance, questions, records, unknown
-from bot.approvals.decisions import Ballot, Refused
+from bot.actions import amendments, answers, unknown
+from bot.actions.refund import finance
+from bot.approvals import decisions, lifecycle, questions, records
+from bot.approvals.decisions import Ballot
 from bot.approvals.records import Request
 from bot.approvals.team import Teams
-from bot.slack import answer_form, card_forms, cards, home, payout_cards, unknown_cards
-from bot.slack.blocks import entered, note
-from bot.slack.card_forms import ANSWER, APPROVE, APPROVING, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
 from bot.slack.commands.dispatch import Commands
 from bot.slack.listeners import Payload
-from bot.slack.text import as_typed
+from bot.slack.render import answer_form, card_forms, cards, home, payout_cards, refusals, unknown_cards
+from bot.slack.render.blocks import entered, note
+from bot.slack.render.card_forms import ANSWER, APPROVE, APPROVING, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
+from bot.slack.render.text import as_typed
 from bot.store import notices, outbox
 from bot.store.database import Database
 from graphs.desk.tools import Amount
+from graphs.refusal import Refusal
 
 AMOUNT: TypeAdapter[Decimal] = TypeAdapter(Amount)
 DOUBLE_CLICK = timedelta(seconds=2)
@@ -34,14 +37,14 @@ def listen(
     async def show_home(user: str, notice: str = "") -> None:
         await client.views_publish(user_id=user, view=await teams.read(home.draw, user, workspace_url, notice))
 
-    async def report(user: str, target: Target, result: Request | Refused) -> None:
+    async def report(user: str, target: Target, result: Request | Refusal) -> None:
         """A refusal is explained where the button was. A card redraws itself, but App Home doesn't."""
-        explanation = result.explanation if isinstance(result, Refused) else ""
+        explanation = refusals.explain(result) if isinstance(result, Refusal) else ""
         if target.place != HOME:
             if explanation:
                 await db.run(outbox.whisper, target.place, user, note(explanation))
         elif isinstance(result, Request):
-            await db.run(endings.show_in_home, user, result)
+            await db.run(lifecycle.show_in_home, user, result)
         else:
             await show_home(user, f":warning: {explanation}")
 
@@ -64,12 +67,12 @@ def listen(
     @app.action(COMMENT)
     async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         (user, target), name = _clicked(body), action["action_id"]
-        result: Ballot | Request | Refused
+        result: Ballot | Request | Refusal
         if name == COMMENT:
             result = await teams.run(questions.may_comment, user, target.request_id)
         else:
             result = await teams.run(decisions.ballot_for, user, target.request_id, target.stage, name in APPROVING)
-        if isinstance(result, Refused):
+        if isinstance(result, Refusal):
             await report(user, target, result)
         else:
             request = result.request if isinstance(result, Ballot) else result
@@ -119,7 +122,7 @@ def listen(
             lambda tx: amendments.objection_to_amount(tx, records.get(tx, target.request_id), amount)
         )
         if objection:
-            await ack(response_action="errors", errors={"amount": as_typed(objection.explanation)})
+            await ack(response_action="errors", errors={"amount": as_typed(refusals.explain(objection))})
             return
         result = await teams.run(amendments.lower, user, target.request_id, target.stage, amount, fields["comment"])
         await report(user, target, result)
@@ -134,7 +137,7 @@ def listen(
             await ack(response_action="errors", errors={"arguments": f"That isn't a JSON object: {error}."})
             return
         if objection := amendments.objection_to_edit(await db.read(records.get, target.request_id), arguments):
-            await ack(response_action="errors", errors={"arguments": as_typed(objection.explanation)})
+            await ack(response_action="errors", errors={"arguments": as_typed(refusals.explain(objection))})
             return
         await report(user, target, await teams.run(amendments.edit, user, target.request_id, target.stage, arguments))
         await ack()

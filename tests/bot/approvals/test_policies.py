@@ -1,6 +1,6 @@
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.shop import ADMIN, BOB, DIRECTOR, EVE, MAX, MAY, policy
 from tests.support.slack import shown
 

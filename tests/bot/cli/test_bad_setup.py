@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from bot.base.errors import SignoffError
 from bot.config.environment import load_settings
 from bot.config.file import load_config
-from bot.errors import SignoffError
 from bot.setup.files import CONFIG
 
 PROJECT = Path(__file__).parents[3]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from bot.importing import importer
+from bot.orders.importing import importer
 
 SHOPIFY = """\
 Name,Email,Financial Status,Fulfillment Status,Currency,Subtotal,Total,Created at,Lineitem name,Billing Name,Cancelled at,Refunded Amount,Outstanding Balance

@@ -6,7 +6,7 @@ from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.importing.cells import read_amount
+from bot.orders.importing.cells import read_amount
 from tests.support.shop import MAY
 
 HEADER = "order_id,email,total,currency,status,tracking_number,created_at"

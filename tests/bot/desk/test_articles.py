@@ -1,6 +1,6 @@
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.runtime import resources
 from tests.support.embeddings import MODEL
 from tests.support.model import hands_to, routes, says

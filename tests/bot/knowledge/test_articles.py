@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.knowledge import articles, files
 from bot.knowledge.articles import Passage, read_passages
 from bot.knowledge.splitting import MOST_CHARACTERS, split

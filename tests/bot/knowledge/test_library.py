@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.knowledge.library import Library
 from tests.bot.knowledge.shop import ARTICLES, write
 

@@ -7,8 +7,8 @@ from unittest import mock
 
 import pytest
 
+from bot.base.errors import SignoffError
 from bot.config.environment import Settings
-from bot.errors import SignoffError
 from bot.models.providers import open_models
 from tests.support.model import calls, decides, refunds, refuses, routes, says
 from tests.support.providers import REASONING, SIGNATURE, open_providers

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.errors import SignoffError
-from bot.importing import layouts, updates
-from bot.importing.rows import RowReader
+from bot.base.errors import SignoffError
 from bot.orders import ledger
+from bot.orders.importing import layouts, updates
+from bot.orders.importing.rows import RowReader
 from tests.support.shop import ANN, policy
 from tests.support.slack import shown
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bot import user_loop
+from bot.tools import user_loop
 from tests.support.model import calls, says
 from tests.support.postgres import on_both_databases
 from tests.support.shop import ADMIN, ANN, BOB, MAY, policy, until
@@ -223,7 +223,7 @@ async def test_the_desk_goes_on_while_an_edit_of_the_config_imports_a_module_tha
 
 
 async def test_hung_tools_take_no_threads_from_search_or_from_other_code(shop, start, monkeypatch):
-    monkeypatch.setattr("bot.user_loop.THREADS", 100)
+    monkeypatch.setattr("bot.tools.user_loop.THREADS", 100)
     (shop.folder / "faq.csv").write_text("question,answer\nWhat are your opening hours?,Nine to five.")
     shop.model.otherwise = says("I see.")
     mine = await start(

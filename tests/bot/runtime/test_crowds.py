@@ -1,6 +1,6 @@
 import asyncio
 
-from bot.runtime.load import CROWD
+from bot.jobs.load import CROWD
 from tests.support.model import says
 from tests.support.postgres import on_both_databases
 from tests.support.shop import BOB, MAY, until

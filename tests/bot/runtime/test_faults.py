@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 from aiohttp import web
 
-from bot.desk.screening import Screen
-from bot.slack import cards
+from bot.conversations.screening import Screen
+from bot.slack.render import cards
 from bot.store.database import system_clock
 from tests.support.kills import PROCESSES, run_bot
 from tests.support.model import says

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.runtime.wiring import running
 from tests.support.embeddings import MODEL
 from tests.support.model import says

@@ -4,8 +4,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 
+from bot.base.errors import SignoffError
 from bot.config.environment import Settings
-from bot.errors import SignoffError
 from bot.sandbox.demo import open_sandbox
 from tests.support.model import says
 from tests.support.process import demo

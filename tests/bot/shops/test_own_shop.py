@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.bot.workflows.test_docs import blocks
 from tests.support.model import calls, says
 from tests.support.servers import OverStdio

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.sandbox.slack.workspace import BOT
-from bot.slack.blocks import split_into_messages
-from bot.slack.text import as_typed, escape
+from bot.slack.render.blocks import split_into_messages
+from bot.slack.render.text import as_typed, escape
 from tests.support.model import calls, refunds, says
 from tests.support.shop import ANN, MAY
 from tests.support.slack import markup, shown, text_objects

@@ -93,7 +93,7 @@ async def test_an_edit_in_chinese_fits_and_nothing_on_a_card_is_folded_away(clos
 
 @pytest.mark.parametrize("fault", [None, 429, "missing_scope"])
 async def test_a_slow_answer_shows_a_status_if_slack_takes_one(shop, monkeypatch, fault):
-    monkeypatch.setattr("bot.slack.thinking.AFTER_SECONDS", 0)
+    monkeypatch.setattr("bot.slack.delivery.thinking.AFTER_SECONDS", 0)
     shop.faults["assistant.threads.setStatus"].append(fault)
     seen = []
 
@@ -108,7 +108,7 @@ async def test_a_slow_answer_shows_a_status_if_slack_takes_one(shop, monkeypatch
 
 
 async def test_the_status_is_cleared_when_a_turn_posts_nothing(shop, monkeypatch):
-    monkeypatch.setattr("bot.slack.thinking.AFTER_SECONDS", 0)
+    monkeypatch.setattr("bot.slack.delivery.thinking.AFTER_SECONDS", 0)
     thread = shop.compose(ANN, "It crashes")
 
     async def overtaken(request):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.sandbox.slack.workspace import Message
 from tests.support.model import refunds, says
 from tests.support.postgres import needs_postgres, on_both_databases, on_sqlite, scratch_database

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.model import calls, says
 from tests.support.servers import OverStdio, over_http
 from tests.support.shop import ANN, EVE, MAX, MAY, policy, request_id

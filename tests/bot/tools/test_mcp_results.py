@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from bot.tools import built_ins, mcp
 from graphs.desk.tools import TOOLS, TeamsTool, tool_schemas
 from tests.support.model import calls, says

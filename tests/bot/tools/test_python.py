@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.model import calls, says
 from tests.support.shop import ANN, MAY
 from tests.support.slack import APPROVALS, shown

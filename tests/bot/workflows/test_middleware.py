@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.model import calls, says, together
 from tests.support.shop import ANN, DIRECTOR, MAX, MAY, policy
 from tests.support.slack import buttons, shown

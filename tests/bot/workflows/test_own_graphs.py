@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from bot.errors import SignoffError
+from bot.base.errors import SignoffError
 from tests.support.shop import ADMIN, ANN, BOB, DIRECTOR, EVE, MAX, MAY, policy
 from tests.support.slack import APPROVALS, FLOW, markup, shown
 

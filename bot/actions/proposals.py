@@ -1,0 +1,181 @@
+"""Turning what an agent or a form proposes into a request, which is committed with its turn."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.actions.refund import limits
+from bot.approvals import lifecycle, policies, records, remarks, terms
+from bot.approvals.records import Request
+from bot.approvals.states import DECLINED, State
+from bot.approvals.submitting import (
+    CLAIM_CHARACTERS,
+    freeze,
+    id_for,
+    in_place_of,
+    made_before,
+    replaced_call,
+    submit,
+)
+from bot.config.approvals import REFUND
+from bot.config.schema import Config
+from bot.config.workflows import TICKET
+from bot.orders import ledger, links
+from bot.orders.book import Account, Order
+from bot.orders.ledger import Balance
+from bot.slack.render import staff_messages
+from bot.store import notices, outbox, restores, words
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from graphs.desk.turn import CallProposal, RefundProposal, TicketProposal
+from graphs.refusal import Refusal
+
+EARLIER_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    """Who asks, where, and in which words."""
+
+    account: Account
+    thread: Thread
+    asked_in: tuple[str, ...]
+    """The `ts` of the turn's messages. The first is the same in a replay, whatever has been written since."""
+    said: str
+    owner: str | None = None
+    """The colleague who has the email to which the customer is linked, if there is one."""
+
+
+class Unconfirmed(NamedTuple):
+    """A refund that is only offered: it would go by itself or replace another, and the customer hasn't asked."""
+
+    proposal: RefundProposal
+    currency: str
+
+
+def propose_refund(
+    tx: Tx, config: Config, source: Source, proposal: RefundProposal, consent_to: Callable[[Order], terms.Consent]
+) -> Request | Refusal | Unconfirmed:
+    account, amount = source.account, proposal.amount
+    cause = (source.thread, source.asked_in[0], proposal.order_id, amount.normalize())
+    if same := made_before(tx, *cause):
+        return same
+    # The agent's tool made this check too, but another thread may have got in since.
+    balance = ledger.check_refund(tx, account, proposal.order_id, amount, proposal.replaces)
+    if isinstance(balance, Refusal):
+        return balance
+    order, earlier = balance.order, _replaced_refund(tx, balance, proposal)
+    if proposal.replaces and earlier and earlier.refund and earlier.refund.amount == amount:
+        return earlier
+
+    linked_by, consent = _new_links(tx, account, order), consent_to(order)
+    facts = limits.facts_of(
+        tx, config, account, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by))
+    )
+    asked = limits.Asked(order.order_id, amount, order.currency, proposal.reason)
+    ruling = limits.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
+    if (consent != "asked" and not ruling.stages) or (consent == "guessed" and proposal.replaces):
+        return Unconfirmed(proposal, order.currency)
+    request_id = id_for(tx, *cause)
+    if proposal.replaces:
+        why = f"It was changed to {balance.show(amount)}, which is `{request_id}`."
+        if isinstance(old := lifecycle.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
+            return old
+        balance = ledger.balance(tx, order)  # so that the new card lists the old request
+
+    particulars = {"facts": facts, "order": _as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
+    owners = _owners(tx, source, order) if ruling.stages else ()
+    request = submit(
+        tx,
+        request_id,
+        freeze(config, ruling, interested=linked_by, owners=owners, asked_in=source.asked_in, **particulars),
+        {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason},
+        tool=REFUND,
+        thread=source.thread,
+        requester=account.customer.id,
+        order_id=order.order_id,
+        email=order.email,
+        amount=amount,
+        currency=order.currency,
+    )
+    if ruling.daily_limit and notices.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
+        outbox.post(tx, config.approvals.channel, staff_messages.daily_limit_reached(config.admins, ruling.daily_limit))
+    return request
+
+
+def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> Request:
+    thread, customer = source.thread, source.account.customer.id
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    cause = (thread, source.asked_in[0], call.tool, arguments)
+    if same := made_before(tx, *cause):
+        return same
+    for earlier in records.calls_in(tx, thread, customer):  # asking again gets its status
+        is_same = earlier.tool == call.tool and words.about(tx, earlier.id).get("requested") == arguments
+        if is_same and earlier.state == State.WAITING:
+            return earlier
+    ruling = policies.rule_on_call(config, call.tool, call.arguments)
+    ruling = policies.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[0]))
+    return submit(
+        tx,
+        id_for(tx, *cause),
+        freeze(config, ruling, asked_in=source.asked_in, **in_place_of(replaced_call(tx, thread, customer, call.tool))),
+        {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments},
+        tool=call.tool,
+        thread=thread,
+        requester=customer,
+        email=source.account.email,
+    )
+
+
+def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal) -> None:
+    """Send a ticket to the team's own `create_ticket`. Like the built-in one, it needs nobody."""
+    written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
+    whose = {"thread": source.thread, "requester": source.account.customer.id, "email": source.account.email}
+    request_id = id_for(tx, source.thread, source.asked_in[0], ticket)
+    submit(tx, request_id, terms.Terms(asked_in=source.asked_in), written, None, tool=TICKET, **whose)
+
+
+def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
+    """To withdraw a refund and ask again is to change it, so that sheds no warning either."""
+    came_to_nothing = (refund.id for refund in balance.refunds[-1:] if refund.state in DECLINED)
+    earlier = proposal.replaces or next(came_to_nothing, None)
+    return records.get(tx, earlier) if earlier else None
+
+
+def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_newly_linked: bool) -> Iterator[str]:
+    if is_newly_linked:
+        yield "It is the customer's first refund since an admin linked them."
+    if earlier and remarks.on(tx, earlier):
+        yield "There are remarks on the request that it replaces."
+    yield from restores.doubts(tx, source.asked_in[0], order.key)
+
+
+def _owners(tx: Tx, source: Source, order: Order) -> tuple[str, ...]:
+    link = source.account.link
+    colleague = source.owner if link and link.email == order.email else None
+    return tuple(filter(None, [colleague, *links.linked_to(tx, order.email or "")]))
+
+
+def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
+    """The admins who have linked this customer, if nobody has approved a refund of theirs since."""
+    made = [(account.link.admin, account.link.linked_at)] if account.link else []
+    made += [(order.linked_by, order.linked_at)] if order.linked_by and order.linked_at and not order.email else []
+    return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))
+
+
+def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
+    order = balance.order
+    earlier = [f"{r.shown_amount}, {r.standing} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
+    if unlisted := len(balance.refunds) - len(earlier):
+        earlier.append(f"and {unlisted} before")
+    if order.refunded_by_shop:
+        earlier.append(f"{balance.show(order.refunded_by_shop)} by the shop")
+    return terms.OrderAsShown(
+        total=order.total,
+        status=order.status,
+        placed_at=order.placed_at,
+        left=balance.left,
+        earlier_refunds=tuple(earlier),
+        owned_by_link=order.email is None or order.email != account.customer.profile_email,
+    )

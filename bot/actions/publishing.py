@@ -1,0 +1,38 @@
+"""Publishing an approved text. Its request is pending until Slack has the post, or has refused it."""
+
+import json
+
+from bot.actions import results
+from bot.approvals import lifecycle, records
+from bot.approvals.records import Request
+from bot.approvals.states import State
+from bot.config.schema import Config
+from bot.slack.render.blocks import whole
+from bot.store import audit, outbox, words
+from bot.store.database import Tx
+
+
+def text_of(tx: Tx, request: Request) -> str:
+    return str(json.loads(words.about(tx, request.id)["requested"])["text"])
+
+
+def begin(tx: Tx, request: Request) -> None:
+    """Queue the text that the cards were drawn from."""
+    assert request.terms.publish_to
+    lifecycle.start(tx, request, State.PENDING)
+    parts = whole(text_of(tx, request))
+    for place, content in enumerate(parts, 1):
+        outbox.publish(tx, request.terms.publish_to, request.id, content, place, len(parts))
+    outbox.draw_card(tx, request.id, len(request.terms.stages) - 1)
+
+
+def succeed(tx: Tx, config: Config, request_id: str) -> None:
+    request = records.get(tx, request_id)
+    audit.record(tx, "published", None, request, None, channel=request.terms.publish_to, **request.terms.audited)
+    lifecycle.end(tx, config, request, State.DONE)
+
+
+def fail(tx: Tx, config: Config, request_id: str, place: int, code: str) -> None:
+    """`place` is the number of the message that Slack refused."""
+    what = "it" if place == 1 else f"all but the first {place - 1} of its messages"
+    results.fail(tx, config, records.get(tx, request_id), f"Slack refused {what} ({code})")

@@ -1,0 +1,1 @@
+"""Refunds: the rules for them, paying them, and finance's part."""

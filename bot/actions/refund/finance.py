@@ -1,0 +1,80 @@
+"""What people say of a refund afterwards: that finance has paid it, that it won't, or that the shop's figure has it."""
+
+from collections.abc import Callable
+
+from bot.actions import results
+from bot.approvals import lifecycle, records
+from bot.approvals.decisions import is_owner
+from bot.approvals.records import Request
+from bot.approvals.states import MAY_HAVE_GONE_OUT
+from bot.approvals.team import Team
+from bot.config.schema import Config
+from bot.orders import book, ledger, overlap
+from bot.orders.ledger import Refund
+from bot.slack.render import staff_messages
+from bot.store import audit, outbox
+from bot.store.database import Tx
+from graphs.refusal import Refusal
+
+
+def mark_paid(tx: Tx, team: Team, user: str, request_id: str, reference: str | None = None) -> Request | Refusal:
+    request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed, user in team.config.finance)
+    if isinstance(request, Request):
+        records.change_request(tx, request_id, paid_at=tx.now, reference=reference)
+        audit.record(tx, "marked_paid", user, request)
+        if reached := records.approvals_of(tx, request_id):
+            outbox.draw_card(tx, request_id, reached[-1].stage)
+        outbox.draw_payout(tx, request_id)
+        lifecycle.tell(tx, team.config, records.get(tx, request_id))
+    return request
+
+
+def void(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
+    request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed)
+    if isinstance(request, Request):
+        audit.record(tx, "voided", user, request)
+        why = "an approver made it void"
+        if was_sent(team.config, request):
+            why += " after it had been sent to finance, who must be told not to pay it"
+            for person in team.config.finance:
+                outbox.post(tx, person, staff_messages.voided(request))
+        results.fail(tx, team.config, request, why)
+        outbox.draw_payout(tx, request_id)
+    return request
+
+
+def was_sent(config: Config, request: Request) -> bool:
+    """Tell whether finance has had a recorded refund, in its channel or in an export."""
+    assert request.refund
+    return bool(config.finance_channel or request.refund.exported_at or request.refund.maybe_exported)
+
+
+def say_included(tx: Tx, team: Team, user: str, request_id: str, is_included: bool) -> Request | Refusal:
+    request = _admit(tx, team, user, request_id, lambda refund: refund.state in MAY_HAVE_GONE_OUT)
+    if isinstance(request, Refusal):
+        return request
+    refund = request.refund
+    assert refund
+    if not overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included, user):
+        return Refusal("not_included")
+    if refund.is_owed:
+        outbox.draw_payout(tx, request_id)
+    return request
+
+
+def _admit(
+    tx: Tx, team: Team, user: str, request_id: str, fits: Callable[[Refund], bool], is_entitled: bool = False
+) -> Request | Refusal:
+    request = records.find(tx, request_id)
+    if not (is_entitled or team.sees_requests(user)) or user in team.config.approvals.barred:
+        refused = Refusal("approvers_only")
+    elif request is None or request.refund is None:
+        refused = Refusal("no_refund")
+    elif user == request.requester or is_owner(tx, request, user):
+        refused = Refusal("own_refund")
+    elif not fits(request.refund):
+        refused = Refusal("not_owed", {"id": request.id, "standing": request.refund.standing})
+    else:
+        return request
+    audit.record(tx, "decision_refused", user, request, cause=refused.code)
+    return refused

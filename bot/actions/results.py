@@ -1,0 +1,73 @@
+"""Recording what came of an effect, whether Signoff saw that or a person has settled it."""
+
+from bot.approvals import lifecycle, records
+from bot.approvals.records import Request
+from bot.approvals.states import State
+from bot.config.schema import Config
+from bot.conversations import calls
+from bot.orders import book, ledger, overlap
+from bot.slack.render import staff_messages
+from bot.slack.render.text import escape
+from bot.store import audit, inbox, outbox, words
+from bot.store.database import Tx
+from graphs.desk.turn import Priority
+
+DETAIL_CHARACTERS = 500
+
+
+def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, for_card: str | None = None) -> None:
+    """If it isn't paid, it is recorded for finance."""
+    audit.record(tx, "refund_paid" if is_paid else "refund_recorded", None, request)
+    if is_paid:
+        records.change_request(tx, request.id, paid_at=tx.now)
+    elif config.finance_channel:
+        outbox.draw_payout(tx, request.id)
+    lifecycle.end(tx, config, request, State.DONE, for_card)
+
+
+def succeed(tx: Tx, config: Config, request: Request, result: str, for_card: str | None = None) -> None:
+    """Of a tool."""
+    assert request.thread
+    words.keep(tx, request.id, "result", request.requester, result)
+    audit.record(tx, "tool_ran", None, request, tool=request.tool)
+    lifecycle.end(tx, config, request, State.DONE, for_card)
+    if not (request.terms.pause or request.forwards_ticket):
+        # The agent gets a turn, to put the result into words.
+        inbox.add(tx, inbox.Incoming(request.thread, inbox.ts_now(tx), request.requester, "", result_of=request.id))
+
+
+def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
+    """`detail` may be a tool's or a shop's own words, which stay out of the audit log."""
+    audit.record(tx, f"{'refund' if request.refund else 'tool'}_failed", None, request, cause=why)
+    if (refund := request.refund) and refund.in_shop_figure:  # what the shop reported was a refund of its own, then
+        overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included=False, by=None)
+    why = with_detail(why, detail)
+    words.keep(tx, request.id, "result", request.requester, _sentence(why))
+    _end_badly(tx, config, request, State.FAILED, why, "high")
+    if request.terms.pause and request.automatic:  # it has neither a card nor a ticket to show it
+        outbox.post(tx, config.approvals.channel, staff_messages.failed(request, _sentence(why)))
+
+
+def with_detail(why: str, detail: str) -> str:
+    return f"{why}: {detail[:DETAIL_CHARACTERS].rstrip('.')}" if detail else why
+
+
+def expire(tx: Tx, config: Config, request: Request) -> None:
+    _end_badly(tx, config, request, State.EXPIRED, "it expired before anyone decided", "normal")
+
+
+def _end_badly(tx: Tx, config: Config, request: Request, state: State, why: str, priority: Priority) -> None:
+    """At the desk a person follows up. A workflow is told, and goes on by itself."""
+    result = _sentence(why)
+    if request.thread is None:
+        result = "Nothing has changed."
+    elif not request.terms.pause:
+        summary = f"{request.title} ({request.id}): {why}."
+        result += (
+            f" Ticket {calls.open_ticket(tx, config, request.thread, request.requester, summary, priority)} is open."
+        )
+    lifecycle.end(tx, config, request, state, escape(result))
+
+
+def _sentence(why: str) -> str:
+    return f"{why[0].upper()}{why[1:]}."

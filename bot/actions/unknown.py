@@ -1,0 +1,98 @@
+"""An effect whose outcome isn't known. It is never repeated until an approver has looked, and settled it."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Literal
+
+from bot.actions import results
+from bot.approvals import lifecycle, records
+from bot.approvals.records import Request
+from bot.approvals.states import State
+from bot.approvals.team import Team
+from bot.config.schema import Config
+from bot.slack.render import staff_messages, unknown_cards
+from bot.slack.render.text import escape, mention
+from bot.store import audit, named_posts, outbox, restores
+from bot.store.database import Tx
+from bot.tools.own_tool import ReportedError
+from graphs.refusal import Refusal
+
+Finding = Literal["happened", "try_again", "give_up"]
+
+REMINDED_EVERY = timedelta(days=1)
+CONFIRMED = "The tool's answer was lost, but a person has confirmed that it was done."
+
+
+def cause_of(error: BaseException) -> tuple[str, str]:
+    """Say why a call ended, and what the tool itself said. Another exception's text might hold a secret."""
+    if isinstance(error, ReportedError):
+        return "the tool reported an error", str(error)
+    return f"it ended with {type(error).__name__}", ""
+
+
+def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
+    """`detail` is a tool's own words, which stay out of the audit log."""
+    audit.record(tx, f"{'refund' if request.refund else 'tool'}_unknown", None, request, cause=why)
+    why = results.with_detail(why, detail)
+    request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
+    lifecycle.end(tx, config, request, State.UNKNOWN, escape(f"Its outcome is unknown: {why}."))
+    card = unknown_cards.to_settle(request, why, _whom(config, request))
+    named_posts.show(tx, _card_of(request), config.approvals.channel, card)
+
+
+def report_if_restored(tx: Tx, config: Config, request: Request) -> bool:
+    """Report a request that was about to run when the database was copied, since it may have run afterwards."""
+    if is_in_doubt := restores.came_after(tx, request.ready_since or tx.now):
+        records.change_request(tx, request.id, tries=request.tries + 1)
+        report(tx, config, records.get(tx, request.id), "it was about to run when the restored database was copied")
+    return is_in_doubt
+
+
+def remind(tx: Tx, config: Config, request_id: str) -> None:
+    """It never expires: nothing can be assumed of it."""
+    request = records.get(tx, request_id)
+    if request.remind_at and request.remind_at <= tx.now:
+        records.change_request(tx, request_id, remind_at=config.hours.next_open(tx.now + REMINDED_EVERY))
+        whom = [*_whom(config, request), *(name for rung in config.escalations for name in rung.to)]
+        news = staff_messages.addressed(whom, f"nobody has settled `{request.id}` yet.")
+        outbox.reply_to_named(tx, _card_of(request), config.approvals.channel, news)
+        audit.record(tx, "reminded", None, request, of="unknown outcome")
+
+
+def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: Finding) -> Request | Refusal:
+    """`tries` is from the button, so that an old one can't settle a later try."""
+    request, config = records.get(tx, request_id), team.config
+    if refused := _objection(team, user, request, tries):
+        audit.record(tx, "decision_refused", user, request, cause=refused.code)
+        return refused
+    audit.record(tx, "settled", user, request, finding=finding)
+    named_posts.show(tx, _card_of(request), config.approvals.channel, unknown_cards.settled(request, user, finding))
+    confirmed = f"{mention(user)} confirmed that it happened."
+    if finding == "happened" and request.refund:
+        results.refunded(tx, config, request, is_paid=True, for_card=confirmed)
+    elif finding == "happened":
+        results.succeed(tx, config, request, CONFIRMED, confirmed)
+    elif finding == "give_up":
+        results.fail(tx, config, request, "a person found that it hadn't happened, and gave it up")
+    else:
+        lifecycle.try_again(tx, request)
+    return request
+
+
+def _objection(team: Team, user: str, request: Request, tries: int) -> Refusal | None:
+    if (request.state, request.tries) != (State.UNKNOWN, tries):
+        return Refusal("already_settled", {"id": request.id})
+    if user in request.parties:
+        return Refusal("own_outcome")
+    if not any(map(team.is_decider, {user, *team.stands_in_for(user)} - request.parties)):
+        return Refusal("may_not_settle")
+    return None
+
+
+def _whom(config: Config, request: Request) -> list[str]:
+    others = [name for name in config.approvals.approvers if name not in request.parties]
+    return others or list(config.admins)
+
+
+def _card_of(request: Request) -> str:
+    return f"{request.id} try {request.tries}"

@@ -1,0 +1,50 @@
+"""Going away and coming back: who may name whom as their deputy, and who hears of it."""
+
+from datetime import datetime, timedelta
+
+from bot.approvals import deputies, stages
+from bot.approvals.deputies import Absence
+from bot.approvals.team import Team
+from bot.slack.render import staff_messages
+from bot.store import audit, outbox
+from bot.store.database import Tx
+from graphs.refusal import Refusal
+
+LONGEST_ABSENCE = timedelta(days=30)
+
+
+def begin(tx: Tx, team: Team, absence: Absence) -> Refusal | None:
+    if refusal := _objection(team, absence, tx.now):
+        audit.record(tx, "command_refused", absence.person, command="away", cause=refusal.code)
+        return refusal
+    deputies.go_away(tx, absence)
+    stages.redraw_open(tx, team.roster.names_of(absence.person))
+    outbox.post(tx, team.config.approvals.channel, staff_messages.went_away(absence))
+    outbox.post(tx, absence.deputy, staff_messages.stand_in(absence))
+    return None
+
+
+def end(tx: Tx, team: Team, person: str) -> Refusal | None:
+    if (absence := deputies.of(tx, person)) is None:
+        return Refusal("not_away")
+    deputies.come_back(tx, absence)
+    stages.redraw_open(tx, team.roster.names_of(person))
+    outbox.post(tx, team.config.approvals.channel, staff_messages.came_back(absence))
+    return None
+
+
+def _objection(team: Team, absence: Absence, now: datetime) -> Refusal | None:
+    deputy = absence.deputy
+    if not team.is_decider(absence.person):
+        return Refusal("nothing_to_delegate")
+    if deputy == absence.person:
+        return Refusal("own_deputy")
+    if not team.is_staff(deputy):
+        return Refusal("deputy_not_staff", {"people": [deputy]})
+    if deputy in team.config.approvals.barred:
+        return Refusal("deputy_barred", {"people": [deputy]})
+    if any(other.person == deputy for other in team.absences):
+        return Refusal("deputy_away", {"people": [deputy]})
+    if not timedelta(0) < absence.until - now <= LONGEST_ABSENCE:
+        return Refusal("absence_too_long", {"until": absence.until, "days": LONGEST_ABSENCE.days})
+    return None

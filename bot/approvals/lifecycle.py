@@ -1,0 +1,125 @@
+"""Every change of a request's state. An ending commits with its card and the requester's news."""
+
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import bindparam, update
+
+from bot.approvals import clock, receipts, records
+from bot.approvals.records import Ending, Request
+from bot.approvals.states import State, leading_to
+from bot.base import money
+from bot.base.catalogue.wording import Wording
+from bot.config.schema import Config
+from bot.conversations import conversations
+from bot.slack.render import customer_messages, staff_messages
+from bot.slack.render.blocks import Block
+from bot.store import audit, notices, outbox, runs, words
+from bot.store.database import Tx
+from bot.store.tables import requests
+from graphs.refusal import Refusal
+
+STAGE_ENDINGS: dict[State, Ending] = {State.LOWERED: "lowered", State.EDITED: "edited"}
+HOME_WATCHED_FOR = timedelta(minutes=1)
+
+_MOVE = update(requests).where(
+    requests.c.id == bindparam("request"), requests.c.state.in_(bindparam("sources", expanding=True))
+)
+
+
+class IllegalTransition(Exception):
+    """A bug has asked for a transition that the table doesn't have. Its transaction is rolled back."""
+
+
+def start(tx: Tx, request: Request, state: State = State.RUNNING, **columns: Any) -> None:
+    """Mark a request's effect as begun. This must be committed before the effect is."""
+    _move(tx, request, state, tries=request.tries + 1, **columns)
+
+
+def try_again(tx: Tx, request: Request) -> None:
+    _move(tx, request, State.CLEARED, result=None, ended_at=None, remind_at=None)
+    records.make_ready(tx, request.id)
+
+
+def reopen(tx: Tx, request: Request) -> None:
+    """Put a request back at its start, so that it can be ended as it really did before a restore."""
+    tx.run(_MOVE, request=request.id, sources=list(State), state=State.WAITING, remind_at=None)
+
+
+def _move(tx: Tx, request: Request, state: State, **columns: Any) -> None:
+    """Change the state. The row's own is checked, because `request` may have been read earlier."""
+    if not tx.run(_MOVE, request=request.id, sources=leading_to(state), state=state, **columns):
+        raise IllegalTransition(f"{request.id} can't go from {records.get(tx, request.id).state} to {state}")
+
+
+def close(tx: Tx, request: Request, state: State, result: str | None = None, ending: Ending | None = None) -> Request:
+    """End a request, and its open stage with it. `result` is for the card, as mrkdwn."""
+    remind_at = request.remind_at if state == State.UNKNOWN else None
+    _move(tx, request, state, result=result, ended_at=tx.now, answers_due=0, remind_at=remind_at)
+    if reached := records.approvals_of(tx, request.id):
+        if reached[-1].state == "open":
+            records.end_approval(tx, reached[-1], ending or STAGE_ENDINGS.get(state, "withdrawn"))
+        for approval in reached:
+            outbox.draw_card(tx, request.id, approval.stage)
+        for user in notices.under(tx, f"home {request.first_id}"):
+            outbox.draw_home(tx, user, request.id)
+    if request.thread and request.terms.pause:
+        runs.wake(tx, request.thread)
+    return records.get(tx, request.id)
+
+
+def show_in_home(tx: Tx, user: str, request: Request) -> None:
+    """Draw the App Home in which this person has just acted on a request, and again when that ends."""
+    outbox.draw_home(tx, user, request.id)
+    notices.renew(tx, HOME_WATCHED_FOR, f"home {request.first_id}/{user}")
+
+
+def end(tx: Tx, config: Config, request: Request, state: State, result: str | None = None, rejection: str = "") -> None:
+    """Close it, and tell the requester."""
+    tell(tx, config, close(tx, request, state, result), rejection)
+
+
+def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
+    state, pause = request.state, request.terms.pause
+    if request.thread is None:
+        outbox.post(tx, request.requester, staff_messages.change_ended(request, rejection))
+    elif _is_news(request):
+        say = conversations.wording(tx, config, request.thread)
+        lines = [request.status(say)]
+        if request.refund and (original := request.terms.original):
+            lines.append(say("lowered_from", amount=money.show(original.amount, request.refund.currency)))
+        if state in (State.UNKNOWN, State.PENDING):
+            lines.append(say("will_be_settled"))
+        elif state in (State.FAILED, State.EXPIRED) and not pause:  # which have a ticket
+            lines.append(say("person_follows_up"))
+        shown = words.about(tx, request.id).get("result", "") if pause and pause.shows_result else ""
+        news = customer_messages.outcome(say, lines, say("reason_given", reason=rejection) if rejection else shown)
+        receipt = receipts.of(tx, request.thread, request.requester, [request])
+        outbox.confide(tx, request.thread, request.requester, news | receipt, "outcome")
+
+
+def _is_news(ended: Request) -> bool:
+    """Some go well in silence, because an agent or a graph is about to say what came of them."""
+    if ended.forwards_ticket:
+        return False
+    if pause := ended.terms.pause:
+        return ended.state != State.DONE or pause.shows_result
+    return ended.state != State.DONE or bool(ended.refund) or not ended.automatic
+
+
+def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) -> Request | Refusal:
+    """Only its requester can, and only until its last vote. The turn that asks for this tells them."""
+    request = records.find(tx, request_id)
+    if request is None or request.requester != customer or not records.is_undecided(tx, request):
+        return Refusal("not_waiting")
+    audit.record(tx, "withdrawn", customer, request)
+    return close(tx, request, State.WITHDRAWN, result)
+
+
+def expectation(tx: Tx, say: Wording, waiting: list[Request]) -> list[Block]:
+    """Say by when the requester can expect an answer to these."""
+    if not waiting:
+        return []
+    opens = waiting[-1].terms.hours.next_open(tx.now)
+    answer_by = max(clock.answer_by(tx, request) for request in waiting)
+    return [customer_messages.expectation(say, answer_by, opens if opens > tx.now else None)]

@@ -1,0 +1,1 @@
+"""What every layer may use. It knows nothing of the database or of Slack."""

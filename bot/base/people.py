@@ -1,0 +1,63 @@
+"""Who is who: users, their groups, and what may be asked about them. Slack's layer gives the answers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Protocol
+
+
+def is_group(user_or_group: str) -> bool:
+    return user_or_group.startswith("S")
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Who is in some user groups. One that Slack wouldn't list is left out, and counts as holding nobody."""
+
+    members: Mapping[str, frozenset[str]]
+
+    def users_in(self, users_and_groups: Iterable[str]) -> set[str]:
+        return set[str]().union(*(self.members.get(n, ()) if is_group(n) else (n,) for n in users_and_groups))
+
+    def names_of(self, user: str) -> set[str]:
+        """The user and their groups."""
+        return {user, *(group for group, members in self.members.items() if user in members)}
+
+    def lacks_any(self, users_and_groups: Iterable[str]) -> bool:
+        return any(is_group(name) and name not in self.members for name in users_and_groups)
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    roster: Roster
+
+    def is_among(self, users_and_groups: Iterable[str]) -> bool:
+        return not self.roster.names_of(self.id).isdisjoint(users_and_groups)
+
+
+@dataclass(frozen=True)
+class Customer:
+    """Who is asking, according to Slack. Someone from another organisation has no email here."""
+
+    id: str
+    profile_email: str | None
+
+
+class People(Protocol):
+    bot_user: str
+    workspace_url: str
+
+    async def roster(self, users_and_groups: Iterable[str]) -> Roster: ...
+
+    async def person(self, user: str, users_and_groups: Iterable[str]) -> Person: ...
+
+    async def customer(self, user: str) -> Customer: ...
+
+    async def member_with(self, email: str) -> str | None: ...
+
+    async def time_zone(self, user: str) -> tzinfo: ...
+
+    async def with_names(self, text: str) -> str: ...
+
+    async def starter(self, channel: str, ts: str) -> str | None: ...

@@ -1,0 +1,152 @@
+"""Calls for staff, and takeovers. A thread has at most one call going on, and each call has one card.
+
+    open ──take over──▶ taken ──30 minutes unanswered──▶ neglected
+      └─let the bot go on─▶ closed ◀─hand back─┴──────────────┘
+
+While it is open or neglected it climbs the ladder, and never expires.
+While it is taken or neglected the desk is silent.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from sqlalchemy import bindparam, insert, select, text, update
+
+from bot.config.schema import Config
+from bot.conversations import tickets
+from bot.slack.render import staff_messages
+from bot.store import audit, outbox
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.tables import calls
+from graphs.desk.turn import Priority
+
+UNANSWERED_AFTER = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Call:
+    id: int
+    thread: Thread
+    customer: str
+    ticket: str | None
+    trail: list[str]
+    state: Literal["open", "taken", "neglected", "closed"]
+    staff: str | None
+    """Who has the thread, or who closed the call."""
+    card_channel: str | None
+    card_ts: str | None
+    created_at: datetime
+    rungs_climbed: int
+    due_at: datetime | None
+
+    @property
+    def silences_desk(self) -> bool:
+        return self.state in ("taken", "neglected")
+
+
+_ADD = insert(calls).values(rungs_climbed=0).returning(calls.c.id)
+_GET = select(calls).where(calls.c.id == bindparam("id"))
+_GOING_ON = select(calls).where(calls.c.thread == bindparam("thread"), text("state <> 'closed'"))
+_TAKEN_BETWEEN = select(calls.c.thread).where(
+    calls.c.thread.between(bindparam("first"), bindparam("last")), calls.c.state.in_(["taken", "neglected"])
+)
+_CHANGE = update(calls).where(calls.c.id == bindparam("call"))
+_DUE = select(calls.c.id).where(calls.c.due_at <= bindparam("now")).limit(bindparam("most"))
+
+
+def get(tx: Tx, call_id: int) -> Call:
+    return tx.all(Call, _GET, id=call_id)[0]
+
+
+def going_on(tx: Tx, thread: Thread) -> Call | None:
+    return tx.first(Call, _GOING_ON, thread=thread)
+
+
+def is_taken_over(tx: Tx, thread: Thread) -> bool:
+    call = going_on(tx, thread)
+    return call is not None and call.silences_desk
+
+
+def taken_over_in(tx: Tx, channel: str) -> Thread | None:
+    # A thread's key is its channel, a colon and a ts, and ";" is the character after ":".
+    found: Thread | None = tx.value(_TAKEN_BETWEEN, first=f"{channel}:", last=f"{channel};")
+    return found
+
+
+def due(tx: Tx, most: int) -> list[int]:
+    return tx.column(_DUE, now=tx.now, most=most)
+
+
+def change(tx: Tx, /, call: Call, **columns: Any) -> None:
+    tx.run(_CHANGE, call=call.id, **columns)
+    if "state" in columns or "ticket" in columns:
+        outbox.draw_call(tx, call.id)
+
+
+def open_ticket(
+    tx: Tx, config: Config, thread: Thread, customer: str, summary: str, priority: Priority, trail: Sequence[str] = ()
+) -> str:
+    """Returns the ticket's id. A pressing one calls the staff."""
+    ticket = tickets.add(tx, thread, customer, summary, priority)
+    if priority in ("high", "urgent"):
+        if call := going_on(tx, thread):
+            whom = [call.staff] if call.staff else config.first_called
+            outbox.reply_to_call(tx, call.id, staff_messages.another_ticket(whom, ticket, summary))
+            if call.ticket is None:
+                change(tx, call, ticket=ticket)
+        else:
+            due_at = config.hours.after(tx.now, config.escalations[0].after)
+            _start(tx, thread, customer, state="open", ticket=ticket, trail=list(trail), due_at=due_at)
+    return ticket
+
+
+def take_over(tx: Tx, config: Config, thread: Thread, customer: str, staff: str, answered: bool) -> None:
+    """`answered` is whether the customer has had their answer, as far as can be seen."""
+    due_at = None if answered else config.hours.after(tx.now, UNANSWERED_AFTER)
+    call = going_on(tx, thread)
+    if call and call.state == "taken":
+        change(tx, call, due_at=due_at)
+        return
+    if call is None:
+        _start(tx, thread, customer, state="taken", staff=staff, trail=[], due_at=due_at)
+    else:
+        change(tx, call, state="taken", staff=staff, rungs_climbed=0, due_at=due_at)
+        if call.ticket and (ticket := tickets.find(tx, call.ticket)) and ticket.status == "open":
+            tickets.assign(tx, staff, ticket, staff)
+    audit.record(tx, "taken_over", staff, thread=str(thread))
+
+
+def customer_waits(tx: Tx, config: Config, call: Call) -> None:
+    if call.state == "taken" and call.due_at is None:
+        change(tx, call, due_at=config.hours.after(tx.now, UNANSWERED_AFTER))
+
+
+def close(tx: Tx, call: Call, staff: str) -> None:
+    change(tx, call, state="closed", staff=staff, due_at=None)
+    audit.record(tx, "handed_back" if call.silences_desk else "call_dismissed", staff, thread=str(call.thread))
+
+
+def enforce(tx: Tx, config: Config, call_id: int) -> None:
+    """Take the call's next step up the ladder, if that is due."""
+    call, ladder = get(tx, call_id), config.escalations
+    if call.due_at is None or call.due_at > tx.now:
+        return
+    if call.state == "taken":
+        change(tx, call, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
+        whom = dict.fromkeys([call.staff or "", *config.first_called])
+        outbox.reply_to_call(tx, call.id, staff_messages.left_unanswered(whom, call.customer, UNANSWERED_AFTER))
+    elif rungs := ladder[call.rungs_climbed :]:  # the config may have lost some since
+        next_due = config.hours.after(tx.now, rungs[1].after - rungs[0].after) if len(rungs) > 1 else None
+        change(tx, call, rungs_climbed=call.rungs_climbed + 1, due_at=next_due)
+        outbox.reply_to_call(tx, call.id, staff_messages.unclaimed(rungs[0].to, call.customer, rungs[0].after))
+    else:
+        change(tx, call, due_at=None)
+        return
+    audit.record(tx, "call_escalated", None, thread=str(call.thread))
+
+
+def _start(tx: Tx, thread: Thread, customer: str, **columns: Any) -> None:
+    outbox.draw_call(tx, tx.value(_ADD, thread=thread, customer=customer, created_at=tx.now, **columns))

@@ -1,0 +1,159 @@
+"""Which of a thread's messages are answered. The others never reach the model."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import takewhile
+
+from bot.base.catalogue.language import language_of
+from bot.base.catalogue.wording import Language
+from bot.base.people import People
+from bot.config.schema import Config
+from bot.slack.render import customer_messages
+from bot.slack.render.text import as_typed
+from bot.store import inbox, notices, outbox
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.inbox import Incoming
+
+MINUTE = timedelta(minutes=1)
+FOR_EVER = timedelta(days=3650)
+
+OPENING_MENTION = re.compile(r"\s*<(?:@|!subteam\^)(\w+)")
+EMOJI_NAME = re.compile(r":[a-z0-9_+'-]{1,100}:")
+THANKS = re.compile(
+    r"((ok|okay|great|perfect|cool|awesome|many|got it) )?(thanks|thank you|thankyou|thx|ty|cheers)"
+    r"( (a lot|so much|very much|again|for (the|your) help))?|(好的 ?)?(谢谢(你|您)?|多谢|感谢)"
+)
+
+
+@dataclass
+class Screened:
+    owner: str | None
+    """Whose thread it is, if that had to be known."""
+    accepted: list[Incoming] = field(default_factory=list)
+    said: str = ""
+    """The accepted ones as one text."""
+    overheard: list[tuple[Incoming, str, bool]] = field(default_factory=list)
+    """The staff's, and the owner's during a takeover: each with its text, and whether it needs an answer."""
+    skipped: list[Incoming] = field(default_factory=list)
+    explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
+    by_owner: list[str] = field(default_factory=list)
+    """All that the owner wrote, with what needs no answer from the desk: an emoji can answer an approver."""
+    asked: list[str] = field(default_factory=list)
+    """The ids of the requests under whose cards that is copied."""
+    first_answer_to: list[str] = field(default_factory=list)
+    """Those of them on which the owner hasn't written since an approver's question."""
+
+    def turn_away(self, message: Incoming, why: str, once_in: timedelta) -> None:
+        """`why` is the catalogue's key."""
+        self.skipped.append(message)
+        self.explanations.append((message, why, once_in))
+
+    def turn_all_away(self, why: str) -> None:
+        """But not a request's result, which nobody could send again."""
+        if self.accepted and not self.accepted[0].result_of:
+            self.turn_away(self.accepted.pop(), why, timedelta(0))
+            self.skipped, self.accepted = self.skipped + self.accepted, []
+
+    def has_changed(self, tx: Tx, thread: Thread) -> bool:
+        """Tell whether an accepted message has been edited or deleted since it was read."""
+        waiting = inbox.waiting(tx, thread)
+        return any(message not in waiting for message in self.accepted)
+
+    def commit_skipped(self, tx: Tx, config: Config, language: Language) -> None:
+        inbox.mark(tx, self.skipped, "skipped")
+        for message, why, once_in in self.explanations:
+            scope = message.thread if once_in == FOR_EVER else "anywhere"
+            if notices.first_in(tx, once_in, f"{message.writer} {why} {scope}"):
+                say = config.wording(language_of(message.text) or language)
+                # Slack shows a private reply in a thread only once that thread has replies.
+                where = message.thread.channel if message.ts == message.thread.ts else message.thread
+                content = customer_messages.notice(say, why, most=f"{config.limits.message_characters:,}")
+                outbox.whisper(tx, where, message.writer, content)
+
+
+class Screen:
+    def __init__(self, config: Config, directory: People, staff_take_over: bool = True) -> None:
+        self._config, self._directory, self._staff_take_over = config, directory, staff_take_over
+
+    async def sort(
+        self, thread: Thread, owner: str | None, messages: list[tuple[Incoming, int]], is_taken_over: bool
+    ) -> Screened:
+        """Sort messages, each with its place in its writer's last minute. `owner` is None until the desk has spoken.
+
+        It accepts as many as fit in one turn, and leaves the rest for the next.
+        """
+        limits, result = self._config.limits, Screened(owner)
+        if owner is None and thread.channel in self._config.mention_only:
+            result.skipped = [m for m, _ in takewhile(lambda pair: not self._mentions_desk(pair[0]), messages)]
+        if not (unsorted := messages[len(result.skipped) :]):
+            return result
+        result.owner = owner or await self._starter(thread, messages[0][0])
+        staff = await self.staff_among([message for message, _ in unsorted], result.owner)
+        is_taken_over = is_taken_over or (bool(staff) and self._staff_take_over)
+
+        for message, place in unsorted:
+            needs_answer = not self._needs_no_answer(message)
+            if message.writer in staff or (message.writer == result.owner and is_taken_over):
+                result.overheard.append((message, self.text_of(message), needs_answer))
+            elif not needs_answer:
+                result.skipped.append(message)
+            elif message.writer != result.owner:
+                result.turn_away(message, "start_your_own", FOR_EVER)
+            elif place > limits.messages_per_user_per_minute and not message.result_of:
+                result.turn_away(message, "too_fast", MINUTE)
+                continue
+            elif len(message.text) > limits.message_characters:
+                result.turn_away(message, "too_long", timedelta(0))
+                continue
+            elif self._fit_one_turn([*result.accepted, message]):
+                result.accepted.append(message)
+            else:
+                break
+            if message.writer == result.owner and message.is_message:
+                result.by_owner.append(self.text_of(message))
+        result.said = "\n\n".join(map(self.text_of, result.accepted))
+        return result
+
+    async def staff_among(self, messages: list[Incoming], owner: str) -> set[str]:
+        """The staff who wrote some of these, in a thread that isn't their own."""
+        everyone, writers = self._config.all_staff, {message.writer for message in messages} - {owner}
+        return {user for user in writers if (await self._directory.person(user, everyone)).is_among(everyone)}
+
+    def text_of(self, message: Incoming) -> str:
+        if message.choice:  # what is typed in a form comes without Slack's markup
+            return message.text
+        return as_typed(message.text, self._directory.bot_user) or ", ".join(message.files or [])
+
+    def _fit_one_turn(self, messages: list[Incoming]) -> bool:
+        """A button, a form or a result gets a turn to itself."""
+        if len(messages) > 1 and not all(message.is_message for message in messages):
+            return False
+        return sum(len(message.text) for message in messages) <= self._config.limits.message_characters
+
+    async def _starter(self, thread: Thread, first: Incoming) -> str:
+        """A thread that no person started, such as a bot's announcement, is its first writer's."""
+        if first.ts == thread.ts or thread.is_direct:
+            return first.writer
+        return await self._directory.starter(*thread) or first.writer
+
+    def _mentions_desk(self, message: Incoming) -> bool:
+        return bool(re.search(rf"<@{self._directory.bot_user}\b", message.text))
+
+    def _needs_no_answer(self, message: Incoming) -> bool:
+        if not message.is_message:
+            return False
+        text = message.text
+        if addressee := OPENING_MENTION.match(text):
+            if addressee[1] != self._directory.bot_user:
+                return True
+            if not (text := text.partition(">")[2]).strip():
+                return False
+        if message.files or "?" in text or "？" in text:
+            return False
+        # What is left without emoji, punctuation and spacing.
+        kept = (c if unicodedata.category(c)[0] in "LN" else " " for c in EMOJI_NAME.sub(" ", text.lower()))
+        bare = " ".join("".join(kept).split())
+        return not bare or bool(THANKS.fullmatch(bare))

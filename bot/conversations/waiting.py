@@ -1,0 +1,27 @@
+"""What is waiting in a thread, read at one moment."""
+
+from dataclasses import dataclass
+
+from bot.conversations import calls, conversations, transcript
+from bot.conversations.conversations import Conversation
+from bot.store import inbox
+from bot.store.columns import Thread
+from bot.store.database import Tx
+from bot.store.inbox import Incoming
+
+
+@dataclass(frozen=True)
+class Waiting:
+    conversation: Conversation
+    messages: list[tuple[Incoming, int]]
+    """Each with its place in its writer's last minute."""
+    is_taken_over: bool
+    overheard: list[transcript.Line]
+
+
+def load_waiting(tx: Tx, thread: Thread) -> Waiting:
+    conversation = conversations.get(tx, thread)
+    messages = [(message, inbox.place_in_minute(tx, message)) for message in inbox.waiting(tx, thread)]
+    if conversation.owner is None:
+        return Waiting(conversation, messages, is_taken_over=False, overheard=[])
+    return Waiting(conversation, messages, calls.is_taken_over(tx, thread), transcript.in_thread(tx, thread))

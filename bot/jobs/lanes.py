@@ -1,0 +1,86 @@
+"""Running work: different pieces side by side, and never the same one twice at once."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+import structlog
+
+from bot.jobs.attempts import Attempts
+from bot.store.database import Work
+
+log = structlog.get_logger()
+
+SHUTDOWN_SECONDS = 7.5
+
+
+class Lanes(Protocol):
+    """They may forget anything: all work is in the tables too, and the sweep offers it again."""
+
+    def wake(self, work: Work) -> None:
+        """There is something new to do. If the work is running, it runs once more afterwards."""
+
+    async def offer(self, unfinished: Collection[Work]) -> None:
+        """Start each, unless it is running or waiting to be tried again."""
+
+    async def idle(self) -> None:
+        """Return once nothing is running."""
+
+
+@asynccontextmanager
+async def local_lanes(attempts: Attempts) -> AsyncIterator[Lanes]:
+    lanes = LocalLanes(attempts)
+    try:
+        yield lanes
+    finally:
+        await lanes.finish()
+
+
+class LocalLanes:
+    """For one process, as asyncio tasks."""
+
+    def __init__(self, attempts: Attempts) -> None:
+        self._attempts = attempts
+        self._running: dict[Work, asyncio.Task[None]] = {}
+        self._again: set[Work] = set()
+        self._closed = False
+
+    def wake(self, work: Work) -> None:
+        if work in self._running:
+            self._again.add(work)
+        else:
+            self._start(work)
+
+    async def offer(self, unfinished: Collection[Work]) -> None:
+        for work in unfinished:
+            self._start(work)
+
+    async def idle(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running.values())
+
+    async def finish(self) -> None:
+        """Let what is running end, and what follows from it. Cancel whatever takes longer."""
+        try:
+            await asyncio.wait_for(self.idle(), SHUTDOWN_SECONDS)
+        except TimeoutError:
+            log.warning("work_left_for_next_start", count=len(self._running))
+        self._closed = True
+        tasks = list(self._running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _start(self, work: Work) -> None:
+        if not (self._closed or work in self._running or self._attempts.is_pausing(work)):
+            self._running[work] = asyncio.create_task(self._run(work))
+
+    async def _run(self, work: Work) -> None:
+        try:
+            await self._attempts.make(work)
+        finally:
+            del self._running[work]
+        if work in self._again:
+            self._again.remove(work)
+            self._start(work)

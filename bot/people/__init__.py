@@ -1,1 +1,0 @@
-"""Where a person comes in: tickets, calls for staff and takeovers, and checking whose an order is."""

@@ -1,0 +1,1 @@
+"""Getting what is in the outbox to Slack."""

@@ -1,0 +1,72 @@
+"""Keeping cards out of an approvers' or staff channel that has become public, or shared with another organisation."""
+
+from typing import Any
+
+import structlog
+from async_lru import alru_cache
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.config.live import LiveConfig
+from bot.slack.failures import refusal
+from bot.slack.render import staff_messages
+from bot.store import outbox
+from bot.store.database import Database, Tx
+
+log = structlog.get_logger()
+
+WATCH_SECONDS = 30
+
+
+class Exposed(Exception):
+    """The channel isn't private to this organisation, so nothing may be written there."""
+
+
+def exposure_of(channel: dict[str, Any]) -> str | None:
+    """How people other than its members, or from outside, can read a channel, and the fix."""
+    if not channel.get("is_private"):
+        return "is public, and cards show orders and amounts. Make it private"
+    if channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"):
+        return "is shared with another organisation. Stop sharing it, or use another"
+    return None
+
+
+class PrivateChannels:
+    def __init__(self, db: Database, live: LiveConfig, client: AsyncWebClient) -> None:
+        self._db, self._live, self._client = db, live, client
+        self._known: dict[str, str | None] = {}
+        # Nothing is cached: callers share only a question that is still on its way.
+        self._look = alru_cache(None, ttl=0)(self._ask_slack)
+
+    @property
+    def _exposure(self) -> dict[str, str | None]:
+        """A channel was private when the config that names it was taken. One that it named before still has cards."""
+        self._known = dict.fromkeys(self._live.current.private_channels) | self._known
+        return self._known
+
+    async def require_private(self, channel: str, for_new_post: bool) -> None:
+        """Before a new post Slack is asked afresh. A card that is there already is redrawn on its last word."""
+        if channel in self._exposure and (for_new_post or self._exposure[channel]) and await self._look(channel):
+            raise Exposed
+
+    async def watch(self) -> None:
+        """Old cards can be read too, so the admins must hear of it even when there is nothing to post."""
+        for channel in self._live.current.private_channels:
+            try:
+                await self._look(channel)
+            except Exception as error:
+                log.warning("channel_unchecked", channel=channel, error=refusal(error) or type(error).__name__)
+
+    async def _ask_slack(self, channel: str) -> str | None:
+        exposure = exposure_of((await self._client.conversations_info(channel=channel))["channel"])
+        if exposure != self._exposure[channel]:
+            log.warning("channel_changed", channel=channel, problem=exposure)
+            await self._db.run(_announce, channel, exposure)
+            self._exposure[channel] = exposure
+        return exposure
+
+
+def _announce(tx: Tx, channel: str, exposure: str | None) -> None:
+    news = staff_messages.cards_held(channel, exposure) if exposure else staff_messages.cards_released(channel)
+    outbox.tell_admins(tx, news)
+    if exposure is None:
+        outbox.release_held(tx)

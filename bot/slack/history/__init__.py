@@ -1,0 +1,1 @@
+"""Reading Slack's history, for missed messages and for receipts."""

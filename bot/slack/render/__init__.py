@@ -1,0 +1,1 @@
+"""Drawing messages, cards, forms and App Home."""

@@ -1,0 +1,131 @@
+"""Block Kit. Whatever a customer, an approver or a model wrote goes through `plain`, and so stays text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bot.slack.render.text import escape
+from bot.store.outbox import Content
+
+Block = dict[str, Any]
+View = dict[str, Any]
+
+SECTION_CHARACTERS = 3000
+SECTIONS_PER_MESSAGE = 4
+"""Slack takes about 13,000 characters of blocks in one."""
+TEXT_CHARACTERS = 40_000
+TEXT_BOX_CHARACTERS = 3000
+
+
+def plain_text(text: str) -> dict[str, Any]:
+    return {"type": "plain_text", "text": _fit(text), "emoji": True}
+
+
+def mrkdwn(text: str) -> dict[str, Any]:
+    # Without verbatim, Slack makes a bare @here or address live.
+    return {"type": "mrkdwn", "text": _fit(text), "verbatim": True}
+
+
+def plain(text: str) -> Block:
+    return _section(plain_text(text))
+
+
+def marked(text: str) -> Block:
+    """For Signoff's own words. Values from the records must be escaped."""
+    return _section(mrkdwn(text))
+
+
+def _section(text: dict[str, Any]) -> Block:
+    # Without expand, Slack folds a long one behind "see more", and someone could approve what they haven't seen.
+    return {"type": "section", "text": text, "expand": True}
+
+
+def sections(lines: Iterable[str]) -> list[Block]:
+    """Lines of Signoff's own words, in as few sections as hold them."""
+    texts: list[str] = []
+    for line in lines:
+        if texts and len(texts[-1]) + len(line) < SECTION_CHARACTERS:
+            texts[-1] += f"\n{line}"
+        else:
+            texts.append(line)
+    return list(map(marked, texts))
+
+
+def small(text: str) -> Block:
+    return {"type": "context", "elements": [mrkdwn(text)]}
+
+
+def button(action: str, label: str, value: str, style: str | None = None) -> dict[str, Any]:
+    styled = {"style": style} if style else {}
+    return {"type": "button", "action_id": action, "text": plain_text(label), "value": value, **styled}
+
+
+def field(name: str, label: str, element: dict[str, Any], hint: str, optional: bool = False) -> Block:
+    """One input of a form. `entered` gives what it holds under this name."""
+    labels = {"label": plain_text(label), "hint": plain_text(hint)}
+    return {"type": "input", "block_id": name, "element": element | {"action_id": name}, "optional": optional, **labels}
+
+
+def text_box(longest: int) -> dict[str, Any]:
+    return {"type": "plain_text_input", "multiline": True, "max_length": longest}
+
+
+def menu(labels: list[str]) -> dict[str, Any]:
+    """Its value is the place of the label that was chosen."""
+    options = [{"text": plain_text(label), "value": str(place)} for place, label in enumerate(labels)]
+    return {"type": "static_select", "options": options}
+
+
+def amount_box() -> dict[str, Any]:
+    return {"type": "number_input", "is_decimal_allowed": True}
+
+
+def form(callback: str, title: str, submit: str, metadata: str, *blocks: Block) -> View:
+    labels = {"title": plain_text(title), "submit": plain_text(submit), "close": plain_text("Cancel")}
+    return {"type": "modal", "callback_id": callback, "private_metadata": metadata, "blocks": list(blocks), **labels}
+
+
+def entered(submitted: View) -> dict[str, str]:
+    """What a submitted form holds, by field. An empty field holds an empty string."""
+    states = ((name, block[name]) for name, block in submitted["state"]["values"].items())
+    return {name: ((state.get("selected_option") or state).get("value") or "").strip() for name, state in states}
+
+
+def message(*blocks: Block) -> Content:
+    """A message whose `text`, which notifications and screen readers use, repeats its sections."""
+    texts = [block["text"] for block in blocks if block["type"] == "section"]
+    lines = (text["text"] if text["type"] == "mrkdwn" else escape(text["text"]) for text in texts)
+    return {"text": "\n".join(lines)[:TEXT_CHARACTERS], "blocks": list(blocks)}
+
+
+def note(text: str) -> Content:
+    """A message that is only Signoff's own words."""
+    return message(marked(text))
+
+
+def split_into_messages(text: str, closing: list[Block]) -> list[Content]:
+    """Text of any length as messages that Slack takes, with `closing` at the end of the last."""
+    parts = _parts(text)
+    last = [*map(plain, parts[-1:]), *closing]
+    return [*(message(plain(part)) for part in parts[:-1]), *([message(*last)] if last else [])]
+
+
+def whole(text: str, *heading: Block) -> list[Content]:
+    """Text of any length in as few messages as hold it."""
+    parts = list(map(plain, _parts(text)))
+    starts = range(0, len(parts), SECTIONS_PER_MESSAGE)
+    return [message(*(() if start else heading), *parts[start : start + SECTIONS_PER_MESSAGE]) for start in starts]
+
+
+def _parts(text: str) -> list[str]:
+    """Each fits a section. The gap between two stands for the line break, or else the space, at which they were cut."""
+    parts = []
+    while len(text) > SECTION_CHARACTERS:
+        gaps = (text.rfind(gap, SECTION_CHARACTERS // 2, SECTION_CHARACTERS + 1) for gap in "\n ")
+        cut = next((at for at in gaps if at > 0), None)
+        parts.append(text[: cut or SECTION_CHARACTERS])
+        text = text[cut + 1 if cut else SECTION_CHARACTERS :]
+    return [part for part in (*parts, text) if part.strip()]
+
+
+def _fit(text: str) -> str:
+    return text if len(text) <= SECTION_CHARACTERS else text[: SECTION_CHARACTERS - 1] + "…"

@@ -1,0 +1,56 @@
+"""The card of a call for staff. One function draws it from the record, in every state."""
+
+from bot.config.schema import Config
+from bot.conversations import calls, tickets
+from bot.conversations.calls import Call
+from bot.conversations.tickets import Ticket
+from bot.slack.render.blocks import button, marked, plain, small
+from bot.slack.render.text import mention, mentions, thread_link
+from bot.store.database import Tx
+from bot.store.outbox import Content
+
+TAKE_OVER, DISMISS, HAND_BACK = "take_over", "dismiss_call", "hand_back"
+LABELS = {TAKE_OVER: "Take over", DISMISS: "Let the bot go on", HAND_BACK: "Hand back"}
+BUTTONS = {"open": [TAKE_OVER, DISMISS], "taken": [HAND_BACK], "neglected": [TAKE_OVER, HAND_BACK], "closed": []}
+OTHER_TICKETS_SHOWN = 10
+
+
+def draw(tx: Tx, config: Config, call_id: int, workspace_url: str) -> tuple[Call, Content]:
+    call = calls.get(tx, call_id)
+    ticket = tickets.find(tx, call.ticket) if call.ticket else None
+    where = thread_link(workspace_url, call.thread)
+    title = (
+        f"*{mention(call.customer)} needs a person* in {where}" if ticket else f"{mention(call.customer)} in {where}"
+    )
+    blocks = [marked(title), *([plain(ticket.summary)] if ticket else [])]
+    if call.trail:
+        blocks += [marked("*Handoffs*"), plain("\n".join(call.trail))]
+    blocks.append(marked(status := _status(config, call)))
+    if actions := BUTTONS[call.state]:
+        style = {TAKE_OVER: "primary"}
+        elements = [button(action, LABELS[action], str(call.id), style.get(action)) for action in actions]
+        blocks.append({"type": "actions", "elements": elements})
+    # Resolving closes a call only once its thread has no other ticket, so the card says which those are.
+    others = [] if call.state == "closed" else [t for t in tickets.unresolved_in(tx, call.thread) if t != ticket]
+    blocks += [small(_ticket_line(each)) for each in [ticket, *others[:OTHER_TICKETS_SHOWN]] if each]
+    return call, {"text": f"{title}. {status}"[:3000], "blocks": blocks}
+
+
+def _ticket_line(ticket: Ticket) -> str:
+    owner = f"assigned to {mention(ticket.owner)}" if ticket.owner else None
+    ending = "resolved" if ticket.resolved_at else f"`/signoff resolve {ticket.id}` when it is done"
+    rating = f"rated {ticket.rating} of 5" if ticket.rating else None
+    return " · ".join(filter(None, [ticket.id, ticket.priority, owner, ending, rating]))
+
+
+def _status(config: Config, call: Call) -> str:
+    staff = mention(call.staff or "")
+    match call.state:
+        case "open":
+            return f"*Waiting for* {mentions(config.first_called)}. The bot goes on answering meanwhile."
+        case "taken":
+            how = "Message them directly. What they write to me shows below. " if call.thread.is_direct else ""
+            return f"*Taken over* by {staff}. {how}The bot is silent until someone hands it back."
+        case "neglected":
+            return f":warning: *Waiting for an answer* from {staff}, or whoever takes it over. The bot is silent."
+    return f":white_check_mark: *Back with the bot*, by {staff}."

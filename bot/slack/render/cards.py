@@ -1,0 +1,224 @@
+"""The card. One function draws it from the record, in every state."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from bot.approvals import records, remarks
+from bot.approvals.eligibility import Electorate
+from bot.approvals.records import Approval, Request, Vote
+from bot.approvals.states import AMENDED, DECLINED, State
+from bot.approvals.team import Team
+from bot.approvals.terms import Facts, OrderAsShown
+from bot.base import money
+from bot.base.terminal import counted
+from bot.slack.render import card_forms, card_texts, config_messages, staff_messages
+from bot.slack.render.blocks import Block, marked, mrkdwn, plain, sections, small
+from bot.slack.render.text import escape, mention, mentions, moment, thread_link
+from bot.store import restores, words
+from bot.store.database import Tx
+from bot.store.outbox import Content
+from bot.store.words import Words
+
+REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
+"""Counted by kind, so that a customer can't push a warning off the card by writing on."""
+REMARKS_CHARACTERS = 6000
+"""For all that are shown, so that the card stays within Slack's size. Each is whole in a card's thread."""
+REPLACED_SHOWN = 3
+CAME_TO_NOTHING = (State.FAILED, *DECLINED, *AMENDED)
+NOT_ASKED = {
+    "guessed": ":warning: *The amount is the agent's, not the customer's.* They didn't name it.",
+    "named": "The agent took the amount from the customer's words. Check that they ask for it.",
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    request: Request
+    approval: Approval | None
+    """None for a request that needed nobody, which is only ever drawn for `/signoff show`."""
+    is_latest: bool
+    electorate: Electorate
+    words: dict[str, str]
+    remarks: list[Words]
+    replaced: list[tuple[Request, list[Vote]]]
+    reasons: list[str]
+
+
+def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
+    reached = records.approvals_of(tx, request.id)
+    approval = reached[stage] if reached else None
+    stage, rungs_climbed = (approval.stage, approval.rungs_climbed) if approval else (0, 0)
+    is_in_doubt = approval and approval.state == "open" and restores.came_after(tx, request.created_at)
+    return Card(
+        request,
+        approval,
+        is_latest=approval is None or approval is reached[-1],
+        electorate=Electorate.load(tx, team, request, stage, rungs_climbed),
+        words=words.about(tx, request.id),
+        remarks=remarks.on(tx, request),
+        replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
+        reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
+    )
+
+
+def in_brief(tx: Tx, request: Request, approval: Approval) -> str:
+    what = f"{escape(request.subject)} for {mention(request.requester)}"
+    unread = f". :speech_balloon: Read its {counted(len(said), 'remark')}" if (said := remarks.on(tx, request)) else ""
+    return f"`{request.id}` {what}, until {moment(approval.expires_at)}{unread}"
+
+
+def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
+    request, approval, standing = card.request, card.approval, status(card)
+    blocks = [*for_deciding(card, workspace_url), {"type": "divider"}, marked(standing)]
+    if approval and approval.state == "rejected" and "rejected" in card.words:
+        blocks.append(plain(f"Reason: {card.words['rejected']}"))
+    if approval and approval.state == "open" and buttons:
+        blocks.append(card_forms.buttons(request, approval, card.words))
+    if approval and (names := _stage_names(request, approval.stage)):
+        blocks.append(small(" · ".join(names)))
+    return {"text": f"{escape(request.title)} ({request.id}). {standing}"[:3000], "blocks": blocks}
+
+
+def for_deciding(card: Card, workspace_url: str) -> list[Block]:
+    """Draw the facts and remarks. Whatever has an Approve button shows these."""
+    request, terms = card.request, card.request.terms
+    blocks = [marked(_heading(request, workspace_url))]
+    if request.refund and terms.order and terms.facts:
+        blocks += _order_facts(terms.order, terms.facts, request.refund.currency)
+    else:
+        blocks += sections(map(config_messages.change_line, terms.changes)) or card_texts.on_card(request, card.words)
+    if terms.stages:
+        blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
+    return [*blocks, *_claims(request, card.words), *sections(_earlier_votes(card)), *_remarks(card.remarks)]
+
+
+def _heading(request: Request, workspace_url: str) -> str:
+    terms = request.terms
+    where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
+    lines = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}"]
+    if request.refund and terms.original:
+        lines.append(f"Lowered from {money.show(terms.original.amount, request.refund.currency)}")
+    elif terms.original:
+        lines.append("With edited arguments")
+    if terms.consent != "asked":
+        lines.append(NOT_ASKED[terms.consent])
+    if terms.publish_to:
+        lines.append(f"To <#{terms.publish_to}>")
+    return "\n".join(lines)
+
+
+def _earlier_votes(card: Card) -> Iterator[str]:
+    for old, votes in card.replaced:
+        cast = [
+            f"{word} by {who}" for word, way in (("approved", True), ("rejected", False)) if (who := _who(votes, way))
+        ]
+        history = f" It had been {' and '.join(cast)}, which doesn't count here." if cast else ""
+        yield f"It replaces `{old.id}`, {escape(old.subject)} ({old.state}).{history}"
+    for stage in range(card.electorate.stage):
+        who = _who([vote for vote in card.electorate.votes if vote.stage == stage], approved=True)
+        yield f"Passed {', '.join(_stage_names(card.request, stage))}: {who}"
+
+
+def _stage_names(request: Request, stage: int) -> list[str]:
+    stages = request.terms.stages
+    place = [f"stage {stage + 1} of {len(stages)}"] if len(stages) > 1 else []
+    return [*place, escape(name)] if (name := stages[stage].name) else place
+
+
+def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block]:
+    def show(amount: Decimal) -> str:
+        return money.show(amount, currency)
+
+    fields = {
+        "Order total": f"{show(order.total)} ({show(order.left)} left before this)",
+        "Status": order.status + (f", placed {order.placed_at:%Y-%m-%d}" if order.placed_at else ""),
+        "Earlier refunds on it": "\n".join(order.earlier_refunds) or "None",
+        "This plus the customer's recent refunds": show(facts.cumulative),
+    }
+    if order.owned_by_link:
+        fields["Owner known by"] = "an admin's link, not their Slack profile"
+    return [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]
+
+
+def _claims(request: Request, written: dict[str, str]) -> list[Block]:
+    said, reason = written.get("said", ""), written.get("requested", "")
+    blocks = [marked(f"*What the {request.role} says* (not checked)"), plain(said)] if said else []
+    if request.refund and reason and reason not in said:
+        blocks += [marked("*The agent's summary* (not checked)"), plain(reason)]
+    return blocks
+
+
+def _remarks(said: list[Words]) -> list[Block]:
+    latest = {kind: [one for one in said if one.kind == kind][-most:] for kind, most in REMARKS_SHOWN.items()}
+    shown = [one for one in said if one in latest[one.kind]]
+    more = [small(f"Remarks that are only in the threads: {len(said) - len(shown)}")] if shown != said else []
+    most = REMARKS_CHARACTERS // max(len(shown), 1)
+    cut = (one._replace(text=f"{one.text[: most - 1]}…") if len(one.text) > most else one for one in shown)
+    return [*(block for one in cut for block in staff_messages.remark(one)["blocks"]), *more]
+
+
+def status(card: Card) -> str:
+    request, approval = card.request, card.approval
+    if approval is None:
+        return f"No approval was needed. {_result(request)}" if request.automatic else _result(request)
+    votes = [vote for vote in card.electorate.votes if vote.stage == approval.stage]
+    when = moment(approval.ended_at or approval.expires_at)
+    match approval.state:
+        case "open":
+            return _waiting(card, approval, votes)
+        case "expired":
+            return f":hourglass: *Expired.* {_result(request)}"
+        case "rejected":
+            return f":x: *Rejected* by {_who(votes, approved=False)}, {when}."
+        case "approved":
+            approved = f"by {_who(votes, approved=True)}, {when}"
+            if request.state in CAME_TO_NOTHING:
+                ending = f":no_entry_sign: *{request.state.title()}*"
+                return f"{ending}, after it was approved {approved}. {request.result or ''}".strip()
+            result = _result(request) if card.is_latest or request.ended_at else "It went on to the next stage."
+            return f":white_check_mark: *Approved* {approved}. {result}"
+    return f"*{approval.state.title()}* {when}. {request.result or ''}".strip()
+
+
+def _waiting(card: Card, approval: Approval, votes: list[Vote]) -> str:
+    voters, quorum = mentions(card.electorate.voters), card.request.terms.stages[approval.stage].quorum
+    lines = [f"*Waiting for* {voters}" if voters else "*Waiting*, but none of its approvers may decide this one."]
+    for away in card.electorate.standing_in:
+        lines.append(f"{mention(away.deputy)} stands in for {mention(away.person)} until {moment(away.until)}")
+    if quorum > 1:
+        lines.append(f"{len(votes)} of {quorum} approvals so far{': ' if votes else ''}{_who(votes, approved=True)}")
+    if approval.asked_at and approval.due_at:
+        return "\n".join(
+            [*lines, f"*The clock is stopped* until the {card.request.role} answers, or {moment(approval.due_at)}"]
+        )
+    return "\n".join([*lines, f"*Deadline:* {moment(approval.expires_at)}"])
+
+
+def _who(votes: list[Vote], approved: bool) -> str:
+    return ", ".join(
+        mention(vote.cast_by) + (f" (for {mention(vote.voter)})" if vote.voter != vote.cast_by else "")
+        for vote in votes
+        if vote.approved == approved
+    )
+
+
+def _result(request: Request) -> str:
+    reference = f" ({escape(request.reference)})" if request.reference else ""
+    if request.state == State.PENDING:
+        return f"It has been sent, and is pending{reference}."
+    if request.state == State.DONE and not request.result:
+        if request.refund:
+            return "It is recorded for finance to pay." if request.refund.is_owed else f"It is paid{reference}."
+        if not request.has_effect:
+            return "The workflow goes on."
+        return (
+            "It is in force."
+            if request.terms.changes
+            else "It is published."
+            if request.terms.publish_to
+            else "It has run."
+        )
+    if request.state == State.WITHDRAWN:
+        return f"It was withdrawn. {request.result or ''}".strip()
+    return request.result or "It is under way."

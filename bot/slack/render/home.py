@@ -1,0 +1,77 @@
+"""App Home: an approver's queue, the week's figures for admins, and for everyone else where to ask."""
+
+from datetime import timedelta
+from itertools import accumulate, chain
+
+from bot.approvals import figures, queue, records
+from bot.approvals.queue import Item
+from bot.approvals.team import Team
+from bot.slack.render import card_forms, card_texts, cards, reports, unknown_cards
+from bot.slack.render.blocks import Block, View, button, marked, plain_text, sections, small
+from bot.slack.render.text import escape, mention, moment, thread_link
+from bot.store.columns import Thread
+from bot.store.database import Tx
+
+REFRESH = "refresh_home"
+OWN_SHOWN, OTHERS_SHOWN, UNKNOWN_SHOWN = 10, 10, 3
+BLOCKS_FOR_CARDS = 80
+"""Slack allows a view a hundred."""
+WEEK = timedelta(days=7)
+
+
+def after(tx: Tx, team: Team, workspace_url: str, user: str, request_id: str) -> View:
+    """Draw it with the standing of the request on which this person has just acted."""
+    card = cards.load(tx, team, records.get(tx, request_id))
+    return draw(tx, team, user, workspace_url, f"*{escape(card.request.title)}* ({request_id})\n{cards.status(card)}")
+
+
+def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View:
+    if not team.sees_requests(user):
+        how = "Write in a support channel, or to me under *Messages*, about an order, a refund or a complaint."
+        return {"type": "home", "blocks": [_header("Need help?"), marked(how)]}
+
+    own, everything = queue.to_decide(tx, team, user, OWN_SHOWN), queue.everything(tx, OWN_SHOWN + OTHERS_SHOWN)
+    drawn = [_to_decide(tx, team, item, workspace_url) for item in own.first]
+    fitting = sum(size <= BLOCKS_FOR_CARDS for size in accumulate(map(len, drawn)))
+    shown = f" These {fitting} have the nearest deadlines." if own.total > fitting else ""
+    blocks = [_header(f"{own.total:,} waiting for you" if own.total else "Nothing is waiting for you")]
+    blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
+    blocks += sections([*([notice] if notice else []), *_standing_notes(team, user)])
+    for request in records.unknown(tx, UNKNOWN_SHOWN):
+        blocks += [marked(unknown_cards.in_brief(request)), unknown_cards.buttons(request)]
+    blocks += chain.from_iterable(drawn[:fitting])
+    if everything.total > own.total:
+        blocks += [_header(f"{everything.total - own.total:,} waiting for others")]
+        # Past the end of their own list, one of theirs couldn't be told from another's.
+        until = own.first[-1].approval.expires_at if own.total > OWN_SHOWN else None
+        others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
+        blocks += sections(cards.in_brief(tx, *item) for item in others[:OTHERS_SHOWN])
+    if team.is_admin(user):
+        blocks += [_header("The last 7 days"), *reports.sign_off(figures.between(tx, tx.now - WEEK, tx.now))]
+    return {"type": "home", "blocks": blocks}
+
+
+def _standing_notes(team: Team, user: str) -> list[str]:
+    notes = ["Automatic refunds are paused, so every refund needs a person."] if team.config.approvals.paused else []
+    for absence in team.absences:
+        if absence.person == user:
+            notes.append(f"{mention(absence.deputy)} stands in for you until {moment(absence.until)}.")
+        elif absence.deputy == user:
+            notes.append(f"You stand in for {mention(absence.person)} until {moment(absence.until)}.")
+    return notes
+
+
+def _to_decide(tx: Tx, team: Team, item: Item, workspace_url: str) -> list[Block]:
+    request, approval = item
+    card = cards.load(tx, team, request)
+    where = "Its card hasn't been posted yet."
+    if approval.card_channel and approval.card_ts:
+        where = thread_link(workspace_url, Thread(approval.card_channel, approval.card_ts), "Open its card")
+    blocks = [{"type": "divider"}, *cards.for_deciding(card, workspace_url), small(f"{cards.status(card)}\n{where}")]
+    if card_texts.all_fit(request, card.words):
+        return [*blocks, card_forms.buttons(request, approval, card.words)]
+    return [*blocks, small("Decide this one on its card.")]  # nobody should approve what they haven't seen
+
+
+def _header(text: str) -> Block:
+    return {"type": "header", "text": plain_text(text)}

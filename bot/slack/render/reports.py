@@ -1,0 +1,69 @@
+"""The figures, for `/signoff stats`, App Home and the digest."""
+
+from datetime import datetime, timedelta
+
+from bot.approvals.figures import Figures
+from bot.approvals.states import State
+from bot.base import money
+from bot.conversations.stats import Stats
+from bot.slack.render.blocks import Block, marked, message, sections
+from bot.slack.render.text import escape, moment, rough_duration
+from bot.store.audit import Head
+from bot.store.outbox import Content
+
+STAGES_SHOWN = 20
+OUTCOMES = {State.DONE: "approved", State.RUNNING: "under way"}
+
+
+def sign_off(figures: Figures) -> list[Block]:
+    asked = f"{figures.automatic + figures.needing_a_person:,} ({figures.needing_a_person:,} needed a person)"
+    earlier = f", and {figures.from_before:,} still open from before" if figures.from_before else ""
+    outcomes = [
+        f"{figures.outcomes[state]:,} {OUTCOMES.get(state, state)}" for state in State if figures.outcomes[state]
+    ]
+    paid = [
+        f"{money.show(out.total, currency)} ({money.show(out.automatically, currency)} automatically)"
+        for currency, out in figures.money_out.items()
+    ]
+    rates = [
+        f"• {escape(label)}: {rate.passed / rate.ended:.0%} of {rate.ended:,}"
+        for label, rate in figures.pass_rates.items()
+    ]
+    return sections(
+        [
+            f"Requests: {asked}{earlier}",
+            f"Outcomes: {', '.join(outcomes) or 'none'}; {figures.waiting_now:,} waiting now",
+            *([f"Times lowered or edited: {figures.amendments:,}"] if figures.amendments else []),
+            *([f"Changes of settings to decide: {figures.changes_waiting:,}"] if figures.changes_waiting else []),
+            f"Time to decision: {_waits(figures.median_wait, figures.p90_wait)}",
+            f"Escalations: {figures.escalations:,}",
+            f"Money out: {', '.join(paid) or 'none'}",
+            *(["Pass rate by stage:", *rates[:STAGES_SHOWN]] if rates else []),
+        ]
+    )
+
+
+def _waits(median: timedelta | None, p90: timedelta | None) -> str:
+    if median is None or p90 is None:
+        return "none decided"
+    return f"median {rough_duration(median)}, 90th percentile {rough_duration(p90)}"
+
+
+def desk(figures: Stats) -> Block:
+    if not figures.conversations:
+        return marked("There has been no conversation.")
+    share, waited = figures.without_person / figures.conversations, figures.median_first_answer_ms
+    rating = f"{figures.mean_rating:.1f} of 5, from {figures.ratings:,}" if figures.ratings else "none yet"
+    lines = [
+        f"Conversations: {figures.conversations:,}",
+        f"Solved without a person (no ticket, takeover or gap): {share:.0%}",
+        f"First answer, median: {'none yet' if waited is None else f'{waited / 1000:.2f} s'}",
+        f"Ratings: {rating}",
+        f"Tokens used: {figures.tokens:,}",
+    ]
+    return marked("\n".join(lines))
+
+
+def digest(since: datetime, figures: Figures, owed: list[Block], head: Head) -> Content:
+    seal = f"The audit log has {head.id:,} rows. To check them later:\n`signoff audit verify --hash {head.hash.hex()}`"
+    return message(marked(f"*Daily digest*, since {moment(since)}"), *sign_off(figures), *owed, marked(seal))

@@ -1,0 +1,1 @@
+from tests.bot.cli.conftest import cli  # noqa: F401
