@@ -123,17 +123,16 @@ def _recover_ending(tx: Tx, config: Config, thread: Thread, customer: str, entry
     paid = {"paid_via": entry.paid_via, "paid_at": tx.now if entry.is_paid else None}
     follow_at = tx.now if entry.state in (State.PENDING, State.DONE) and entry.paid_via not in (None, FINANCE) else None
     records.change_request(tx, entry.id, follow_at=follow_at, maybe_exported=entry.paid_via == FINANCE, **paid)
-    lifecycle.reopen(tx, request)
     audit.record(tx, "recovered", None, request, state=entry.state)
     if entry.state == State.UNKNOWN:
-        records.change_request(tx, entry.id, tries=request.tries + 1)
+        lifecycle.recover(tx, request, State.RUNNING)
         unknown.report(tx, config, records.get(tx, entry.id), "it was so before the database was restored")
     else:
         standing = (
             "paid" if entry.is_paid else "recorded" if request.refund and entry.state == State.DONE else entry.state
         )
         result = f"Slack shows that it was {standing} before the database was restored."
-        lifecycle.close(tx, request, entry.state, result, "recovered")
+        lifecycle.recover(tx, request, entry.state, result)
 
 
 def _add_refund(tx: Tx, config: Config, thread: Thread, customer: str, entry: Entry) -> Request | None:

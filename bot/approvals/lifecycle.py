@@ -41,9 +41,13 @@ def try_again(tx: Tx, request: Request) -> None:
     records.make_ready(tx, request.id)
 
 
-def reopen(tx: Tx, request: Request) -> None:
-    """Put a request back at its start, so that it can be ended as it really did before a restore."""
-    tx.run(_MOVE, request=request.id, sources=list(State), state=State.WAITING, remind_at=None)
+def recover(tx: Tx, request: Request, state: State, result: str | None = None) -> None:
+    """Put a request in the state that Slack shows. A restored database has missed the transitions on the way."""
+    if state == State.RUNNING:
+        tx.run(_MOVE, request=request.id, sources=list(State), state=state, tries=request.tries + 1, remind_at=None)
+    else:
+        tx.run(_MOVE, request=request.id, sources=list(State), state=state, **_ended(tx, result), remind_at=None)
+        _follow_ending(tx, request, "recovered")
 
 
 def _move(tx: Tx, request: Request, state: State, **columns: Any) -> None:
@@ -52,20 +56,28 @@ def _move(tx: Tx, request: Request, state: State, **columns: Any) -> None:
         raise IllegalTransition(f"{request.id} can't go from {records.get(tx, request.id).state} to {state}")
 
 
-def close(tx: Tx, request: Request, state: State, result: str | None = None, ending: Ending | None = None) -> Request:
-    """End a request, and its open stage with it. `result` is for the card, as mrkdwn."""
-    remind_at = request.remind_at if state == State.UNKNOWN else None
-    _move(tx, request, state, result=result, ended_at=tx.now, answers_due=0, remind_at=remind_at)
+def close(tx: Tx, request: Request, state: State, result: str | None = None) -> Request:
+    """End a request. `result` is for the card, as mrkdwn."""
+    _move(tx, request, state, **_ended(tx, result), remind_at=request.remind_at if state == State.UNKNOWN else None)
+    _follow_ending(tx, request, STAGE_ENDINGS.get(state, "withdrawn"))
+    return records.get(tx, request.id)
+
+
+def _ended(tx: Tx, result: str | None) -> dict[str, Any]:
+    return {"result": result, "ended_at": tx.now, "answers_due": 0}
+
+
+def _follow_ending(tx: Tx, request: Request, ending: Ending) -> None:
+    """End its open stage, draw its cards again, and wake any workflow that is paused on it."""
     if reached := records.approvals_of(tx, request.id):
         if reached[-1].state == "open":
-            records.end_approval(tx, reached[-1], ending or STAGE_ENDINGS.get(state, "withdrawn"))
+            records.end_approval(tx, reached[-1], ending)
         for approval in reached:
             outbox.draw_card(tx, request.id, approval.stage)
         for user in notices.under(tx, f"home {request.first_id}"):
             outbox.draw_home(tx, user, request.id)
     if request.thread and request.terms.pause:
         runs.wake(tx, request.thread)
-    return records.get(tx, request.id)
 
 
 def show_in_home(tx: Tx, user: str, request: Request) -> None:

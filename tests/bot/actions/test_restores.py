@@ -171,6 +171,7 @@ async def test_a_request_that_has_ended_since_doesnt_wait_again(shop, till, copy
     await shop.approve(MAY, card)
     assert till.paid == paid
     assert shop.undecided == []
+    assert [row["state"] for row in shop.refunds() if row["state"] in ("waiting", "paid")] == ["paid"] * len(paid)
 
 
 async def test_a_click_that_comes_before_the_history_has_been_read_pays_nothing_again(shop, till):
