@@ -17,11 +17,9 @@ from bot.approvals.team import Team
 from bot.approvals.terms import Original, Terms
 from bot.base import money
 from bot.base.json_schema import problem_with
+from bot.base.notifications import to_customer
 from bot.conversations import conversations
 from bot.orders import book, ledger
-from bot.slack.render import customer_messages
-from bot.slack.render.blocks import message
-from bot.slack.render.text import mention
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -47,7 +45,7 @@ def lower(
     facts, refund = old.terms.facts, old.refund
     audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
     new_id, shown = submitting.id_for(tx, old.id, amount.normalize()), money.show(amount, refund.currency)
-    lifecycle.close(tx, old, State.LOWERED, f"{mention(user)} made it {shown}, which is `{new_id}`. {VOTES_VOID}")
+    lifecycle.close(tx, old, State.LOWERED, f"made it {shown}, which is {new_id}. {VOTES_VOID}", user)
     facts = facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + amount})
     asked = money.show((old.terms.original or refund).amount, refund.currency)
     reasons = (
@@ -60,8 +58,8 @@ def lower(
     if sum(each.quorum for each in new.terms.stages) > 1:  # or else the outcome follows at once
         say = conversations.wording(tx, team.config, old.thread)
         lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
-        news = message(customer_messages.from_the_records(say, lines), *lifecycle.expectation(tx, say, [new]))
-        outbox.confide(tx, old.thread, old.requester, news | receipts.of_the_log(tx), "outcome")
+        news = [to_customer.Records(say.language, lines), *lifecycle.expectation(tx, say, [new])]
+        outbox.confide(tx, old.thread, old.requester, *news, is_outcome=True, receipt=receipts.of_the_log(tx))
     return old
 
 
@@ -87,7 +85,7 @@ def edit(tx: Tx, team: Team, user: str, request_id: str, stage: int, arguments: 
     audit.record(tx, "edited", user, old, stage=ballot.approval.stage + 1)
     requested = json.dumps(arguments, ensure_ascii=False)
     new_id = submitting.id_for(tx, old.id, requested)
-    lifecycle.close(tx, old, State.EDITED, f"{mention(user)} changed it, and it is now `{new_id}`. {VOTES_VOID}")
+    lifecycle.close(tx, old, State.EDITED, f"changed it, and it is now {new_id}. {VOTES_VOID}", user)
     records.change_request(tx, old.id, interrupt=None)
     ruling = policies.rule_on_call(team.config, old.tool, arguments, pause=old.terms.pause)
     terms = submitting.freeze(team.config, ruling, pause=old.terms.pause) if ruling.stages else old.terms

@@ -6,10 +6,9 @@ The first approver gives it, and it never changes. Any others approve that answe
 import json
 from typing import Any
 
-from bot.approvals import decisions
+from bot.approvals import decisions, texts
 from bot.approvals.records import Request
 from bot.approvals.team import Team
-from bot.slack.render import card_texts
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -25,8 +24,8 @@ def approve_with(tx: Tx, team: Team, user: str, request_id: str, stage: int, ans
         return Refusal("already_answered", {"id": request.id})
     words.keep(tx, request.id, "answer", request.requester, json.dumps(answer, ensure_ascii=False))
     audit.record(tx, "answer_given", user, request, words=request.id)
-    posted = card_texts.too_long_for_card(request, before)
-    for content in card_texts.too_long_for_card(request, words.about(tx, request.id)):
-        if content not in posted:
-            outbox.reply_to_card(tx, request.id, stage, content)
+    posted = texts.too_long_for_card(request, before)
+    for message in texts.too_long_for_card(request, words.about(tx, request.id)):
+        if message not in posted:
+            outbox.reply_to_card(tx, request.id, stage, *message)
     return decisions.vote_for(tx, ballot)

@@ -5,14 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from bot.approvals import lifecycle, policies, records, submitting
 from bot.approvals.records import Request
 from bot.approvals.states import State
+from bot.base.notifications import to_staff
 from bot.config import keys, live
 from bot.config.approvals import CHANGE_CONFIG
 from bot.config.keys import Change
 from bot.config.schema import Config
-from bot.slack.render import config_messages
-from bot.slack.render.blocks import note
 from bot.store import audit, bookmarks, outbox
 from bot.store.database import Review, Tx
+
+CHANGES_PER_MESSAGE = 12
 
 
 def between(tx: Tx, wanted: Mapping[str, object]) -> list[Change]:
@@ -30,7 +31,7 @@ def take_in_file(tx: Tx, file: Config) -> None:
     if any(change.key in (keys.APPROVERS, keys.BARRED) for change in changes) and live.has_no_approver(
         {key: setting.value for key, setting in live.settings(tx).items()}
     ):
-        outbox.post(tx, file.approvals.channel, note(config_messages.NOBODY_LEFT))
+        outbox.post(tx, file.approvals.channel, to_staff.NoApproverLeft())
     bookmarks.keep_for(tx, file.channels)
 
 
@@ -77,5 +78,6 @@ def _record(tx: Tx, config: Config, changes: Sequence[Change], by: str | None, a
     for key, old, new in real:
         source = {"approved_by": approved_by} if by else {"source": "file"}
         audit.record(tx, "config_changed", by, None, None, key=key, old=old, new=new, **source)
-    for announcement in config_messages.announcements(real, by, approved_by):
+    for at in range(0, len(real), CHANGES_PER_MESSAGE):
+        announcement = to_staff.SettingsChanged(list(real[at : at + CHANGES_PER_MESSAGE]), by, list(approved_by))
         outbox.post(tx, config.approvals.channel, announcement)

@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select
 from bot.approvals import figures
 from bot.base.hours import DAY
 from bot.config.schema import Config
-from bot.slack.render import payout_cards, reports
+from bot.orders import payouts
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from bot.store.tables import last_digest
@@ -40,8 +40,8 @@ def send_if_due(tx: Tx, config: Config) -> None:
     head = audit.head(tx)
     if last := tx.first(Last, _LAST):
         period = figures.between(tx, last.at, tx.now)
-        owed = payout_cards.in_digest(tx)
+        owed = payouts.owed(tx, 0).number
         if head.id != last.audit_rows or period.waiting_now or period.changes_waiting or owed:
-            outbox.post(tx, config.approvals.channel, reports.digest(last.at, period, owed, head))
+            outbox.post_digest(tx, config.approvals.channel, last.at, head.id, head.hash)
     tx.run(delete(last_digest))
     tx.run(insert(last_digest), at=tx.now, audit_rows=head.id)

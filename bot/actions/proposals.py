@@ -18,15 +18,15 @@ from bot.approvals.submitting import (
     replaced_call,
     submit,
 )
+from bot.base.notifications import to_staff
+from bot.base.thread import Thread
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
 from bot.orders import ledger, links
 from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance
-from bot.slack.render import staff_messages
 from bot.store import notices, outbox, restores, words
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.desk.turn import CallProposal, RefundProposal, TicketProposal
 from graphs.refusal import Refusal
@@ -79,7 +79,7 @@ def propose_refund(
         return Unconfirmed(proposal, order.currency)
     request_id = id_for(tx, *cause)
     if proposal.replaces:
-        why = f"It was changed to {balance.show(amount)}, which is `{request_id}`."
+        why = f"It was changed to {balance.show(amount)}, which is {request_id}."
         if isinstance(old := lifecycle.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
             return old
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
@@ -100,7 +100,7 @@ def propose_refund(
         currency=order.currency,
     )
     if ruling.daily_limit and notices.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
-        outbox.post(tx, config.approvals.channel, staff_messages.daily_limit_reached(config.admins, ruling.daily_limit))
+        outbox.post(tx, config.approvals.channel, to_staff.DailyLimitReached(list(config.admins), ruling.daily_limit))
     return request
 
 

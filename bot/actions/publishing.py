@@ -6,8 +6,8 @@ from bot.actions import results
 from bot.approvals import lifecycle, records
 from bot.approvals.records import Request
 from bot.approvals.states import State
+from bot.base.notifications import in_messages
 from bot.config.schema import Config
-from bot.slack.render.blocks import whole
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
@@ -20,9 +20,9 @@ def begin(tx: Tx, request: Request) -> None:
     """Queue the text that the cards were drawn from."""
     assert request.terms.publish_to
     lifecycle.start(tx, request, State.PENDING)
-    parts = whole(text_of(tx, request))
-    for place, content in enumerate(parts, 1):
-        outbox.publish(tx, request.terms.publish_to, request.id, content, place, len(parts))
+    messages = in_messages(text_of(tx, request))
+    for place, message in enumerate(messages, 1):
+        outbox.publish(tx, request.terms.publish_to, request.id, *message, place=place, of=len(messages))
     outbox.draw_card(tx, request.id, len(request.terms.stages) - 1)
 
 

@@ -12,13 +12,13 @@ from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.approvals.terms import Terms
 from bot.base import money
+from bot.base.notifications import to_staff
+from bot.base.thread import Thread
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.orders import book
 from bot.orders.ledger import FINANCE
-from bot.slack.render import staff_messages
 from bot.store import audit, bookmarks, inbox, notices, outbox, restores, runs
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.desk.turn import Choice
 
@@ -69,9 +69,7 @@ def retire_unknown_cards(tx: Tx, config: Config, cards: Mapping[str, tuple[str, 
     """
     for ts, (request_id, stage) in cards.items():
         if stage >= len(records.approvals_of(tx, request_id)):
-            outbox.replace_card(
-                tx, request_id, stage, config.approvals.channel, ts, staff_messages.card_lost(request_id)
-            )
+            outbox.replace_card(tx, request_id, stage, config.approvals.channel, ts, to_staff.CardLost(request_id))
             _found_out(tx, config)
 
 
@@ -79,7 +77,7 @@ def _found_out(tx: Tx, config: Config) -> None:
     restores.note(tx)
     if notices.first_in(tx, ANNOUNCED_EVERY, "restore announced"):
         audit.record(tx, "restored", None)
-        outbox.post(tx, config.approvals.channel, staff_messages.restored())
+        outbox.post(tx, config.approvals.channel, to_staff.Restored())
         stages.redraw_open(tx)
 
 
@@ -140,7 +138,7 @@ def _add_refund(tx: Tx, config: Config, thread: Thread, customer: str, entry: En
         return None
     if (order := book.find(tx, entry.order_id)) is None:
         restores.note_lost_refund(tx, book.key_of(entry.order_id))
-        news = staff_messages.not_recovered(entry.id, money.show(entry.amount, entry.currency), entry.order_id)
+        news = to_staff.NotRecovered(entry.id, money.show(entry.amount, entry.currency), entry.order_id)
         outbox.post(tx, config.approvals.channel, news)
         return None
     whose = {"thread": thread, "requester": customer, "email": order.email, "order_id": order.order_id}

@@ -3,34 +3,34 @@
 from bot.approvals import lifecycle, records
 from bot.approvals.records import Request
 from bot.approvals.states import State
+from bot.base.notifications import to_staff
 from bot.config.schema import Config
 from bot.conversations import calls
 from bot.orders import book, ledger, overlap
-from bot.slack.render import staff_messages
-from bot.slack.render.text import escape
 from bot.store import audit, inbox, outbox, words
 from bot.store.database import Tx
 from graphs.desk.turn import Priority
 
 DETAIL_CHARACTERS = 500
+CONFIRMED = "confirmed that it happened."
 
 
-def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, for_card: str | None = None) -> None:
+def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, confirmed_by: str | None = None) -> None:
     """If it isn't paid, it is recorded for finance."""
     audit.record(tx, "refund_paid" if is_paid else "refund_recorded", None, request)
     if is_paid:
         records.change_request(tx, request.id, paid_at=tx.now)
     elif config.finance_channel:
         outbox.draw_payout(tx, request.id)
-    lifecycle.end(tx, config, request, State.DONE, for_card)
+    lifecycle.end(tx, config, request, State.DONE, confirmed_by and CONFIRMED, confirmed_by)
 
 
-def succeed(tx: Tx, config: Config, request: Request, result: str, for_card: str | None = None) -> None:
+def succeed(tx: Tx, config: Config, request: Request, result: str, confirmed_by: str | None = None) -> None:
     """Of a tool."""
     assert request.thread
     words.keep(tx, request.id, "result", request.requester, result)
     audit.record(tx, "tool_ran", None, request, tool=request.tool)
-    lifecycle.end(tx, config, request, State.DONE, for_card)
+    lifecycle.end(tx, config, request, State.DONE, confirmed_by and CONFIRMED, confirmed_by)
     if not (request.terms.pause or request.forwards_ticket):
         # The agent gets a turn, to put the result into words.
         inbox.add(tx, inbox.Incoming(request.thread, inbox.ts_now(tx), request.requester, "", result_of=request.id))
@@ -45,7 +45,11 @@ def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -
     words.keep(tx, request.id, "result", request.requester, _sentence(why))
     _end_badly(tx, config, request, State.FAILED, why, "high")
     if request.terms.pause and request.automatic:  # it has neither a card nor a ticket to show it
-        outbox.post(tx, config.approvals.channel, staff_messages.failed(request, _sentence(why)))
+        outbox.post(
+            tx,
+            config.approvals.channel,
+            to_staff.Failed(request.id, request.subject, request.requester, _sentence(why)),
+        )
 
 
 def with_detail(why: str, detail: str) -> str:
@@ -66,7 +70,7 @@ def _end_badly(tx: Tx, config: Config, request: Request, state: State, why: str,
         result += (
             f" Ticket {calls.open_ticket(tx, config, request.thread, request.requester, summary, priority)} is open."
         )
-    lifecycle.end(tx, config, request, state, escape(result))
+    lifecycle.end(tx, config, request, state, result)
 
 
 def _sentence(why: str) -> str:

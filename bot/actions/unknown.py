@@ -9,9 +9,8 @@ from bot.approvals import lifecycle, records
 from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
+from bot.base.notifications import to_staff
 from bot.config.schema import Config
-from bot.slack.render import staff_messages, unknown_cards
-from bot.slack.render.text import escape, mention
 from bot.store import audit, named_posts, outbox, restores
 from bot.store.database import Tx
 from bot.tools.own_tool import ReportedError
@@ -35,8 +34,10 @@ def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "")
     audit.record(tx, f"{'refund' if request.refund else 'tool'}_unknown", None, request, cause=why)
     why = results.with_detail(why, detail)
     request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
-    lifecycle.end(tx, config, request, State.UNKNOWN, escape(f"Its outcome is unknown: {why}."))
-    card = unknown_cards.to_settle(request, why, _whom(config, request))
+    lifecycle.end(tx, config, request, State.UNKNOWN, f"Its outcome is unknown: {why}.")
+    card = to_staff.OutcomeUnknown(
+        request.id, request.subject, request.requester, request.tries, why, _whom(config, request)
+    )
     named_posts.show(tx, _card_of(request), config.approvals.channel, card)
 
 
@@ -54,7 +55,7 @@ def remind(tx: Tx, config: Config, request_id: str) -> None:
     if request.remind_at and request.remind_at <= tx.now:
         records.change_request(tx, request_id, remind_at=config.hours.next_open(tx.now + REMINDED_EVERY))
         whom = [*_whom(config, request), *(name for rung in config.escalations for name in rung.to)]
-        news = staff_messages.addressed(whom, f"nobody has settled `{request.id}` yet.")
+        news = to_staff.NotSettled(request.id, whom)
         outbox.reply_to_named(tx, _card_of(request), config.approvals.channel, news)
         audit.record(tx, "reminded", None, request, of="unknown outcome")
 
@@ -66,12 +67,12 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
         audit.record(tx, "decision_refused", user, request, cause=refused.code)
         return refused
     audit.record(tx, "settled", user, request, finding=finding)
-    named_posts.show(tx, _card_of(request), config.approvals.channel, unknown_cards.settled(request, user, finding))
-    confirmed = f"{mention(user)} confirmed that it happened."
+    settled = to_staff.Settled(request.id, request.subject, request.requester, user, finding)
+    named_posts.show(tx, _card_of(request), config.approvals.channel, settled)
     if finding == "happened" and request.refund:
-        results.refunded(tx, config, request, is_paid=True, for_card=confirmed)
+        results.refunded(tx, config, request, is_paid=True, confirmed_by=user)
     elif finding == "happened":
-        results.succeed(tx, config, request, CONFIRMED, confirmed)
+        results.succeed(tx, config, request, CONFIRMED, confirmed_by=user)
     elif finding == "give_up":
         results.fail(tx, config, request, "a person found that it hadn't happened, and gave it up")
     else:

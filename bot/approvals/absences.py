@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from bot.approvals import deputies, stages
 from bot.approvals.deputies import Absence
 from bot.approvals.team import Team
-from bot.slack.render import staff_messages
+from bot.base.notifications import to_staff
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -19,8 +19,8 @@ def begin(tx: Tx, team: Team, absence: Absence) -> Refusal | None:
         return refusal
     deputies.go_away(tx, absence)
     stages.redraw_open(tx, team.roster.names_of(absence.person))
-    outbox.post(tx, team.config.approvals.channel, staff_messages.went_away(absence))
-    outbox.post(tx, absence.deputy, staff_messages.stand_in(absence))
+    outbox.post(tx, team.config.approvals.channel, to_staff.WentAway(absence.person, absence.deputy, absence.until))
+    outbox.post(tx, absence.deputy, to_staff.MadeDeputy(absence.person, absence.until))
     return None
 
 
@@ -29,7 +29,7 @@ def end(tx: Tx, team: Team, person: str) -> Refusal | None:
         return Refusal("not_away")
     deputies.come_back(tx, absence)
     stages.redraw_open(tx, team.roster.names_of(person))
-    outbox.post(tx, team.config.approvals.channel, staff_messages.came_back(absence))
+    outbox.post(tx, team.config.approvals.channel, to_staff.CameBack(person, absence.deputy))
     return None
 
 

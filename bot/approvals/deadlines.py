@@ -4,7 +4,7 @@ from bot.approvals import clock, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request
 from bot.approvals.team import Team
-from bot.slack.render import staff_messages
+from bot.base.notifications import to_staff
 from bot.store import audit, outbox
 from bot.store.database import Tx
 
@@ -19,7 +19,8 @@ def enforce(tx: Tx, team: Team, request_id: str) -> None:
     if approval.asked_at:
         clock.restart(tx, terms, approval)
         audit.record(tx, "unanswered", None, request, stage=approval.stage + 1)
-        _nudge(tx, team, request, approval, "the customer hasn't answered, so the clock is running again.")
+        news = to_staff.ClockRestarted(_deciders(tx, team, request, approval))
+        outbox.reply_to_card(tx, request_id, approval.stage, news, is_nudge=True)
         outbox.draw_card(tx, request_id, approval.stage)
     elif approval.shown and clock.reading(terms, approval, tx.now) < clock.next_step(terms, approval):
         _remind(tx, team, request, approval)
@@ -33,13 +34,14 @@ def enforce(tx: Tx, team: Team, request_id: str) -> None:
 def _remind(tx: Tx, team: Team, request: Request, approval: Approval) -> None:
     approval = clock.adjust(tx, request.terms, approval, reminded=True)
     audit.record(tx, "reminded", None, request, stage=approval.stage + 1)
-    _nudge(tx, team, request, approval, staff_messages.reminder(request, approval))
+    whom, due_at = _deciders(tx, team, request, approval), approval.due_at or approval.expires_at
+    reminder = to_staff.Reminder(whom, escalates=bool(request.terms.ladder), due_at=due_at)
+    outbox.reply_to_card(tx, request.id, approval.stage, reminder, is_nudge=True)
 
 
-def _nudge(tx: Tx, team: Team, request: Request, approval: Approval, text: str) -> None:
+def _deciders(tx: Tx, team: Team, request: Request, approval: Approval) -> list[str]:
     electorate = Electorate.load(tx, team, request, approval.stage, approval.rungs_climbed)
-    whom = [*electorate.voters, *(absence.deputy for absence in electorate.standing_in)]
-    outbox.reply_to_card(tx, request.id, approval.stage, staff_messages.addressed(whom, text), "nudge")
+    return [*electorate.voters, *(absence.deputy for absence in electorate.standing_in)]
 
 
 def _escalate(tx: Tx, team: Team, request: Request, approval: Approval) -> None:
@@ -62,6 +64,7 @@ def _escalate(tx: Tx, team: Team, request: Request, approval: Approval) -> None:
     held_back = [
         name for name in whom if name in electorate.people(approval.stage) and electorate.is_needed_later(name)
     ]
-    news = staff_messages.escalation(request, [*whom, *their_deputies], rung.after, held_back)
-    outbox.reply_to_card(tx, request.id, approval.stage, news, "nudge")
+    amount = request.refund.shown_amount if request.refund else None
+    news = to_staff.Escalation([*whom, *their_deputies], amount, rung.after, held_back)
+    outbox.reply_to_card(tx, request.id, approval.stage, news, is_nudge=True)
     outbox.draw_card(tx, request.id, approval.stage)

@@ -10,10 +10,9 @@ from bot.approvals.records import Ending, Request
 from bot.approvals.states import State, leading_to
 from bot.base import money
 from bot.base.catalogue.wording import Wording
+from bot.base.notifications import Notification, Text, to_customer, to_staff
 from bot.config.schema import Config
 from bot.conversations import conversations
-from bot.slack.render import customer_messages, staff_messages
-from bot.slack.render.blocks import Block
 from bot.store import audit, notices, outbox, runs, words
 from bot.store.database import Tx
 from bot.store.tables import requests
@@ -37,7 +36,7 @@ def start(tx: Tx, request: Request, state: State = State.RUNNING, **columns: Any
 
 
 def try_again(tx: Tx, request: Request) -> None:
-    _move(tx, request, State.CLEARED, result=None, ended_at=None, remind_at=None)
+    _move(tx, request, State.CLEARED, result=None, result_by=None, ended_at=None, remind_at=None)
     records.make_ready(tx, request.id)
 
 
@@ -56,15 +55,15 @@ def _move(tx: Tx, request: Request, state: State, **columns: Any) -> None:
         raise IllegalTransition(f"{request.id} can't go from {records.get(tx, request.id).state} to {state}")
 
 
-def close(tx: Tx, request: Request, state: State, result: str | None = None) -> Request:
-    """End a request. `result` is for the card, as mrkdwn."""
-    _move(tx, request, state, **_ended(tx, result), remind_at=request.remind_at if state == State.UNKNOWN else None)
+def close(tx: Tx, request: Request, state: State, result: str | None = None, by: str | None = None) -> Request:
+    """End a request. `result` is a sentence for its card, which begins with the person `by`, if there is one."""
+    _move(tx, request, state, **_ended(tx, result, by), remind_at=request.remind_at if state == State.UNKNOWN else None)
     _follow_ending(tx, request, STAGE_ENDINGS.get(state, "withdrawn"))
     return records.get(tx, request.id)
 
 
-def _ended(tx: Tx, result: str | None) -> dict[str, Any]:
-    return {"result": result, "ended_at": tx.now, "answers_due": 0}
+def _ended(tx: Tx, result: str | None, by: str | None = None) -> dict[str, Any]:
+    return {"result": result, "result_by": by, "ended_at": tx.now, "answers_due": 0}
 
 
 def _follow_ending(tx: Tx, request: Request, ending: Ending) -> None:
@@ -86,15 +85,24 @@ def show_in_home(tx: Tx, user: str, request: Request) -> None:
     notices.renew(tx, HOME_WATCHED_FOR, f"home {request.first_id}/{user}")
 
 
-def end(tx: Tx, config: Config, request: Request, state: State, result: str | None = None, rejection: str = "") -> None:
+def end(
+    tx: Tx,
+    config: Config,
+    request: Request,
+    state: State,
+    result: str | None = None,
+    by: str | None = None,
+    rejection: str = "",
+) -> None:
     """Close it, and tell the requester."""
-    tell(tx, config, close(tx, request, state, result), rejection)
+    tell(tx, config, close(tx, request, state, result, by), rejection)
 
 
 def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
     state, pause = request.state, request.terms.pause
     if request.thread is None:
-        outbox.post(tx, request.requester, staff_messages.change_ended(request, rejection))
+        ended = to_staff.ChangeEnded(request.id, state, request.result or "", list(request.terms.changes), rejection)
+        outbox.post(tx, request.requester, ended)
     elif _is_news(request):
         say = conversations.wording(tx, config, request.thread)
         lines = [request.status(say)]
@@ -105,9 +113,10 @@ def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
         elif state in (State.FAILED, State.EXPIRED) and not pause:  # which have a ticket
             lines.append(say("person_follows_up"))
         shown = words.about(tx, request.id).get("result", "") if pause and pause.shows_result else ""
-        news = customer_messages.outcome(say, lines, say("reason_given", reason=rejection) if rejection else shown)
+        quoted = say("reason_given", reason=rejection) if rejection else shown
+        news = [to_customer.Records(say.language, lines), *([Text(quoted)] if quoted else [])]
         receipt = receipts.of(tx, request.thread, request.requester, [request])
-        outbox.confide(tx, request.thread, request.requester, news | receipt, "outcome")
+        outbox.confide(tx, request.thread, request.requester, *news, is_outcome=True, receipt=receipt)
 
 
 def _is_news(ended: Request) -> bool:
@@ -128,10 +137,10 @@ def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) 
     return close(tx, request, State.WITHDRAWN, result)
 
 
-def expectation(tx: Tx, say: Wording, waiting: list[Request]) -> list[Block]:
+def expectation(tx: Tx, say: Wording, waiting: list[Request]) -> list[Notification]:
     """Say by when the requester can expect an answer to these."""
     if not waiting:
         return []
     opens = waiting[-1].terms.hours.next_open(tx.now)
     answer_by = max(clock.answer_by(tx, request) for request in waiting)
-    return [customer_messages.expectation(say, answer_by, opens if opens > tx.now else None)]
+    return [to_customer.Expectation(say.language, answer_by, opens if opens > tx.now else None)]

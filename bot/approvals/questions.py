@@ -4,10 +4,10 @@ from bot.approvals import clock, decisions, records, remarks
 from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
+from bot.base.notifications import Text, to_customer
+from bot.base.thread import Thread
 from bot.conversations import conversations
-from bot.slack.render import customer_messages
 from bot.store import audit, outbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -53,8 +53,8 @@ def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, quest
     records.change_request(tx, request.id, answers_due=ANSWERS_COPIED)
     remarks.add(tx, request, "asked", user, question)
     say = conversations.wording(tx, team.config, request.thread)
-    news = customer_messages.question(say, request.status(say), question)
-    outbox.confide(tx, request.thread, request.requester, news, "outcome")
+    news = to_customer.Records(say.language, [request.status(say)]), to_customer.line(say, "question_follows")
+    outbox.confide(tx, request.thread, request.requester, *news, Text(question), is_outcome=True)
     return request
 
 

@@ -11,10 +11,9 @@ from pydantic import BaseModel
 
 from bot.approvals.records import Request
 from bot.approvals.states import State
+from bot.base.thread import Thread
 from bot.store import audit
-from bot.store.columns import Thread
 from bot.store.database import Tx
-from bot.store.outbox import Content
 
 
 class Entry(BaseModel, frozen=True):
@@ -43,17 +42,16 @@ class Receipt(BaseModel, frozen=True):
     requests: tuple[Entry, ...] = ()
 
 
-def of(tx: Tx, thread: Thread, customer: str, requests: Iterable[Request] = (), answers: Sequence[str] = ()) -> Content:
-    """Return what to add to a post's content."""
+def of(tx: Tx, thread: Thread, customer: str, requests: Iterable[Request] = (), answers: Sequence[str] = ()) -> str:
     entries = tuple(map(_entry, requests))
     receipt = Receipt(
         mark=audit.mark(tx), thread=str(thread), customer=customer, answers=tuple(answers), requests=entries
     )
-    return {"receipt": receipt.model_dump_json(exclude_defaults=True)}
+    return receipt.model_dump_json(exclude_defaults=True)
 
 
-def of_the_log(tx: Tx) -> Content:
-    return {"receipt": Receipt(mark=audit.mark(tx)).model_dump_json(exclude_defaults=True)}
+def of_the_log(tx: Tx) -> str:
+    return Receipt(mark=audit.mark(tx)).model_dump_json(exclude_defaults=True)
 
 
 def needs_agent(request: Request) -> bool:

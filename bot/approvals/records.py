@@ -10,10 +10,9 @@ from sqlalchemy import Text, bindparam, cast, insert, select, text, type_coerce,
 from bot.approvals.states import State
 from bot.approvals.terms import Terms
 from bot.base.catalogue.wording import Wording
+from bot.base.thread import Thread
 from bot.config.workflows import TICKET
 from bot.orders.ledger import Refund
-from bot.slack.render.customer_messages import refund_status
-from bot.store.columns import Thread
 from bot.store.database import Advance, Follow, Tx
 from bot.store.tables import approvals, requests, votes
 
@@ -34,6 +33,7 @@ class Request:
     automatic: bool
     state: State
     result: str | None
+    result_by: str | None
     created_at: datetime
     ended_at: datetime | None
     decided_in: timedelta | None
@@ -102,7 +102,7 @@ class Request:
     def status(self, say: Wording) -> str:
         """For the customer."""
         if self.refund:
-            return refund_status(say, self.refund)
+            return self.refund.status(say)
         state = State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
         action = say("go_on") if self.is_plain else f"{self.tool.replace('_', ' ')}{self._version}"
         return say(f"call_{state}", action=action, id=self.id)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.approvals import records
 from bot.approvals.records import Request
-from bot.slack.render import staff_messages
+from bot.base.notifications import to_staff
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from bot.store.words import Words
@@ -42,6 +42,6 @@ def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:
     audit.record(tx, kind, person, request, words=subject)
     if reached := records.approvals_of(tx, request.id):
         stage = reached[-1].stage
-        outbox.reply_to_card(tx, request.id, stage, staff_messages.remark(Words(subject, kind, person, text)))
+        outbox.reply_to_card(tx, request.id, stage, to_staff.Remark(kind, person, text))
         outbox.draw_card(tx, request.id, stage)
     return subject

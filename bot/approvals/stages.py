@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.approvals import clock, records
+from bot.approvals import clock, records, texts
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request
 from bot.approvals.team import Team
-from bot.slack.render import card_texts, staff_messages
+from bot.base.notifications import to_staff
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
@@ -18,8 +18,8 @@ def open_stage(tx: Tx, team: Team, request: Request, stage: int) -> None:
     approval = clock.wound(terms, Approval(request.id, stage, label, electorate.voters, expires_at=tx.now), tx.now)
     records.add_approval(tx, approval)
     outbox.draw_card(tx, request.id, stage)
-    for content in card_texts.too_long_for_card(request, words.about(tx, request.id)):
-        outbox.reply_to_card(tx, request.id, stage, content)
+    for message in texts.too_long_for_card(request, words.about(tx, request.id)):
+        outbox.reply_to_card(tx, request.id, stage, *message)
     if electorate.votes_needed(stage):
         _bring_up_to_date(tx, electorate, approval)
     else:  # whoever amended the request has approved this stage already
@@ -50,8 +50,9 @@ def _bring_up_to_date(tx: Tx, electorate: Electorate, approval: Approval) -> boo
         electorate, admins = replace(electorate, request=request), electorate.team.config.admins
         records.change_request(tx, request.id, admins_at=request.admins_at)
         audit.record(tx, "escalated", None, request, stage=added[0] + 1, to=admins, cause="too few approvers")
-        news = staff_messages.too_few(admins, request, added, is_solved=not electorate.shortfall().people)
-        outbox.reply_to_card(tx, request.id, approval.stage, news, "nudge")
+        numbers = [stage + 1 for stage in added] if len(request.terms.stages) > 1 else []
+        news = to_staff.TooFewApprovers(list(admins), numbers, is_solved=not electorate.shortfall().people)
+        outbox.reply_to_card(tx, request.id, approval.stage, news, is_nudge=True)
     if has_changed := electorate.voters != approval.voters:
         records.change_approval(tx, approval, voters=electorate.voters)
     return has_changed

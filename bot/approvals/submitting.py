@@ -10,9 +10,9 @@ from sqlalchemy import insert
 from bot.approvals import policies, records, terms
 from bot.approvals.records import Request
 from bot.approvals.states import DECLINED, State
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.store import audit, words
-from bot.store.columns import Thread
 from bot.store.database import Advance, Tx
 from bot.store.tables import requests
 

@@ -46,7 +46,6 @@ class Customer:
 
 class People(Protocol):
     bot_user: str
-    workspace_url: str
 
     async def roster(self, users_and_groups: Iterable[str]) -> Roster: ...
 

@@ -14,11 +14,11 @@ from typing import Any, Literal
 
 from sqlalchemy import bindparam, insert, select, text, update
 
+from bot.base.notifications import to_staff
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import tickets
-from bot.slack.render import staff_messages
 from bot.store import audit, outbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.tables import calls
 from graphs.desk.turn import Priority
@@ -94,7 +94,7 @@ def open_ticket(
     if priority in ("high", "urgent"):
         if call := going_on(tx, thread):
             whom = [call.staff] if call.staff else config.first_called
-            outbox.reply_to_call(tx, call.id, staff_messages.another_ticket(whom, ticket, summary))
+            outbox.reply_to_call(tx, call.id, to_staff.AnotherTicket(list(whom), ticket, summary))
             if call.ticket is None:
                 change(tx, call, ticket=ticket)
         else:
@@ -136,12 +136,12 @@ def enforce(tx: Tx, config: Config, call_id: int) -> None:
         return
     if call.state == "taken":
         change(tx, call, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
-        whom = dict.fromkeys([call.staff or "", *config.first_called])
-        outbox.reply_to_call(tx, call.id, staff_messages.left_unanswered(whom, call.customer, UNANSWERED_AFTER))
+        whom = [call.staff or "", *config.first_called]
+        outbox.reply_to_call(tx, call.id, to_staff.LeftUnanswered(whom, call.customer, UNANSWERED_AFTER))
     elif rungs := ladder[call.rungs_climbed :]:  # the config may have lost some since
         next_due = config.hours.after(tx.now, rungs[1].after - rungs[0].after) if len(rungs) > 1 else None
         change(tx, call, rungs_climbed=call.rungs_climbed + 1, due_at=next_due)
-        outbox.reply_to_call(tx, call.id, staff_messages.unclaimed(rungs[0].to, call.customer, rungs[0].after))
+        outbox.reply_to_call(tx, call.id, to_staff.Unclaimed(list(rungs[0].to), call.customer, rungs[0].after))
     else:
         change(tx, call, due_at=None)
         return

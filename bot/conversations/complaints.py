@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, func, or_, select
 
-from bot.store.columns import Thread
+from bot.base.thread import Thread
 from bot.store.database import Tx, upsert
 from bot.store.tables import complaints
 

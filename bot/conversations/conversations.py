@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, func, select
 
 from bot.base.catalogue.wording import Language, Wording
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.config.workflows import SUPPORT
-from bot.store.columns import Thread
 from bot.store.database import Tx, upsert
 from bot.store.tables import conversations
 from graphs.desk.turn import Usage

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, insert, select
 
-from bot.store.columns import Thread
+from bot.base.thread import Thread
 from bot.store.database import Tx
 from bot.store.tables import gaps
 

@@ -8,12 +8,12 @@ from itertools import takewhile
 
 from bot.base.catalogue.language import language_of
 from bot.base.catalogue.wording import Language
+from bot.base.notifications import to_customer
 from bot.base.people import People
+from bot.base.thread import Thread
+from bot.base.typed_text import as_typed
 from bot.config.schema import Config
-from bot.slack.render import customer_messages
-from bot.slack.render.text import as_typed
 from bot.store import inbox, notices, outbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
 
@@ -70,7 +70,7 @@ class Screened:
                 say = config.wording(language_of(message.text) or language)
                 # Slack shows a private reply in a thread only once that thread has replies.
                 where = message.thread.channel if message.ts == message.thread.ts else message.thread
-                content = customer_messages.notice(say, why, most=f"{config.limits.message_characters:,}")
+                content = to_customer.line(say, why, most=f"{config.limits.message_characters:,}")
                 outbox.whisper(tx, where, message.writer, content)
 
 

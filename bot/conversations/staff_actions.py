@@ -1,11 +1,9 @@
 """What the staff do with a call or a ticket, and the customer with a rating."""
 
+from bot.base.notifications import to_customer
 from bot.base.people import Person
 from bot.config.schema import Config
 from bot.conversations import calls, conversations, tickets, transcript
-from bot.slack.render import customer_messages
-from bot.slack.render.blocks import note
-from bot.slack.render.text import mention
 from bot.store import outbox
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -23,7 +21,7 @@ def take_over(tx: Tx, config: Config, person: Person, call_id: int) -> Refusal |
     calls.take_over(tx, config, call.thread, call.customer, person.id, answered=call.thread.is_direct)
     if call.thread.is_direct:
         say = conversations.wording(tx, config, call.thread)
-        outbox.post(tx, call.thread, note(say("person_will_write", person=mention(person.id))))
+        outbox.post(tx, call.thread, to_customer.PersonWillWrite(say.language, person.id))
     return None
 
 
@@ -40,7 +38,7 @@ def release(tx: Tx, config: Config, person: Person, call_id: int, hands_back: bo
     # The desk doesn't act on what was written to a person, who may have dealt with it in another way.
     if hands_back and [line.writer for line in transcript.in_thread(tx, call.thread)[-1:]] == [call.customer]:
         say = conversations.wording(tx, config, call.thread)
-        outbox.post(tx, call.thread, customer_messages.notice(say, "desk_is_back"))
+        outbox.post(tx, call.thread, to_customer.line(say, "desk_is_back"))
     return None
 
 
@@ -53,7 +51,7 @@ def resolve(tx: Tx, config: Config, staff: str, ticket: tickets.Ticket) -> None:
         else:
             calls.close(tx, call, staff)
     say = conversations.wording(tx, config, ticket.thread)
-    outbox.post(tx, ticket.thread, customer_messages.ask_for_rating(say, ticket.id))
+    outbox.post(tx, ticket.thread, to_customer.RatingAsked(say.language, ticket.id))
 
 
 def rate(tx: Tx, config: Config, user: str, ticket_id: str, rating: int, message_ts: str) -> None:
@@ -62,8 +60,8 @@ def rate(tx: Tx, config: Config, user: str, ticket_id: str, rating: int, message
         return
     say = conversations.wording(tx, config, ticket.thread)
     if user != ticket.customer:
-        outbox.whisper(tx, ticket.thread, user, customer_messages.notice(say, "start_your_own"))
+        outbox.whisper(tx, ticket.thread, user, to_customer.line(say, "start_your_own"))
         return
     tickets.rate(tx, ticket, rating)
-    thanks = customer_messages.notice(say, "thanks_for_rating", ticket=ticket.id)
+    thanks = to_customer.line(say, "thanks_for_rating", ticket=ticket.id)
     outbox.edit(tx, ticket.thread.channel, message_ts, thanks)

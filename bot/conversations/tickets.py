@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from sqlalchemy import String, bindparam, case, cast, func, insert, select, update
 
+from bot.base.thread import Thread
 from bot.store import audit, outbox, tables, words
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.tables import calls, tickets
 from graphs.desk.turn import Priority

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from bot.base.thread import Thread
 from bot.conversations import calls, conversations, transcript
 from bot.conversations.conversations import Conversation
 from bot.store import inbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
 

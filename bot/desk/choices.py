@@ -4,15 +4,15 @@ from pydantic import ValidationError
 
 from bot.approvals import records
 from bot.base.catalogue.wording import Wording
+from bot.base.notifications import to_customer
 from bot.base.people import Customer
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import calls, conversations
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.orders.ledger import Balance
-from bot.slack.render import customer_messages
 from bot.store import inbox, outbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.desk.tools import ORDER_ID_CHARACTERS, ApplyRefund
 from graphs.desk.turn import Choice
@@ -26,7 +26,7 @@ def admit(tx: Tx, config: Config, thread: Thread, user: str, even_in_takeover: b
     if conversation.owner == user and (even_in_takeover or not calls.is_taken_over(tx, thread)):
         return say
     why = "person_has_thread" if conversation.owner == user else "start_your_own"
-    outbox.whisper(tx, thread, user, customer_messages.notice(say, why))
+    outbox.whisper(tx, thread, user, to_customer.line(say, why))
     return None
 
 

@@ -12,7 +12,9 @@ from langchain_core.runnables import RunnableConfig
 from bot.actions.proposals import Source
 from bot.approvals import questions, records, remarks
 from bot.base.catalogue.language import language_of
+from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer, People
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
@@ -29,12 +31,9 @@ from bot.knowledge.library import Library
 from bot.orders import links
 from bot.orders.book import Account
 from bot.shops.shops import Shops
-from bot.slack.render import customer_messages, staff_messages
-from bot.slack.render.blocks import message
 from bot.store import inbox, notices, outbox, words
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
-from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
 from bot.tools.own_tool import OwnTool
 from graphs.desk.graph import MAX_STEPS, DeskGraph
@@ -151,13 +150,13 @@ class Desk:
                 tx.work.append(Drain(thread))
                 return None
             if turn.model_failure and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
-                outbox.tell_admins(tx, staff_messages.model_down(turn.model_failure))
+                outbox.tell_admins(tx, to_staff.ModelDown(turn.model_failure))
             say = self._config.wording(after.language)
             # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
             request = records.get(tx, first.result_of) if first.result_of else None
             if request and request.automatic and not (turn.answer or turn.calls):
-                status = message(customer_messages.from_the_records(say, [request.status(say)]))
-                outbox.confide(tx, thread, customer.id, status, "order_talk")
+                status = to_customer.Records(say.language, [request.status(say)])
+                outbox.confide(tx, thread, customer.id, status)
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if turn.refunds or turn.calls else self._config
@@ -194,9 +193,7 @@ class Desk:
     def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
         why = f"the desk failed {TRIES} times ({cause})"
         call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
-        outbox.post(
-            tx, thread, customer_messages.notice(self._config.wording(conversation.language), "could_not_answer")
-        )
+        outbox.post(tx, thread, to_customer.line(self._config.wording(conversation.language), "could_not_answer"))
         inbox.mark(tx, batch.accepted, "failed")
         conversations.save(tx, thread, conversation)
         self._close_batch(tx, thread, conversation, batch)

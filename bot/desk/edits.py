@@ -9,17 +9,16 @@ from bot.approvals import lifecycle, receipts, records, remarks
 from bot.approvals.records import Request
 from bot.approvals.states import MAY_HAVE_GONE_OUT, State
 from bot.approvals.terms import Consent
+from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer
+from bot.base.thread import Thread
+from bot.base.typed_text import as_typed
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.desk import consent
 from bot.orders import book
 from bot.orders.book import Account
-from bot.slack.render import customer_messages, staff_messages
-from bot.slack.render.blocks import message
-from bot.slack.render.text import as_typed, thread_link
 from bot.store import audit, bookmarks, inbox, notices, outbox, runs
-from bot.store.columns import Thread
 from bot.store.database import Drain, Tx
 from graphs.review import version_in
 
@@ -52,7 +51,7 @@ def is_of_unseen_message(tx: Tx, edit: Edit) -> bool:
     return bool(is_new) and inbox.get(tx, channel, edit.ts) is None
 
 
-def take_in(tx: Tx, config: Config, edit: Edit, workspace_url: str) -> None:
+def take_in(tx: Tx, config: Config, edit: Edit) -> None:
     channel, key = edit.thread.channel, f"edit {edit.thread.channel} {edit.ts}"
     if any(known >= edit.made_at for known in notices.under(tx, key)):
         return
@@ -74,7 +73,7 @@ def take_in(tx: Tx, config: Config, edit: Edit, workspace_url: str) -> None:
         elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.forwards_ticket:
             _withdraw(tx, config, edit, request)
         elif is_taken_back and request.refund and request.state in MAY_HAVE_GONE_OUT:
-            news = staff_messages.changed_too_late(request, thread_link(workspace_url, thread), edit.as_typed)
+            news = to_staff.ChangedTooLate(request.id, request.subject, edit.writer, thread, edit.as_typed)
             outbox.post(tx, config.approvals.channel, news)
 
 
@@ -107,8 +106,11 @@ def _withdraw(tx: Tx, config: Config, edit: Edit, request: Request) -> None:
     audit.record(tx, "withdrawn", edit.writer, request, cause=did)
     ended = lifecycle.close(tx, request, State.WITHDRAWN, f"The {request.role} {did} the message that asked for it.")
     say = conversations.wording(tx, config, thread)
-    why = customer_messages.line(say, "withdrawn_for_edit" if edit.text else "withdrawn_for_deletion")
-    news = message(customer_messages.from_the_records(say, [ended.status(say)]), why)
-    outbox.confide(tx, thread, edit.writer, news | receipts.of(tx, thread, edit.writer, [ended]), "outcome")
+    why = to_customer.line(say, "withdrawn_for_edit" if edit.text else "withdrawn_for_deletion")
+    status, receipt = (
+        to_customer.Records(say.language, [ended.status(say)]),
+        receipts.of(tx, thread, edit.writer, [ended]),
+    )
+    outbox.confide(tx, thread, edit.writer, status, why, is_outcome=True, receipt=receipt)
     if edit.text and edit.caused(request):
         inbox.add(tx, inbox.Incoming(thread, inbox.ts_of_edit(edit.ts, edit.made_at), edit.writer, edit.text))

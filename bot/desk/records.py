@@ -11,14 +11,14 @@ from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.base.catalogue.wording import ENGLISH
 from bot.base.people import Customer
+from bot.base.thread import Thread
 from bot.conversations import complaints, tickets
 from bot.knowledge.library import Library
 from bot.orders import ledger, tiers
 from bot.orders.book import Account, Order
+from bot.orders.statements import refund_statuses
 from bot.shops.shops import OWN, Shops
-from bot.slack.render.customer_messages import refund_statuses
 from bot.store import words
-from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
 from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, Waiting

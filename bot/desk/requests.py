@@ -9,13 +9,12 @@ from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.approvals.terms import Consent
 from bot.base.catalogue.wording import Wording
+from bot.base.notifications import Notification, to_customer
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.desk import consent
-from bot.orders import ledger
+from bot.orders import ledger, statements
 from bot.orders.book import Account, Order
-from bot.slack.render import customer_messages as messages
-from bot.slack.render import guided
-from bot.slack.render.blocks import Block
 from bot.store import audit
 from bot.store.database import Tx
 from graphs.desk.keywords import asks_to_withdraw
@@ -25,9 +24,9 @@ from graphs.refusal import Refusal
 
 
 class Told(NamedTuple):
-    blocks: list[Block]
+    parts: list[Notification]
     requests: list[Request]
-    """Those whose status the blocks give."""
+    """Those whose status the parts give."""
 
 
 def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, state: DeskState) -> Told:
@@ -62,12 +61,27 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
             waiting = waiting or waiting_in(tx, turn)
     offers = [result for result in results if isinstance(result, Unconfirmed)]
     for order in source.account.with_ids([offer.proposal.order_id for offer in offers]):
-        lines += [messages.order_status(say, order), *messages.refund_statuses(say, ledger.balance(tx, order))]
-    blocks = [messages.from_the_records(say, lines), *lifecycle.expectation(tx, say, waiting)] if lines else []
-    blocks += [block for offer in offers for block in guided.confirmation(say, source, offer)]
+        lines += [statements.order_status(say, order), *statements.refund_statuses(say, ledger.balance(tx, order))]
+    parts = [to_customer.Records(say.language, lines), *lifecycle.expectation(tx, say, waiting)] if lines else []
+    parts += (_offer(say, source, *offer) for offer in offers)
     for request in (request for request in kept if request.state == State.WAITING):
-        blocks += [messages.line(say, "next_request"), guided.request_buttons(say, source.thread, request)]
-    return Told(blocks, told)
+        parts += ways_to_change(say, source.thread, request)
+    return Told(parts, told)
+
+
+def ways_to_change(say: Wording, thread: Thread, request: Request) -> list[Notification]:
+    actions = (to_customer.CHANGE, to_customer.WITHDRAW) if request.refund else (to_customer.WITHDRAW,)
+    return [to_customer.line(say, "next_request"), to_customer.Buttons(say.language, thread, request.id, actions)]
+
+
+def _offer(say: Wording, source: Source, proposal: RefundProposal, currency: str) -> Notification:
+    what = {
+        "order_id": proposal.order_id,
+        "amount": str(proposal.amount),
+        "currency": currency,
+        "reason": proposal.reason,
+    }
+    return to_customer.RefundOffer(say.language, source.thread, source.asked_in[-1], replaces=proposal.replaces, **what)
 
 
 def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundProposal, order: Order) -> Consent:

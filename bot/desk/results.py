@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from functools import partial
 
 from bot.actions import proposals
 from bot.actions.proposals import Source
@@ -9,26 +10,24 @@ from bot.approvals import lifecycle, receipts
 from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.base.catalogue.wording import Wording
+from bot.base.notifications import Heading, Notification, Text, in_pieces, to_customer
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import calls, complaints, gaps, tickets
 from bot.desk import requests
-from bot.orders import ledger, link_requests
+from bot.orders import ledger, link_requests, statements
 from bot.orders.book import Account
-from bot.slack.render import customer_messages as messages
-from bot.slack.render import guided
-from bot.slack.render.blocks import Block, plain, split_into_messages
 from bot.store import audit, outbox, words
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from graphs.desk import claims
 from graphs.desk.keywords import asks_for_status, topics_in
 from graphs.desk.state import DeskState, written_by_customer
-from graphs.desk.turn import Guidance, Turn
+from graphs.desk.turn import Article, Guidance, Turn
 
 ORDERS_LISTED = 20
 MESSAGES_QUOTED, CHARACTERS_QUOTED = 5, 1000
 HANDOFFS_SHOWN = 8
-NEXT_STEPS = [guided.REFUND, guided.PERSON]
+NEXT_STEPS = (to_customer.REFUND, to_customer.PERSON)
 
 
 def call_a_person(
@@ -63,32 +62,43 @@ class TurnResults:
         tx, turn, customer = self.tx, self.turn, self.account.customer.id
         self._record_routing()
         told = requests.commit(tx, self.config, self.say, self.source, turn, self.state)
-        blocks = [*told.blocks, *self._people()]
+        parts = [*told.parts, *self._people()]
         if turn.is_answer and not (turn.withdrawals or turn.refunds):
-            blocks.append(self._line("answer_passed_on"))
+            parts.append(self._line("answer_passed_on"))
         if turn.asks_which_of_all and not turn.choice:
-            blocks.append(self._line("list_follows"))
+            parts.append(self._line("list_follows"))
         if turn.which:
-            blocks.append(self._line("refused_which_order", orders=", ".join(turn.which)))
+            parts.append(self._line("refused_which_order", orders=", ".join(turn.which)))
         # A turn that asks for money or for a tool is answered from the records alone.
         from_templates = turn.asks_for_refund or bool(turn.calls or turn.withdrawals or turn.choice or turn.which)
         if not from_templates:
-            blocks += self._guide(turn.guidance) if turn.guidance else self._footnotes()
+            parts += self._guide(turn.guidance) if turn.guidance else self._footnotes()
 
-        contents = split_into_messages("" if from_templates else turn.answer, blocks)
-        # After a restore, a message gets another turn if what it has left open would otherwise be lost.
-        leaves_open = any(r.state == State.WAITING and receipts.needs_agent(r) for r in told.requests)
-        answers = () if leaves_open or turn.ticket or turn.why_staff else self.source.asked_in
-        for content in contents:
-            if content is contents[-1]:
-                content |= receipts.of(tx, self.thread, customer, [*reported, *told.requests], answers)
-            if self.is_private:
-                outbox.confide(tx, self.thread, customer, content, "order_talk")
-            else:
-                outbox.post(tx, self.thread, content)
+        self._answer("" if from_templates else turn.answer, parts, [*reported, *told.requests])
         if turn.lists_orders:
-            listed = messages.order_list(self.say, self.account.latest(ORDERS_LISTED + 1), ORDERS_LISTED)
-            outbox.whisper(tx, self.thread, customer, listed)
+            outbox.whisper(tx, self.thread, customer, *self._order_list())
+
+    def _answer(self, text: str, closing: list[Notification], told_of: list[Request]) -> None:
+        """Post the model's words, in as many messages as they take. The last has `closing`, and the receipt."""
+        tx, turn, customer, pieces = self.tx, self.turn, self.account.customer.id, in_pieces(text)
+        post = (
+            partial(outbox.confide, tx, self.thread, customer)
+            if self.is_private
+            else partial(outbox.post, tx, self.thread)
+        )
+        for piece in pieces[:-1]:
+            post(piece)
+        if last := [*pieces[-1:], *closing]:
+            # After a restore, a message gets another turn if what it has left open would otherwise be lost.
+            leaves_open = any(r.state == State.WAITING and receipts.needs_agent(r) for r in told_of)
+            answers = () if leaves_open or turn.ticket or turn.why_staff else self.source.asked_in
+            post(*last, receipt=receipts.of(tx, self.thread, customer, told_of, answers))
+
+    def _order_list(self) -> list[Notification]:
+        if not (orders := self.account.latest(ORDERS_LISTED + 1)):
+            return [self._line("no_orders")]
+        heading = Heading(self.say("your_latest_orders" if len(orders) > ORDERS_LISTED else "your_orders"))
+        return [heading, Text("\n".join(statements.order_status(self.say, order) for order in orders[:ORDERS_LISTED]))]
 
     def _record_routing(self) -> None:
         tx, customer = self.tx, self.account.customer.id
@@ -101,8 +111,8 @@ class TurnResults:
                 words.keep(tx, why["words"], "routed", customer, reason)
             audit.record(tx, "routed", customer, None, None, thread=str(self.thread), route=route, by=by, **why)
 
-    def _people(self) -> list[Block]:
-        tx, turn, customer, blocks = self.tx, self.turn, self.account.customer.id, []
+    def _people(self) -> list[Notification]:
+        tx, turn, customer, parts = self.tx, self.turn, self.account.customer.id, list[Notification]()
         trail = [
             f"{h['source']} → {h['target']}: {h['reason'][:200]}" for h in self.state["handoffs"][-HANDOFFS_SHOWN:]
         ]
@@ -111,68 +121,68 @@ class TurnResults:
             ticket = calls.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
             if self.forwards_tickets:
                 proposals.forward_ticket(tx, self.source, ticket, turn.ticket)
-            blocks.append(self._line("ticket_opened", ticket=ticket))
+            parts.append(self._line("ticket_opened", ticket=ticket))
             # What was typed in a form isn't repeated for the whole channel to read.
             if not (turn.asks_for_refund or turn.choice or any(claims.claims_in(turn.ticket.summary))):
-                blocks.append(plain(self.say("ticket_summary", summary=turn.ticket.summary)))
+                parts.append(Text(self.say("ticket_summary", summary=turn.ticket.summary)))
         elif turn.why_staff:
             said = "\n".join(written_by_customer(self.state)[-MESSAGES_QUOTED:])
             call_a_person(tx, self.config, self.thread, customer, turn.why_staff, said, trail)
-            blocks.append(self._line("could_not_answer" if turn.stalled else "person_asked"))
+            parts.append(self._line("could_not_answer" if turn.stalled else "person_asked"))
         is_unmatched = not (turn.named or turn.which or turn.choice or turn.refunds)
         before = "".join(written_by_customer(self.state)[-2:-1])
         if is_unmatched and link_requests.ask_admins(tx, self.config, self.account, self.thread, turn.said, before):
-            blocks.append(self._line("cant_match"))
-        return blocks
+            parts.append(self._line("cant_match"))
+        return parts
 
-    def _footnotes(self) -> list[Block]:
+    def _footnotes(self) -> list[Notification]:
         """What code adds under a model's answer."""
-        turn, blocks = self.turn, []
+        turn, parts = self.turn, list[Notification]()
         if turn.answered_from_articles:
-            blocks += [messages.sources(self.say, turn.articles)] if turn.articles else self._gap([guided.PERSON])
+            parts += [self._sources(turn.articles)] if turn.articles else self._gap((to_customer.PERSON,))
         models_words = f"{turn.answer}\n{turn.ticket.summary if turn.ticket else ''}"
         is_about_money = claims.ABOUT_MONEY.search(turn.said) or claims.concerns_money(
             models_words, bool(self.state["orders"])
         )
         if turn.is_withheld:
-            blocks += [
+            parts += [
                 self._line("see_records"),
                 *self._whole_ledger(),
-                guided.buttons(self.say, self._offer, NEXT_STEPS),
+                self._buttons(NEXT_STEPS),
             ]
         elif turn.refusals or is_about_money:
-            blocks += self._whole_ledger()
+            parts += self._whole_ledger()
         elif turn.waiting and asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
-            blocks += self._ledger([], [], waiting)
-        return blocks
+            parts += self._ledger([], [], waiting)
+        return parts
 
-    def _whole_ledger(self) -> list[Block]:
+    def _whole_ledger(self) -> list[Notification]:
         return self._ledger([], self._balances(self.state["orders"]), requests.waiting_in(self.tx, self.turn))
 
-    def _ledger(self, before: list[str], balances: list[ledger.Balance], waiting: list[Request]) -> list[Block]:
-        lines = messages.ledger_lines(self.say, balances) if balances or not waiting else []
+    def _ledger(self, before: list[str], balances: list[ledger.Balance], waiting: list[Request]) -> list[Notification]:
+        lines = statements.ledger_lines(self.say, balances) if balances or not waiting else []
         lines = list(dict.fromkeys([*before, *lines, *(request.status(self.say) for request in waiting)]))
-        return [messages.from_the_records(self.say, lines), *lifecycle.expectation(self.tx, self.say, waiting)]
+        return [to_customer.Records(self.say.language, lines), *lifecycle.expectation(self.tx, self.say, waiting)]
 
-    def _guide(self, guidance: Guidance) -> list[Block]:
+    def _guide(self, guidance: Guidance) -> list[Notification]:
         say, turn, balances = self.say, self.turn, self._balances(guidance.orders)
-        blocks = [plain(turn.articles[0].text), messages.sources(say, turn.articles[:1])] if turn.articles else []
-        lines = [messages.order_status(say, balance.order) for balance in balances]
+        parts = [Text(turn.articles[0].text), self._sources(turn.articles[:1])] if turn.articles else []
+        lines = [statements.order_status(say, balance.order) for balance in balances]
         if guidance.topic in ("refund", "request") or claims.ABOUT_MONEY.search(turn.said):
             waiting = requests.waiting_in(self.tx, turn)
-            blocks += self._ledger(lines, balances or self._balances(self.state["orders"]), waiting)
+            parts += self._ledger(lines, balances or self._balances(self.state["orders"]), waiting)
             if len(waiting) == 1:
-                blocks += [self._line("next_request"), guided.request_buttons(say, self.thread, waiting[0])]
+                parts += requests.ways_to_change(say, self.thread, waiting[0])
         else:
-            lines += [status for balance in balances for status in messages.refund_statuses(say, balance)]
-            blocks += [messages.from_the_records(say, lines)] if lines else []
-        if guidance.topic == "other" and (gap := self._gap(guided.BUTTONS)):
-            return blocks + gap
+            lines += [status for balance in balances for status in statements.refund_statuses(say, balance)]
+            parts += [to_customer.Records(say.language, lines)] if lines else []
+        if guidance.topic == "other" and (gap := self._gap(to_customer.MENU)):
+            return parts + gap
         is_answered = guidance.topic == "request" or (guidance.topic == "other" and turn.articles)
         next_step = "order" if is_answered else guidance.topic
-        return [*blocks, self._line(f"next_{next_step}"), guided.buttons(say, self._offer)]
+        return [*parts, self._line(f"next_{next_step}"), self._buttons()]
 
-    def _gap(self, buttons: tuple[str, ...] | list[str]) -> list[Block]:
+    def _gap(self, buttons: tuple[str, ...]) -> list[Notification]:
         """If the articles were searched in vain, say so and offer a person."""
         turn = self.turn
         if turn.articles != [] or not gaps.is_question(turn.said, is_follow_up=bool(turn.earlier_articles)):
@@ -181,14 +191,16 @@ class TurnResults:
         if turn.named or turn.complaint or is_about_request or "order" in topics_in(turn.said):  # no article's job
             return []
         gaps.record(self.tx, self.thread, self.account.customer.id, self.turn.said)
-        return [self._line("no_article"), guided.buttons(self.say, self._offer, buttons)]
+        return [self._line("no_article"), self._buttons(buttons)]
 
-    @property
-    def _offer(self) -> guided.Offer:
-        return guided.Offer(self.thread, "".join(self.state["orders"][-1:]))
+    def _buttons(self, actions: tuple[str, ...] = to_customer.MENU) -> Notification:
+        return to_customer.Buttons(self.say.language, self.thread, "".join(self.state["orders"][-1:]), actions)
+
+    def _sources(self, articles: list[Article]) -> Notification:
+        return to_customer.Sources(self.say.language, {article.title: article.link for article in articles})
 
     def _balances(self, orders: list[str]) -> list[ledger.Balance]:
         return [ledger.balance(self.tx, order) for order in self.account.with_ids(orders)]
 
-    def _line(self, key: str, **values: str) -> Block:
-        return messages.line(self.say, key, **values)
+    def _line(self, key: str, **values: str) -> Notification:
+        return to_customer.line(self.say, key, **values)

@@ -8,14 +8,13 @@ from dataclasses import replace
 from bot.approvals import lifecycle, receipts, records, remarks
 from bot.approvals.records import Request
 from bot.base.catalogue.wording import Wording
+from bot.base.notifications import Text, to_customer
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import calls, conversations, transcript
 from bot.conversations.conversations import Conversation
 from bot.conversations.screening import Screened
-from bot.slack.render import customer_messages
-from bot.slack.render.blocks import message, plain
 from bot.store import inbox, outbox, words
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
 from graphs.desk.keywords import only_withdraws
@@ -46,9 +45,9 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
             if needs_answer:
                 calls.customer_waits(tx, config, call)
             if thread.is_direct or incoming.choice:  # which the staff can't see
-                outbox.reply_to_call(tx, call.id, message(plain(f"The customer wrote: {text}")))
+                outbox.reply_to_call(tx, call.id, Text(f"The customer wrote: {text}"))
         if incoming.choice:
-            outbox.whisper(tx, thread, customer, customer_messages.notice(say, "person_has_thread"))
+            outbox.whisper(tx, thread, customer, to_customer.line(say, "person_has_thread"))
     inbox.mark(tx, [incoming for incoming, *_ in batch.overheard], "overheard")
 
 
@@ -62,8 +61,8 @@ def _withdraws(tx: Tx, say: Wording, thread: Thread, incoming: Incoming, text: s
         return False
     ended = lifecycle.withdraw(tx, incoming.writer, meant[0])
     line, told = (ended.status(say), [ended]) if isinstance(ended, Request) else (say.refusal(ended), [])
-    news = message(customer_messages.from_the_records(say, [line])) | receipts.of(tx, thread, incoming.writer, told)
-    outbox.confide(tx, thread, incoming.writer, news, "order_talk")
+    receipt = receipts.of(tx, thread, incoming.writer, told)
+    outbox.confide(tx, thread, incoming.writer, to_customer.Records(say.language, [line]), receipt=receipt)
     return True
 
 

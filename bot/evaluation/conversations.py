@@ -12,6 +12,7 @@ from sqlalchemy import func, select
 
 from bot.approvals.states import State
 from bot.base.terminal import counted
+from bot.base.thread import Thread
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.workflows import REPLACEABLE, SUPPORT, tool_name
@@ -26,7 +27,6 @@ from bot.sandbox.sample import Persona, SampleOrder
 from bot.sandbox.slack.block_kit import nodes
 from bot.sandbox.slack.stand_in import StandIn
 from bot.slack.render import guided
-from bot.store.columns import Thread
 from bot.store.database import Tx, system_clock
 from bot.store.tables import conversations, requests
 from graphs.desk.turn import Usage

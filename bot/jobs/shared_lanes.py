@@ -14,10 +14,10 @@ from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status
 from psycopg_pool import AsyncConnectionPool
 
+from bot.base.thread import Thread
 from bot.jobs.attempts import Attempts
 from bot.jobs.lanes import SHUTDOWN_SECONDS, Lanes
 from bot.store.backend import claiming
-from bot.store.columns import Thread
 from bot.store.database import CatchUp, Drain, Work
 
 log = structlog.get_logger()

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, func, or_, select
 
 from bot.approvals.states import PAID_OR_RESERVED, State
 from bot.base import money
+from bot.base.catalogue.wording import Wording
 from bot.orders.book import Account, Order
 from bot.store.database import Tx
 from bot.store.tables import orders, requests
@@ -64,6 +65,12 @@ class Refund:
     @property
     def shown_amount(self) -> str:
         return money.show(self.amount, self.currency)
+
+    def status(self, say: Wording, state: State | None = None) -> str:
+        """Say where it stands, for the customer."""
+        state = state or (State.RUNNING if self.state == State.CLEARED else self.state)
+        key = "refund_paid" if state == State.DONE and self.paid_at else f"refund_{state}"
+        return say(key, amount=self.shown_amount, order=self.order_id, id=self.id)
 
 
 @dataclass(frozen=True)

@@ -9,24 +9,21 @@ import re
 from datetime import timedelta
 from typing import NamedTuple
 
+from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Person
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders import book, links
-from bot.orders.book import Account
-from bot.slack.render import customer_messages, staff_messages
-from bot.slack.render.blocks import button, marked, message
-from bot.slack.render.text import escape, mention, mentions
+from bot.orders.book import Account, Order
 from bot.store import audit, notices, outbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
-from bot.store.outbox import Content
 from graphs.desk.keywords import topics_in
 from graphs.refusal import Refusal
 
 DAY, FOR_EVER = timedelta(days=1), timedelta(days=3650)
 CARDS_A_DAY = 3
-READ = 2000
+READ, QUOTED = 2000, 500
 """Characters of a message."""
 ORDER_NUMBER = re.compile(r"(?<![a-z0-9])(#[a-z]{0,5}\d{3}|[a-z]{1,5}-\d|[a-z]{1,5}\d{4})", re.I)
 TYPED_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
@@ -77,10 +74,7 @@ def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: s
         notices.first_in(tx, DAY, s) for s in slots
     ):
         audit.record(tx, "link_requested", customer, order_id=order.order_id if order else None)
-        request = str(LinkRequest(customer, email, single, thread)) if email or single else None
-        linked = links.linked_to(tx, email) if email else [order.linked_to] if order and order.linked_to else []
-        card = staff_messages.link_card(config.admins, account, said, order, email, linked, request)
-        outbox.post(tx, config.approvals.channel, card)
+        outbox.post(tx, config.approvals.channel, _card(tx, config, customer, thread, order, email, said[:QUOTED]))
     return True
 
 
@@ -97,34 +91,27 @@ def decide(
         if request.email:
             links.link(tx, admin.id, request.customer, request.email)
         elif not links.link_order(tx, admin.id, request.customer, str(request.order_id)):
-            outbox.edit(tx, channel, card_ts, _card_for_new_email(tx, request))
+            # A link to its email gives more than the card showed, so that is drawn again.
+            order = book.get(tx, str(request.order_id))
+            outbox.edit(
+                tx, channel, card_ts, _card(tx, config, request.customer, request.thread, order, order.email, "")
+            )
             return Refusal("order_has_email")
-        outbox.edit(
-            tx, channel, card_ts, staff_messages.linked(admin.id, request.customer, request.email, request.order_id)
-        )
+        outbox.edit(tx, channel, card_ts, to_staff.Linked(admin.id, request.customer, request.email, request.order_id))
         say = conversations.wording(tx, config, request.thread)
-        outbox.post(tx, request.thread, customer_messages.notice(say, "now_linked"))
+        outbox.post(tx, request.thread, to_customer.line(say, "now_linked"))
     else:  # the customer hears nothing, as they wouldn't if there were no such order
         audit.record(tx, "link_declined", admin.id, customer=request.customer)
-        outbox.edit(tx, channel, card_ts, staff_messages.not_linked(admin.id, request.customer))
+        outbox.edit(tx, channel, card_ts, to_staff.NotLinked(admin.id, request.customer))
     notices.first_in(tx, FOR_EVER, decided)
     return None
 
 
-def _card_for_new_email(tx: Tx, request: LinkRequest) -> Content:
-    """Draw the card anew for an order that has gained an email. A link to that gives more than the old card showed."""
-    order = book.get(tx, str(request.order_id))
-    email, old_link = str(order.email), links.of(tx, request.customer)
-    lines = [
-        f"*{mention(request.customer)} asks about order {escape(order.order_id)}, which has an email now.*",
-        f"Linking gives them all the orders of {escape(email)}.",
-        f"Already linked to that email: {mentions(links.linked_to(tx, email)[:10]) or 'nobody'}.",
-        *([f"Linking replaces their link to {escape(old_link.email)}."] if old_link else []),
-        ":warning: *The claim is unverified.* Anyone can type an order number, so check another way.",
-    ]
-    value = str(request._replace(email=email, order_id=None))
-    choices = [
-        button(staff_messages.LINK, "Link them", value, "primary"),
-        button(staff_messages.DONT_LINK, "Don't link", value),
-    ]
-    return message(marked("\n".join(lines)), {"type": "actions", "elements": choices})
+def _card(
+    tx: Tx, config: Config, customer: str, thread: Thread, order: Order | None, email: str | None, said: str
+) -> to_staff.LinkRequested:
+    linked = links.linked_to(tx, email)[:10] if email else [order.linked_to] if order and order.linked_to else []
+    order_id, old = order.order_id if order else None, links.of(tx, customer)
+    return to_staff.LinkRequested(
+        list(config.admins), customer, thread, order_id, email, linked, old.email if old else None, said
+    )

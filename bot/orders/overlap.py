@@ -7,9 +7,8 @@ from itertools import chain, combinations
 from sqlalchemy import update
 
 from bot.approvals.states import MAY_HAVE_GONE_OUT
+from bot.base.notifications import to_staff
 from bot.orders.ledger import IN_FIGURE, Balance, InShopFigure, Refund
-from bot.slack.render.blocks import message, sections
-from bot.slack.render.text import escape
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from bot.store.tables import orders, requests
@@ -61,9 +60,5 @@ def doubts(balance: Balance, findings: Mapping[str, InShopFigure]) -> Iterator[s
 
 
 def tell_team(tx: Tx, lines: Sequence[str]) -> None:
-    how = "Look in the shop. Then write `/signoff included ID yes` or `no`, `/signoff paid ID` or `/signoff void ID`."
     for start in range(0, len(lines), DOUBTS_PER_MESSAGE):
-        listed = (f"• {escape(line)}" for line in lines[start : start + DOUBTS_PER_MESSAGE])
-        outbox.post_to_approvers(
-            tx, message(*sections(["*These refunds need checking against the shop*", *listed, how]))
-        )
+        outbox.post_to_approvers(tx, to_staff.RefundsToCheck(list(lines[start : start + DOUBTS_PER_MESSAGE])))

@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, bindparam, func, select, text, update
 
 from bot.approvals import receipts
 from bot.base import money
+from bot.base.notifications import to_staff
 from bot.orders import book, ledger
 from bot.orders.ledger import Refund
-from bot.slack.render import staff_messages
 from bot.store import audit, outbox, restores
 from bot.store.database import Tx
 from bot.store.tables import OWED, requests, votes
@@ -66,5 +66,5 @@ def mark_exported(tx: Tx) -> list[str]:
             count += tx.run(_CHANGE, refund=refund.id, exported_at=tx.now)
     if count:
         audit.record(tx, "payouts_exported", None, count=count)
-        outbox.post_to_approvers(tx, staff_messages.exported(count) | receipts.of_the_log(tx))
+        outbox.post_to_approvers(tx, to_staff.Exported(count), receipt=receipts.of_the_log(tx))
     return held

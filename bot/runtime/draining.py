@@ -4,6 +4,8 @@ import asyncio
 
 import structlog
 
+from bot.base.notifications import to_customer, to_staff
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.workflows import SUPPORT
 from bot.conversations import conversations
@@ -13,11 +15,8 @@ from bot.jobs.attempts import RetryLater
 from bot.jobs.load import TurnThrottle
 from bot.slack.directory import Directory
 from bot.slack.failures import FAILED_CALL
-from bot.slack.render import customer_messages, staff_messages
-from bot.slack.render.text import thread_link
 from bot.store import inbox, outbox
 from bot.store.backend import Unavailable
-from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
 from bot.workflows.intake import Intake
 
@@ -34,7 +33,7 @@ class Drainer:
         throttle: TurnThrottle,
         warm: asyncio.Event,
     ) -> None:
-        self._db, self._live, self._directory = db, live, directory
+        self._db, self._live = db, live
         self._desk, self._intake = desk, Intake(db, live, directory)
         self._throttle, self._warm = throttle, warm
 
@@ -58,9 +57,8 @@ class Drainer:
 
     def _set_aside(self, tx: Tx, thread: Thread, cause: str) -> None:
         say = conversations.wording(tx, self._live.current, thread)
-        where = thread_link(self._directory.workspace_url, thread)
         for first in inbox.waiting(tx, thread)[:1]:
             inbox.mark(tx, [first], "failed")
-            outbox.post(tx, thread, customer_messages.notice(say, "set_aside"))
-            outbox.tell_admins(tx, staff_messages.set_aside(first.writer, where, cause))
+            outbox.post(tx, thread, to_customer.line(say, "set_aside"))
+            outbox.tell_admins(tx, to_staff.SetAside(first.writer, thread, cause))
             tx.work.append(Drain(thread))

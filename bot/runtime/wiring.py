@@ -14,6 +14,7 @@ from bot.actions.refund.paying import Refunds
 from bot.approvals.runner import ActionRunner
 from bot.approvals.team import Teams
 from bot.base.network import serving
+from bot.base.notifications import Text
 from bot.config.environment import Settings
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
@@ -40,7 +41,6 @@ from bot.slack.history.catch_up import History
 from bot.slack.history.recall import Recall
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
-from bot.slack.render.blocks import message, plain
 from bot.store import bookmarks, outbox, restores
 from bot.store.database import (
     Advance,
@@ -81,7 +81,7 @@ async def running(
         teams, private_channels = Teams(db, live, directory), PrivateChannels(db, live, client)
 
         async def tell_admins(text: str) -> None:
-            await db.run(outbox.tell_admins, message(plain(text)))
+            await db.run(outbox.tell_admins, Text(text))
 
         async def list_groups() -> None:
             """Keep a recent list of each group, for a click that comes under Slack's rate limit."""

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import calls
 from bot.desk import edits
 from bot.desk.edits import Edit
 from bot.store import inbox
-from bot.store.columns import Thread
 from bot.store.database import Tx
 
 
@@ -31,16 +31,14 @@ def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> No
         inbox.add_direct(tx, incoming, config.limits.direct_messages_idle)
 
 
-def take_in_edit(
-    tx: Tx, config: Config, channel: str, message: dict[str, Any], is_gone: bool, workspace_url: str
-) -> None:
+def take_in_edit(tx: Tx, config: Config, channel: str, message: dict[str, Any], is_gone: bool) -> None:
     """`message` is as it reads now, or if it is gone, as it was."""
     edit = Edit(_thread_of(channel, message), message["ts"], message["user"], None)
     if not is_gone:
         edit = replace(edit, text=_storable(message.get("text")), made_at=message["edited"]["ts"])
     if edits.is_of_unseen_message(tx, edit):
         take_in(tx, config, channel, message)
-    edits.take_in(tx, config, edit, workspace_url)
+    edits.take_in(tx, config, edit)
 
 
 def _thread_of(channel: str, message: dict[str, Any]) -> Thread:

@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
+
+from bot.base.thread import Thread
 
 INTEGER = Integer().with_variant(BigInteger(), "postgresql")
 """64 bits wide on both."""
@@ -27,24 +28,6 @@ def stored_amount(amount: Decimal) -> int:
 
 def loaded_amount(stored: int) -> Decimal:
     return Decimal(stored).scaleb(-4)
-
-
-class Thread(NamedTuple):
-    """A Slack thread: its channel, and the `ts` of its first message."""
-
-    channel: str
-    ts: str
-
-    def __str__(self) -> str:
-        return f"{self.channel}:{self.ts}"
-
-    @classmethod
-    def parse(cls, key: str) -> "Thread":
-        return cls(*key.split(":"))
-
-    @property
-    def is_direct(self) -> bool:
-        return self.channel.startswith("D")
 
 
 class ThreadKey(TypeDecorator[Thread]):

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, CursorResult, Executable, Table
 from sqlalchemy.dialects import postgresql
 
 from bot.base.errors import SignoffError
+from bot.base.thread import Thread
 from bot.store.backend import DATABASE_ERRORS, Backend, Statement, Unavailable, claimed_job
-from bot.store.columns import Thread
 from bot.store.group_commit import GroupCommit
 from bot.store.migrate import migrate
 from bot.store.sqlite import Sqlite

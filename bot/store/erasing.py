@@ -6,8 +6,8 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, delete, or_, select, update
 
 from bot.base.errors import SignoffError
+from bot.base.thread import Thread
 from bot.store import audit
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.tables import calls, conversations, gaps, inbox, outbox, overheard, requests, runs, words
 

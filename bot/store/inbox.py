@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import bindparam, delete, func, null, or_, select, text, update
 
+from bot.base.thread import Thread
 from bot.store import bookmarks
-from bot.store.columns import Thread
 from bot.store.database import Drain, Tx, upsert
 from bot.store.tables import inbox
 from graphs.desk.turn import Choice

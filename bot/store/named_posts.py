@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from bot.base.notifications import Notification
+from bot.base.thread import Thread
 from bot.store import outbox
-from bot.store.columns import Thread
 from bot.store.database import Tx, upsert
 from bot.store.tables import named_posts
 
@@ -27,9 +28,9 @@ _KEEP = _NEW.on_conflict_do_update(
 _PLACE = select(*named_posts.c["channel", "ts"]).where(named_posts.c.name == bindparam("named"))
 
 
-def show(tx: Tx, name: str, to: Thread | str, content: outbox.Content) -> None:
-    if _is_new(tx, name, json.dumps(content)):
-        outbox.post_named(tx, name, to, content)
+def show(tx: Tx, name: str, to: Thread | str, *parts: Notification) -> None:
+    if _is_new(tx, name, json.dumps([part.stored() for part in parts])):
+        outbox.post_named(tx, name, to, *parts)
 
 
 def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:

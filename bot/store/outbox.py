@@ -1,21 +1,21 @@
-"""Messages for Slack, stored with the change that they announce and kept until Slack has them.
+"""Notifications for Slack, stored with the change that they announce and kept until Slack has them.
 
 Deliveries in one lane (a thread, a card or a channel) go out in order. Lanes don't wait for each other.
 """
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import bindparam, delete, func, insert, or_, select, update
 
-from bot.store.columns import Thread
+from bot.base import notifications
+from bot.base.notifications import Notification
+from bot.base.thread import Thread
 from bot.store.database import Send, Tx
 from bot.store.tables import outbox
-
-Content = dict[str, Any]
-"""A message's `text` and `blocks`, and its `receipt` if it has one."""
 
 Kind = Literal[
     "post",
@@ -34,6 +34,7 @@ Kind = Literal[
     "payout_card",
     "for_approvers",
     "for_admins",
+    "digest",
     "home",
     "publication",
 ]
@@ -51,6 +52,10 @@ class Delivery:
     held_for: str | None
     tried: bool
 
+    @property
+    def parts(self) -> list[Notification]:
+        return list(map(notifications.load, self.payload.get("parts", ())))
+
 
 _ADD = insert(outbox)
 _IS_HELD = outbox.c.held_until.is_not(None)
@@ -63,38 +68,47 @@ _SAME = (outbox.c.lane == bindparam("in_lane")) & (outbox.c.delivery_id == bindp
 _TRIED, _MARK_TRIED = select(outbox.c.tried).where(_SAME), update(outbox).where(_SAME).values(tried=True)
 
 
-def post(tx: Tx, to: Thread | str, content: Content) -> None:
+def post(tx: Tx, to: Thread | str, *parts: Notification, receipt: str | None = None) -> None:
     """Write in a thread, in a channel, or directly to a user."""
-    _add(tx, str(to), "post", content | _address(to))
+    _add(tx, str(to), "post", _message(parts, receipt) | _address(to))
 
 
-def post_to_approvers(tx: Tx, content: Content) -> None:
-    """For a command that has the database, but not the config that names their channel."""
-    _add(tx, "approvers", "for_approvers", content)
+def post_to_approvers(tx: Tx, *parts: Notification, receipt: str | None = None) -> None:
+    """Write in the approvers' channel, from a command that has the database but not the config."""
+    _add(tx, "approvers", "for_approvers", _message(parts, receipt))
 
 
-def tell_admins(tx: Tx, content: Content) -> None:
+def post_digest(tx: Tx, channel: str, since: datetime, rows: int, log_hash: bytes) -> None:
+    """Post the figures from `since` until now, with the audit log's length and hash."""
+    period = {"since": since.isoformat(), "until": tx.now.isoformat()}
+    _add(tx, channel, "digest", {"channel": channel, "rows": rows, "log_hash": log_hash.hex(), **period})
+
+
+def tell_admins(tx: Tx, *parts: Notification) -> None:
     """Write to each admin directly. Who they are is looked up when it is sent."""
-    _add(tx, "admins", "for_admins", content)
+    _add(tx, "admins", "for_admins", _message(parts))
 
 
-def edit(tx: Tx, channel: str, ts: str, content: Content) -> None:
-    _add(tx, f"{channel}:{ts}", "edit", {"channel": channel, "ts": ts, "content": content})
+def edit(tx: Tx, channel: str, ts: str, *parts: Notification) -> None:
+    _add(tx, f"{channel}:{ts}", "edit", {"channel": channel, "ts": ts, **_message(parts)})
 
 
-def whisper(tx: Tx, where: Thread | str, user: str, content: Content) -> None:
+def whisper(tx: Tx, where: Thread | str, user: str, *parts: Notification) -> None:
     """Show something to one person alone. Slack doesn't keep it, so a direct message gets a plain post."""
     if _address(where)["channel"].startswith("D"):
-        post(tx, where, content)
+        post(tx, where, *parts)
     else:
         # In a thread it keeps its place among the replies. In a channel it must not hold up what everyone is to read.
         lane = str(where) if isinstance(where, Thread) else f"{where} for {user}"
-        _add(tx, lane, "whisper", content | _address(where) | {"user": user})
+        _add(tx, lane, "whisper", _message(parts) | _address(where) | {"user": user})
 
 
-def confide(tx: Tx, thread: Thread, user: str, content: Content, kind: Literal["order_talk", "outcome"]) -> None:
-    """Write about a customer's order: in the thread, or privately if other organisations read it."""
-    _add(tx, str(thread), kind, content | _address(thread) | {"user": user})
+def confide(
+    tx: Tx, thread: Thread, user: str, *parts: Notification, is_outcome: bool = False, receipt: str | None = None
+) -> None:
+    """Write about something of a customer's own: in the thread, or privately if other organisations read it."""
+    payload = _message(parts, receipt) | _address(thread) | {"user": user}
+    _add(tx, str(thread), "outcome" if is_outcome else "order_talk", payload)
 
 
 def draw_card(tx: Tx, request_id: str, stage: int) -> None:
@@ -104,16 +118,15 @@ def draw_card(tx: Tx, request_id: str, stage: int) -> None:
     _add(tx, card, "card", {"request_id": request_id, "stage": stage}, delivery_id=card)
 
 
-def replace_card(tx: Tx, request_id: str, stage: int, channel: str, ts: str, content: Content) -> None:
+def replace_card(tx: Tx, request_id: str, stage: int, channel: str, ts: str, *parts: Notification) -> None:
     """Put something else in a card's place, until it is next drawn."""
-    _add(tx, _card_lane(request_id, stage), "edit", {"channel": channel, "ts": ts, "content": content})
+    _add(tx, _card_lane(request_id, stage), "edit", {"channel": channel, "ts": ts, **_message(parts)})
 
 
-def reply_to_card(
-    tx: Tx, request_id: str, stage: int, content: Content, kind: Literal["card_reply", "nudge"] = "card_reply"
-) -> None:
+def reply_to_card(tx: Tx, request_id: str, stage: int, *parts: Notification, is_nudge: bool = False) -> None:
     """Write in the thread under a stage's card. A nudge is dropped if the stage has ended by then."""
-    _add(tx, _card_lane(request_id, stage), kind, {"request_id": request_id, "stage": stage, "content": content})
+    payload = {"request_id": request_id, "stage": stage, **_message(parts)}
+    _add(tx, _card_lane(request_id, stage), "nudge" if is_nudge else "card_reply", payload)
 
 
 def draw_call(tx: Tx, call_id: int) -> None:
@@ -131,22 +144,22 @@ def draw_home(tx: Tx, user: str, request_id: str) -> None:
     _add(tx, f"home {user}", "home", {"user": user, "request_id": request_id})
 
 
-def publish(tx: Tx, channel: str, request_id: str, content: Content, place: int, of: int) -> None:
-    payload = {"channel": channel, "request_id": request_id, "content": content, "place": place, "of": of}
+def publish(tx: Tx, channel: str, request_id: str, *parts: Notification, place: int, of: int) -> None:
+    payload = {"channel": channel, "request_id": request_id, **_message(parts), "place": place, "of": of}
     _add(tx, channel, "publication", payload)
 
 
-def reply_to_call(tx: Tx, call_id: int, content: Content) -> None:
-    _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, "content": content})
+def reply_to_call(tx: Tx, call_id: int, *parts: Notification) -> None:
+    _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, **_message(parts)})
 
 
-def post_named(tx: Tx, name: str, to: Thread | str, content: Content) -> None:
+def post_named(tx: Tx, name: str, to: Thread | str, *parts: Notification) -> None:
     """For `named_posts`. Like a card's drawings, all of one name share an id."""
-    _add(tx, str(to), "named", {"name": name, "content": content, **_address(to)}, delivery_id=name)
+    _add(tx, str(to), "named", {"name": name, **_message(parts), **_address(to)}, delivery_id=name)
 
 
-def reply_to_named(tx: Tx, name: str, channel: str, content: Content) -> None:
-    _add(tx, channel, "named_reply", {"name": name, "content": content})
+def reply_to_named(tx: Tx, name: str, channel: str, *parts: Notification) -> None:
+    _add(tx, channel, "named_reply", {"name": name, **_message(parts)})
 
 
 def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:
@@ -156,6 +169,10 @@ def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:
 def _card_lane(request_id: str, stage: int) -> str:
     """A card and its replies share a lane, so that they go out in order."""
     return f"{request_id}/{stage}"
+
+
+def _message(parts: Iterable[Notification], receipt: str | None = None) -> dict[str, Any]:
+    return {"parts": [part.stored() for part in parts]} | ({"receipt": receipt} if receipt else {})
 
 
 def _address(to: Thread | str) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
+from bot.base.thread import Thread
 from bot.store import inbox, notices
-from bot.store.columns import Thread
 from bot.store.database import Proceed, Tx
 from bot.store.tables import runs
 

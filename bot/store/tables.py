@@ -268,8 +268,9 @@ requests = Table(
     Column("terms", JSON, nullable=False),
     Column("automatic", Boolean, nullable=False),
     Column("state", Text, nullable=False),
-    # For the card, as mrkdwn: what came of it, if the state doesn't say.
+    # For the card: what came of it, if the state doesn't say. The sentence begins with `result_by`, if that is set.
     Column("result", Text),
+    Column("result_by", Text),
     Column("created_at", Instant, nullable=False),
     Column("ended_at", Instant),
     # From first being asked for to its last vote, in business hours.

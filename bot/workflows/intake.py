@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from bot.approvals import questions, records, remarks
 from bot.base.catalogue.language import language_of
+from bot.base.notifications import to_customer
 from bot.base.people import People
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.conversations.screening import FOR_EVER, Screen, Screened
 from bot.conversations.waiting import Waiting
-from bot.slack.render import customer_messages
 from bot.store import inbox, notices, outbox, runs
-from bot.store.columns import Thread
 from bot.store.database import Database, Drain, Tx
 from bot.workflows import pauses
 from graphs.desk.keywords import only_withdraws
@@ -57,12 +57,12 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
     for incoming in batch.accepted:
         text = typed[incoming.ts].removeprefix("@Signoff").lstrip() or typed[incoming.ts]
         if incoming.files and notices.first_in(tx, FOR_EVER, f"files in {thread}"):
-            outbox.post(tx, thread, customer_messages.notice(say, "cant_open_files"))
+            outbox.post(tx, thread, to_customer.line(say, "cant_open_files"))
         if only_withdraws(text) and (waiting := records.undecided_in(tx, thread, owner)):
             pauses.withdraw(tx, thread, owner, "")
             pauses.tell_of(tx, config, thread, [records.get(tx, request.id) for request in waiting])
         elif is_answer and not pauses.drafts_replaced_by(tx, thread, owner, [text]):
-            outbox.post(tx, thread, customer_messages.notice(say, "answer_passed_on"))
+            outbox.post(tx, thread, to_customer.line(say, "answer_passed_on"))
         elif incoming.text.strip():
             inbox.hold(tx, incoming, text)
             is_held = True
@@ -83,5 +83,5 @@ def _hear_staff(tx: Tx, config: Config, thread: Thread, batch: Screened) -> None
             remarks.add(tx, request, "wrote", incoming.writer, text)
         if waiting:
             say = conversations.wording(tx, config, thread)
-            outbox.whisper(tx, thread, incoming.writer, customer_messages.notice(say, "comment_passed_on"))
+            outbox.whisper(tx, thread, incoming.writer, to_customer.line(say, "comment_passed_on"))
     inbox.mark(tx, [incoming for incoming, *_ in batch.overheard], "overheard")

@@ -12,14 +12,13 @@ from bot.actions import publishing
 from bot.approvals import lifecycle, policies, receipts, records, submitting
 from bot.approvals.records import Request
 from bot.approvals.states import DECLINED, State
+from bot.base.notifications import Notification, to_customer
+from bot.base.thread import Thread
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders.book import Account
-from bot.slack.render import customer_messages
-from bot.slack.render.blocks import message
 from bot.store import inbox, outbox, restores, runs, words
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
@@ -135,11 +134,11 @@ class Paused:
 
 def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:
     say = conversations.wording(tx, config, thread)
-    blocks = [customer_messages.from_the_records(say, [request.status(say) for request in waiting])]
-    blocks += lifecycle.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
-    blocks += [customer_messages.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
+    parts: list[Notification] = [to_customer.Records(say.language, [request.status(say) for request in waiting])]
+    parts += lifecycle.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
+    parts += [to_customer.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
     receipt = receipts.of(tx, thread, waiting[0].requester, waiting)
-    outbox.confide(tx, thread, waiting[0].requester, message(*blocks) | receipt, "order_talk")
+    outbox.confide(tx, thread, waiting[0].requester, *parts, receipt=receipt)
 
 
 def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[str] = ()) -> None:

@@ -13,18 +13,17 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot
 
+from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer, People
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.conversations import conversations
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.jobs.load import TurnThrottle
 from bot.orders.book import Account
-from bot.slack.render import customer_messages, staff_messages
-from bot.slack.render.text import thread_link
 from bot.store import audit, notices, outbox, runs
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
-from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
@@ -181,12 +180,11 @@ class WorkflowRunner:
         audit.record(tx, "workflow_failed", None, workflow=workflow, thread=str(run.thread), cause=cause)
         # They hear of every run that is given up, because each has effects for someone to check.
         if isinstance(error, GivenUp) or notices.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
-            where = thread_link(self._directory.workspace_url, run.thread)
-            outbox.tell_admins(tx, staff_messages.workflow_failed(workflow, where, cause))
+            outbox.tell_admins(tx, to_staff.WorkflowFailed(workflow, run.thread, cause))
 
     def _say(self, tx: Tx, run: Run, key: str, **values: str) -> None:
         say = conversations.wording(tx, self._live.current, run.thread)
-        outbox.post(tx, run.thread, customer_messages.notice(say, key, **values) | showing.receipt(tx, run))
+        outbox.post(tx, run.thread, to_customer.line(say, key, **values), receipt=showing.receipt(tx, run))
 
 
 @contextmanager

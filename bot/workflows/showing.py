@@ -7,8 +7,8 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 
 from bot.approvals import receipts
+from bot.base.notifications import in_messages
 from bot.conversations import conversations
-from bot.slack.render.blocks import whole
 from bot.store import named_posts, outbox
 from bot.store.database import Tx
 from bot.store.runs import Run
@@ -27,8 +27,8 @@ def show_progress(tx: Tx, run: Run, progress: Mapping[str, Mapping[str, str]]) -
     for name, text in progress.get("thread_files", {}).items():
         _upload(tx, run, name, text)
     for name, text in progress.get("thread_posts", {}).items():
-        if len(contents := whole(text)) == 1:
-            named_posts.show(tx, f"{run.thread} post {name}", run.thread, contents[0])
+        if len(messages := in_messages(text)) == 1:
+            named_posts.show(tx, f"{run.thread} post {name}", run.thread, *messages[0])
         else:
             _upload(tx, run, f"{name}.txt", text)
 
@@ -43,13 +43,13 @@ def reply_in(state: Mapping[str, Any], run: Run) -> str:
 
 
 def reply(tx: Tx, run: Run, owner: str, text: str) -> None:
-    if len(contents := whole(text)) == 1:
-        outbox.confide(tx, run.thread, owner, contents[0] | receipt(tx, run), "outcome")
+    if len(messages := in_messages(text)) == 1:
+        outbox.confide(tx, run.thread, owner, *messages[0], is_outcome=True, receipt=receipt(tx, run))
     else:
         outbox.upload(tx, run.thread, "reply.txt", text)
 
 
-def receipt(tx: Tx, run: Run) -> outbox.Content:
+def receipt(tx: Tx, run: Run) -> str:
     """Return what a run's last post carries, to say that its message needs nothing more."""
     return receipts.of(tx, run.thread, str(conversations.get(tx, run.thread).owner), answers=[run.ts])
 

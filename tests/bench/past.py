@@ -9,8 +9,8 @@ from itertools import islice
 from sqlalchemy import insert, select
 
 from bot.approvals import records
+from bot.base.thread import Thread
 from bot.store import audit, tables
-from bot.store.columns import Thread
 from bot.store.database import Database
 
 YEAR, WEEK = timedelta(days=365), timedelta(days=7)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.base.errors import SignoffError
-from bot.slack.render.blocks import whole
+from bot.base.notifications import in_messages
 from bot.store import audit
 from graphs.review import changes
 from tests.support.model import says
@@ -223,6 +223,6 @@ def test_no_change_is_ever_shown_as_none(old, new):
 @given(st.lists(st.tuples(st.sampled_from(["a", "&", "好", " ", "\n", "word "]), st.integers(1, 4000)), max_size=8))
 def test_a_long_text_loses_only_the_space_at_which_it_is_cut(runs):
     text = "".join(piece * count for piece, count in runs)
-    parts = [block["text"]["text"] for content in whole(text) for block in content["blocks"]]
+    parts = [part.text for message in in_messages(text) for part in message]
     assert "".join("".join(parts).split()) == "".join(text.split())
     assert all(part in text and len(part) <= 3000 for part in parts)

@@ -8,10 +8,10 @@ from bot.approvals.decisions import is_owner
 from bot.approvals.records import Request
 from bot.approvals.states import MAY_HAVE_GONE_OUT
 from bot.approvals.team import Team
+from bot.base.notifications import to_staff
 from bot.config.schema import Config
 from bot.orders import book, ledger, overlap
 from bot.orders.ledger import Refund
-from bot.slack.render import staff_messages
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -37,7 +37,7 @@ def void(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
         if was_sent(team.config, request):
             why += " after it had been sent to finance, who must be told not to pay it"
             for person in team.config.finance:
-                outbox.post(tx, person, staff_messages.voided(request))
+                outbox.post(tx, person, to_staff.Voided(request.id, request.subject))
         results.fail(tx, team.config, request, why)
         outbox.draw_payout(tx, request_id)
     return request

@@ -11,6 +11,7 @@ from bot.actions import results, unknown
 from bot.approvals import lifecycle, records
 from bot.approvals.records import Request
 from bot.approvals.states import State
+from bot.base.notifications import to_customer, to_staff
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import conversations
@@ -19,7 +20,6 @@ from bot.orders.ledger import FINANCE
 from bot.shops.interface import Payment, Payout, Shop, Traceable
 from bot.shops.shops import Shops
 from bot.shops.tools import ToolShop
-from bot.slack.render import customer_messages, staff_messages
 from bot.store import audit, notices, outbox, restores, words
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
@@ -208,7 +208,7 @@ def _followed(tx: Tx, config: Config, request_id: str, payment: Payment | None) 
     _look_again(tx, request)
     is_stuck = request.state == State.PENDING and _age(tx, request) > STUCK_AFTER
     if is_stuck and notices.first_in(tx, STUCK_AFTER, f"{request.id} pending"):
-        outbox.post_to_approvers(tx, staff_messages.still_pending(config.admins, request))
+        outbox.post_to_approvers(tx, to_staff.StillPending(request.id, request.subject, list(config.admins)))
 
 
 def _look_again(tx: Tx, request: Request) -> None:
@@ -230,8 +230,10 @@ def _gives_up(tx: Tx, config: Config, request_id: str, cause: str) -> bool:
     if tx.now - (request.ready_since or tx.now) < TRIED_FOR:
         if notices.first_in(tx, TRIED_FOR, f"{request.id} delayed"):
             say = conversations.wording(tx, config, request.thread)
-            lines = [customer_messages.refund_status(say, request.refund, State.RUNNING), say("will_be_settled")]
-            outbox.confide(tx, request.thread, request.requester, customer_messages.outcome(say, lines, ""), "outcome")
+            lines = [request.refund.status(say, State.RUNNING), say("will_be_settled")]
+            outbox.confide(
+                tx, request.thread, request.requester, to_customer.Records(say.language, lines), is_outcome=True
+            )
         return False
     if request.tries:
         unknown.report(tx, config, request, f"the shop hasn't answered for an hour ({cause})")

@@ -22,6 +22,7 @@ def shipped(language: Language) -> dict[str, str]:
 
 class Wording:
     def __init__(self, language: Language, reworded: Mapping[str, str] = {}) -> None:
+        self.language = language
         self._messages = {**shipped(language), **reworded}
 
     def __call__(self, key: str, /, **values: object) -> str:

@@ -8,8 +8,8 @@ from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.slack.directory import Directory
+from bot.slack.render.blocks import Content
 from bot.store.database import Database
-from bot.store.outbox import Content
 
 USER = r"(?:<@|@)?([UW][A-Z0-9]+)(?:\|[^>]*)?>?"
 

@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from bot.approvals import absences
 from bot.approvals.deputies import Absence
 from bot.base.people import Person
+from bot.base.typed_text import as_typed
 from bot.slack.commands import USER, Command, CommandGroup, Role, typed
 from bot.slack.directory import LOOKUP_SECONDS
 from bot.slack.render import refusals
-from bot.slack.render.blocks import note
-from bot.slack.render.text import as_typed, mention, moment
-from bot.store.outbox import Content
+from bot.slack.render.blocks import Content, note
+from bot.slack.render.text import mention, moment
 
 
 class AbsenceCommands(CommandGroup):

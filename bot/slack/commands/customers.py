@@ -2,17 +2,17 @@
 
 import asyncio
 
+from bot.base.notifications import to_staff
 from bot.base.people import Person
+from bot.base.typed_text import as_typed
 from bot.orders import book, links, tiers
 from bot.orders.book import EMAIL
 from bot.slack.commands import USER, Command, CommandGroup
 from bot.slack.directory import LOOKUP_SECONDS
-from bot.slack.render import staff_messages
-from bot.slack.render.blocks import note
-from bot.slack.render.text import as_typed, escape, mention
+from bot.slack.render.blocks import Content, note
+from bot.slack.render.text import escape, mention
 from bot.store import audit, outbox
 from bot.store.database import Tx
-from bot.store.outbox import Content
 
 
 class CustomerCommands(CommandGroup):
@@ -55,7 +55,7 @@ class CustomerCommands(CommandGroup):
             elif order and not links.link_order(tx, admin.id, customer, order.order_id):
                 return note("That order has an email. Link them to that instead.")
             order_id = order.order_id if order else None
-            outbox.post(tx, self.config.approvals.channel, staff_messages.linked(admin.id, customer, email, order_id))
+            outbox.post(tx, self.config.approvals.channel, to_staff.Linked(admin.id, customer, email, order_id))
             return note(
                 f"Linked {mention(customer)} to {escape(str(email or order_id))}. The approvers have been told."
             )
@@ -66,7 +66,7 @@ class CustomerCommands(CommandGroup):
         def commit(tx: Tx) -> Content:
             if not links.unlink(tx, admin.id, customer):
                 return note(f"{mention(customer)} isn't linked.")
-            outbox.post(tx, self.config.approvals.channel, staff_messages.unlinked(admin.id, customer))
+            outbox.post(tx, self.config.approvals.channel, to_staff.Unlinked(admin.id, customer))
             return note(f"Unlinked {mention(customer)}. The approvers have been told.")
 
         return await self.db.run(commit)

@@ -2,10 +2,10 @@
 
 from bot.base.people import Person
 from bot.slack.commands import Command, CommandGroup
-from bot.slack.render.blocks import note
+from bot.slack.render.blocks import Content, note
 from bot.slack.render.text import escape, moment
 from bot.store import outbox
-from bot.store.outbox import Content, Delivery
+from bot.store.outbox import Delivery
 
 SHOWN = 15
 

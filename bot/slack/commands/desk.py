@@ -4,15 +4,15 @@ from datetime import timedelta
 
 from bot.approvals import figures
 from bot.approvals.team import Team
+from bot.base.notifications import to_staff
 from bot.base.people import Person
 from bot.conversations import gaps, staff_actions, stats, tickets
 from bot.slack.commands import USER, Command, CommandGroup, Mistyped, typed
 from bot.slack.render import reports
-from bot.slack.render.blocks import marked, message, note, plain
+from bot.slack.render.blocks import Content, marked, message, note, plain
 from bot.slack.render.text import duration, mention, thread_link
 from bot.store import outbox
 from bot.store.database import Tx
-from bot.store.outbox import Content
 
 TICKET = r"[`*#]?(?:[Tt]-?)?(\d{1,9})[`*]?"
 LISTED, SUMMARY_CHARACTERS = 20, 200
@@ -50,11 +50,8 @@ class DeskCommands(CommandGroup):
                 return _not_unresolved(ticket)
             tickets.assign(tx, person.id, ticket, owner)
             if owner != person.id:
-                where = thread_link(self.directory.workspace_url, ticket.thread)
-                news = (
-                    f"{mention(person.id)} gave you ticket *{ticket.id}*, from {mention(ticket.customer)} in {where}."
-                )
-                outbox.post(tx, owner, message(marked(news), plain(ticket.summary)))
+                news = to_staff.TicketAssigned(person.id, ticket.id, ticket.customer, ticket.thread, ticket.summary)
+                outbox.post(tx, owner, news)
             return note(f"`{ticket.id}` is assigned to {mention(owner)}.")
 
         return await self.db.run(commit)

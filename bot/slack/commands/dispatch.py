@@ -14,11 +14,10 @@ from bot.slack.commands.refunds import RefundCommands
 from bot.slack.commands.requests import RequestCommands
 from bot.slack.commands.settings import SettingsCommands
 from bot.slack.directory import Directory
-from bot.slack.render.blocks import note
+from bot.slack.render.blocks import Content, note
 from bot.slack.render.text import escape
 from bot.store import audit
 from bot.store.database import Database, Tx
-from bot.store.outbox import Content
 
 GROUPS = (
     RequestCommands,

@@ -3,10 +3,10 @@
 from bot.actions.refund import finance
 from bot.approvals.records import Request
 from bot.base.people import Person
+from bot.base.typed_text import as_typed
 from bot.slack.commands import Command, CommandGroup, Role
 from bot.slack.commands.requests import ID, answer, request_id
-from bot.slack.render.text import as_typed
-from bot.store.outbox import Content
+from bot.slack.render.blocks import Content
 
 ALREADY_SENT = (
     ":warning: *Finance has already been sent it, and may have paid it.* Tell them not to. "

@@ -9,12 +9,12 @@ from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.approvals.team import Team
 from bot.base import money
 from bot.base.people import Person
+from bot.base.typed_text import as_typed
 from bot.slack.commands import Command, CommandGroup, Mistyped, Role, typed
 from bot.slack.render import cards, refusals, unknown_cards
-from bot.slack.render.blocks import message, note, sections
-from bot.slack.render.text import as_typed, escape
+from bot.slack.render.blocks import Content, message, note, sections
+from bot.slack.render.text import escape
 from bot.store.database import Tx
-from bot.store.outbox import Content
 from graphs.refusal import Refusal
 
 PENDING_SHOWN = 20

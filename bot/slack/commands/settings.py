@@ -13,9 +13,8 @@ from bot.config.approvals import REFUND
 from bot.slack.commands import Command, CommandGroup, Mistyped, typed
 from bot.slack.directory import LOOKUP_SECONDS
 from bot.slack.render import config_messages, refusals
-from bot.slack.render.blocks import message, note, sections
+from bot.slack.render.blocks import Content, message, note, sections
 from bot.slack.render.text import mention, mentions
-from bot.store.outbox import Content
 from graphs.refusal import Refusal
 
 NAME = re.compile(r"(?:<@|<!subteam\^|@)?\b([UWS][A-Z0-9]{2,20})\b(?:(?:\|[^<>]{0,100})?>)?")

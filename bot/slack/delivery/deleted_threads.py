@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
+from bot.base.thread import Thread
 from bot.conversations import conversations
 from bot.store import notices
-from bot.store.columns import Thread
 from bot.store.database import Tx
 from bot.store.outbox import Delivery
 

@@ -10,8 +10,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.slack.delivery.deleted_threads import ThreadGone, thread_of
 from bot.slack.delivery.private_channels import PrivateChannels
 from bot.slack.failures import refusal, retry_after
+from bot.slack.render.blocks import Content
 from bot.slack.render.text import escape
-from bot.store import outbox
 from bot.store.outbox import Delivery
 
 DELIVERY_EVENT = "signoff_delivery"
@@ -34,7 +34,7 @@ class Poster:
     async def direct_channel(self, user: str) -> str:
         return str((await self._client.conversations_open(users=user))["channel"]["id"])
 
-    async def update(self, channel: str, ts: str, content: outbox.Content) -> bool:
+    async def update(self, channel: str, ts: str, content: Content) -> bool:
         """False if somebody has deleted the message."""
         await self._private.require_private(channel, for_new_post=False)
         text = content["text"].encode(errors="replace")[:UPDATE_BYTES].decode(errors="ignore")
@@ -50,10 +50,10 @@ class Poster:
         self,
         delivery: Delivery,
         channel: str,
+        content: Content,
         thread_ts: str | None = None,
         since: datetime | None = None,
         receipt: str | None = None,
-        **content: Any,
     ) -> str:
         """Post, unless an earlier try got through. Slack has no idempotency key, so the post carries ours."""
         if channel.startswith(("U", "W")):

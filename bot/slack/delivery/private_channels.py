@@ -6,9 +6,9 @@ import structlog
 from async_lru import alru_cache
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.base.notifications import to_staff
 from bot.config.live import LiveConfig
 from bot.slack.failures import refusal
-from bot.slack.render import staff_messages
 from bot.store import outbox
 from bot.store.database import Database, Tx
 
@@ -66,7 +66,7 @@ class PrivateChannels:
 
 
 def _announce(tx: Tx, channel: str, exposure: str | None) -> None:
-    news = staff_messages.cards_held(channel, exposure) if exposure else staff_messages.cards_released(channel)
+    news = to_staff.ChannelExposed(channel, exposure) if exposure else to_staff.ChannelPrivate(channel)
     outbox.tell_admins(tx, news)
     if exposure is None:
         outbox.release_held(tx)

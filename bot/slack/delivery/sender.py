@@ -11,6 +11,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.actions import publishing
 from bot.approvals import clock, records
 from bot.approvals.team import Teams
+from bot.base.notifications import to_customer, to_staff
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import calls, conversations
@@ -21,10 +23,10 @@ from bot.slack.delivery.poster import Poster
 from bot.slack.delivery.private_channels import Exposed, PrivateChannels
 from bot.slack.directory import Directory
 from bot.slack.failures import BAD_TOKEN, refusal, retry_after
-from bot.slack.render import call_cards, cards, customer_messages, home, payout_cards, staff_messages
+from bot.slack.render import call_cards, cards, home, messages, payout_cards, reports
+from bot.slack.render.blocks import Content
 from bot.store import named_posts, notices, outbox, restores
 from bot.store.backend import Unavailable
-from bot.store.columns import Thread
 from bot.store.database import Database, Send, Tx
 from bot.store.outbox import Delivery
 
@@ -129,6 +131,8 @@ class Sender:
 
     async def _deliver(self, delivery: Delivery) -> None:
         payload = dict(delivery.payload)
+        if payload.pop("parts", None):
+            payload["content"] = messages.draw(delivery.parts, self._config, self._directory.workspace_url)
         match delivery.kind:
             case "card":
                 await self._draw_card(delivery, **payload)
@@ -149,6 +153,9 @@ class Sender:
                     await self._show_named(delivery, delivery.delivery_id, content, channel)
             case "for_approvers":
                 await self._poster.post_once(delivery, self._channel_of(delivery), **payload)
+            case "digest":
+                channel = payload.pop("channel")
+                await self._poster.post_once(delivery, channel, await self._db.read(reports.digest, **payload))
             case "for_admins":
                 await self._db.run(_hand_out, delivery, await self._directory.users_in(self._config.admins))
                 return
@@ -158,14 +165,13 @@ class Sender:
                 view = await self._teams.read(home.after, self._directory.workspace_url, **payload)
                 await self._client.views_publish(user_id=payload["user"], view=view)
             case "publication":
-                await self._poster.post_once(delivery, payload["channel"], **payload["content"])
+                await self._poster.post_once(delivery, payload["channel"], payload["content"])
                 await self._db.run(_published, self._config, delivery)
                 return
             case "edit":
                 await self._poster.update(**payload)
             case "whisper":
-                payload.pop("receipt", None)  # Slack doesn't keep these
-                await self._client.chat_postEphemeral(**payload)
+                await self._client.chat_postEphemeral(**payload.pop("content"), **payload)
             case "order_talk" | "outcome":
                 user, thread = payload.pop("user"), Thread(payload["channel"], payload["thread_ts"])
                 if not thread.is_direct and await self._directory.is_crowded(thread.channel):
@@ -194,7 +200,7 @@ class Sender:
             if is_restored := restores.DOUBT in card.reasons:  # so it may have a card from before, with the same id
                 self._poster.maybe_posted.add(delivery.delivery_id)
                 since = datetime.fromtimestamp(float(min(card.request.terms.asked_in, default=since.timestamp())), UTC)
-            ts = await self._poster.post_once(delivery, channel, since=since, **content)
+            ts = await self._poster.post_once(delivery, channel, content, since=since)
             if is_restored:
                 await self._poster.update(channel, ts, content)
 
@@ -207,12 +213,12 @@ class Sender:
 
         await self._db.run(delivered)
 
-    async def _reply_to_card(self, delivery: Delivery, request_id: str, stage: int, content: outbox.Content) -> None:
+    async def _reply_to_card(self, delivery: Delivery, request_id: str, stage: int, content: Content) -> None:
         approval = (await self._db.read(records.approvals_of, request_id))[stage]
         if approval.state == "open" or delivery.kind != "nudge":
             if approval.card_channel is None:
                 raise CardMissing
-            await self._poster.post_once(delivery, approval.card_channel, approval.card_ts, **content)
+            await self._poster.post_once(delivery, approval.card_channel, content, approval.card_ts)
 
     async def _draw_call(self, delivery: Delivery, call_id: int) -> None:
         call, content = await self._db.read(call_cards.draw, self._config, call_id, self._directory.workspace_url)
@@ -220,25 +226,25 @@ class Sender:
             call.card_channel and call.card_ts and await self._poster.update(call.card_channel, call.card_ts, content)
         ):
             channel = self._config.calls_channel
-            ts = await self._poster.post_once(delivery, channel, since=call.created_at, **content)
+            ts = await self._poster.post_once(delivery, channel, content, since=call.created_at)
             await self._db.run(calls.change, call, card_channel=channel, card_ts=ts)
 
-    async def _reply_to_call(self, delivery: Delivery, call_id: int, content: outbox.Content) -> None:
+    async def _reply_to_call(self, delivery: Delivery, call_id: int, content: Content) -> None:
         call = await self._db.read(calls.get, call_id)
         if call.card_channel:
-            await self._poster.post_once(delivery, call.card_channel, call.card_ts, **content)
+            await self._poster.post_once(delivery, call.card_channel, content, call.card_ts)
 
     async def _show_named(
-        self, delivery: Delivery, name: str, content: outbox.Content, channel: str, thread_ts: str | None = None
+        self, delivery: Delivery, name: str, content: Content, channel: str, thread_ts: str | None = None
     ) -> None:
         place = await self._db.read(named_posts.place_of, name)
         if not (place.channel and place.ts and await self._poster.update(place.channel, place.ts, content)):
-            ts = await self._poster.post_once(delivery, channel, thread_ts, **content)
+            ts = await self._poster.post_once(delivery, channel, content, thread_ts)
             await self._db.run(named_posts.keep_place, name, channel, ts)
 
-    async def _reply_to_named(self, delivery: Delivery, name: str, content: outbox.Content) -> None:
+    async def _reply_to_named(self, delivery: Delivery, name: str, content: Content) -> None:
         if (place := await self._db.read(named_posts.place_of, name)).channel:
-            await self._poster.post_once(delivery, place.channel, place.ts, **content)
+            await self._poster.post_once(delivery, place.channel, content, place.ts)
 
 
 def _load(tx: Tx, lane: str) -> tuple[list[Delivery], bool]:
@@ -253,7 +259,7 @@ def _hold(tx: Tx, delivery: Delivery, cause: str) -> None:
 
 def _hand_out(tx: Tx, delivery: Delivery, admins: set[str]) -> None:
     for admin in admins:
-        outbox.post(tx, admin, delivery.payload)
+        outbox.post(tx, admin, *delivery.parts)
     outbox.remove(tx, delivery)
 
 
@@ -275,16 +281,15 @@ def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[st
         return
     _hold(tx, delivery, code)
     if channel not in admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
-        outbox.tell_admins(tx, staff_messages.undeliverable(channel, code))
+        outbox.tell_admins(tx, to_staff.Undeliverable(channel, code))
 
 
 def _make_private(tx: Tx, config: Config, delivery: Delivery, thread: Thread, user: str) -> None:
-    content = {part: value for part, value in delivery.payload.items() if part in ("text", "blocks", "receipt")}
     # This reply also opens the thread, without which Slack would show no private one in it.
     if notices.first_in(tx, PRIVACY_EXPLAINED_EVERY, f"private in {thread}"):
         say = conversations.wording(tx, config, thread)
-        outbox.post(tx, thread, customer_messages.notice(say, "answered_privately"))
-    outbox.whisper(tx, thread, user, content)
+        outbox.post(tx, thread, to_customer.line(say, "answered_privately"))
+    outbox.whisper(tx, thread, user, *delivery.parts)
     if delivery.kind == "outcome":  # hours later the customer may be away, and a whisper isn't kept
-        outbox.post(tx, user, content)
+        outbox.post(tx, user, *delivery.parts, receipt=delivery.payload.get("receipt"))
     outbox.remove(tx, delivery)

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.base.thread import Thread
 from bot.slack.failures import FAILED_CALL, refusal
-from bot.store.columns import Thread
 
 log = structlog.get_logger()
 

@@ -10,6 +10,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from sqlalchemy import select, union
 
 from bot.approvals import records
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.slack import arrivals
 from bot.slack.directory import Directory
@@ -18,7 +19,6 @@ from bot.slack.history.paging import Json
 from bot.slack.history.recall import Recall
 from bot.store import bookmarks, inbox
 from bot.store.bookmarks import DIRECT, OVERLAP
-from bot.store.columns import Thread
 from bot.store.database import Database, Tx
 from bot.store.tables import approvals, conversations, requests
 
@@ -98,8 +98,7 @@ class History:
             is_gone = ts not in known or known[ts].get("subtype") == "tombstone"
             if is_gone or float(known[ts].get("edited", {}).get("ts", 0)) > read:
                 message = known.get(ts, {}) | {"ts": ts, "thread_ts": thread.ts, "user": writer}
-                url = self._directory.workspace_url
-                await self._db.run(arrivals.take_in_edit, self._live.current, channel, message, is_gone, url)
+                await self._db.run(arrivals.take_in_edit, self._live.current, channel, message, is_gone)
 
     async def _take_in(self, missed: Missed, read: float) -> None:
         messages, replies = list(missed.messages), self._client.conversations_replies

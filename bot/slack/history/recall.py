@@ -14,6 +14,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.actions import recovery
 from bot.approvals import records
 from bot.approvals.receipts import Receipt
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.conversations import conversations
 from bot.slack.delivery.poster import payload_of
@@ -21,7 +22,6 @@ from bot.slack.directory import Directory
 from bot.slack.history import paging
 from bot.slack.history.paging import Json
 from bot.store import bookmarks, inbox, runs
-from bot.store.columns import Thread
 from bot.store.database import Advance, Database, Drain, Proceed, Tx, Work
 
 CARD_ID = re.compile(r"(R-\w+)/(\d)")

@@ -5,29 +5,34 @@ import json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.base.notifications import to_customer
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.conversations import conversations
 from bot.desk import choices
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
-from bot.slack.render import customer_messages, guided
+from bot.slack.render import guided
 from bot.slack.render.blocks import entered
 from bot.slack.render.guided import Offer
 from bot.store import outbox
-from bot.store.columns import Thread
 from bot.store.database import Database
 from graphs.desk.turn import Choice
 
-TOOL_OF_BUTTON = {guided.ORDERS: "list_orders", guided.PERSON: "call_person", guided.WITHDRAW: "withdraw_request"}
+TOOL_OF_BUTTON = {
+    to_customer.ORDERS: "list_orders",
+    to_customer.PERSON: "call_person",
+    to_customer.WITHDRAW: "withdraw_request",
+}
 
 
 def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
-    @app.action(guided.ORDERS)
-    @app.action(guided.PERSON)
-    @app.action(guided.WITHDRAW)
+    @app.action(to_customer.ORDERS)
+    @app.action(to_customer.PERSON)
+    @app.action(to_customer.WITHDRAW)
     async def on_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         (thread, about), name = Offer.parse(action["value"]), action["action_id"]
-        choice = Choice(tool=TOOL_OF_BUTTON[name], args={"request_id": about} if name == guided.WITHDRAW else {})
+        choice = Choice(tool=TOOL_OF_BUTTON[name], args={"request_id": about} if name == to_customer.WITHDRAW else {})
         await db.run(choices.press, live.current, thread, body["user"]["id"], choice, name, body["trigger_id"])
         await ack()
 
@@ -36,11 +41,17 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
         thread, about = Offer.parse(action["value"])
         offered = json.loads(about)
         await db.run(
-            choices.press, live.current, thread, body["user"]["id"], offered["choice"], guided.REFUND, offered["once"]
+            choices.press,
+            live.current,
+            thread,
+            body["user"]["id"],
+            offered["choice"],
+            to_customer.REFUND,
+            offered["once"],
         )
         await ack()
 
-    @app.action(guided.REFUND)
+    @app.action(to_customer.REFUND)
     async def on_refund_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         offer, user = Offer.parse(action["value"]), body["user"]["id"]
         if say := await db.run(choices.admit, live.current, offer.thread, user):
@@ -48,24 +59,24 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
             if balances := await db.read(choices.orders_to_refund, customer, offer.about, guided.MOST_OPTIONS):
                 await client.views_open(trigger_id=body["trigger_id"], view=guided.refund_form(say, offer, balances))
             else:
-                await db.run(outbox.whisper, offer.thread, user, customer_messages.notice(say, "no_orders"))
+                await db.run(outbox.whisper, offer.thread, user, to_customer.line(say, "no_orders"))
         await ack()
 
-    @app.action(guided.COMPLAINT)
-    @app.action(guided.CHANGE)
+    @app.action(to_customer.COMPLAINT)
+    @app.action(to_customer.CHANGE)
     async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         offer = Offer.parse(action["value"])
         if say := await db.run(choices.admit, live.current, offer.thread, body["user"]["id"]):
-            form = guided.change_form if action["action_id"] == guided.CHANGE else guided.complaint_form
+            form = guided.change_form if action["action_id"] == to_customer.CHANGE else guided.complaint_form
             await client.views_open(trigger_id=body["trigger_id"], view=form(say, offer))
         await ack()
 
-    @app.view(guided.REFUND)
-    @app.view(guided.CHANGE)
+    @app.view(to_customer.REFUND)
+    @app.view(to_customer.CHANGE)
     async def on_refund_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
         fields, customer = entered(view), await directory.customer(body["user"]["id"])
         say = await db.read(conversations.wording, live.current, _thread(view))
-        if view["callback_id"] == guided.CHANGE:
+        if view["callback_id"] == to_customer.CHANGE:
             request_id = Offer.parse(view["private_metadata"]).about
             choice = Choice(tool="change_refund", args=fields | {"request_id": request_id})
             errors = await db.read(choices.objections_to_change, say, customer, request_id, fields)
@@ -76,7 +87,7 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
             errors["reason"] = say("form_reason_missing")
         await submit(ack, body, choice, fields["reason"], errors)
 
-    @app.view(guided.COMPLAINT)
+    @app.view(to_customer.COMPLAINT)
     async def on_complaint_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
         summary, say = entered(view)["summary"], await db.read(conversations.wording, live.current, _thread(view))
         # No agent has judged how pressing it is, so the staff are called.

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from slack_bolt.async_app import AsyncApp
 
+from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.slack import arrivals
 from bot.slack.delivery import deleted_threads
 from bot.slack.delivery.private_channels import PrivateChannels
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
-from bot.store.columns import Thread
 from bot.store.database import Database
 
 CONVERSIONS = ("channel_convert_to_public", "channel_convert_to_private")
@@ -45,8 +45,7 @@ class ChannelEvents:
         if is_gone or now.get("text") != before.get("text"):  # an unfurled link changes no text
             message = before if is_gone else {"edited": {"ts": event["ts"]}} | now
             if await self.directory.is_from_a_person(message):
-                url = self.directory.workspace_url
-                await self.db.run(arrivals.take_in_edit, self.live.current, channel, message, is_gone, url)
+                await self.db.run(arrivals.take_in_edit, self.live.current, channel, message, is_gone)
 
     async def on_readers_changed(self, event: Payload) -> None:
         self.directory.is_crowded.cache_invalidate(event["channel"])

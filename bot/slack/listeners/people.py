@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
+from bot.base.notifications import to_staff
 from bot.config.live import LiveConfig
 from bot.conversations import staff_actions
 from bot.orders import link_requests
 from bot.orders.link_requests import LinkRequest
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
-from bot.slack.render import call_cards, customer_messages, refusals, staff_messages
-from bot.slack.render.blocks import note
+from bot.slack.render import call_cards, customer_messages, staff_messages
 from bot.store import outbox
 from bot.store.database import Database
 from graphs.refusal import Refusal
@@ -22,7 +22,9 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) 
     async def as_staff(body: Payload, act: Callable[..., Refusal | None], *args: object) -> None:
         person = await directory.person(body["user"]["id"], live.current.all_staff)
         if refusal := await db.run(act, live.current, person, *args):
-            await db.run(outbox.whisper, body["channel"]["id"], person.id, note(refusals.explain(refusal)))
+            await db.run(
+                outbox.whisper, body["channel"]["id"], person.id, to_staff.Refused(refusal.code, refusal.values)
+            )
 
     @app.action(call_cards.TAKE_OVER)
     async def on_take_over(ack: AsyncAck, body: Payload, action: Payload) -> None:

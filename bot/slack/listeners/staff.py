@@ -16,12 +16,13 @@ from bot.approvals import decisions, lifecycle, questions, records
 from bot.approvals.decisions import Ballot
 from bot.approvals.records import Request
 from bot.approvals.team import Teams
+from bot.base.notifications import to_staff
+from bot.base.typed_text import as_typed
 from bot.slack.commands.dispatch import Commands
 from bot.slack.listeners import Payload
 from bot.slack.render import answer_form, card_forms, cards, home, payout_cards, refusals, unknown_cards
-from bot.slack.render.blocks import entered, note
+from bot.slack.render.blocks import entered
 from bot.slack.render.card_forms import ANSWER, APPROVE, APPROVING, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
-from bot.slack.render.text import as_typed
 from bot.store import notices, outbox
 from bot.store.database import Database
 from graphs.desk.tools import Amount
@@ -39,14 +40,13 @@ def listen(
 
     async def report(user: str, target: Target, result: Request | Refusal) -> None:
         """A refusal is explained where the button was. A card redraws itself, but App Home doesn't."""
-        explanation = refusals.explain(result) if isinstance(result, Refusal) else ""
         if target.place != HOME:
-            if explanation:
-                await db.run(outbox.whisper, target.place, user, note(explanation))
+            if isinstance(result, Refusal):
+                await db.run(outbox.whisper, target.place, user, to_staff.Refused(result.code, result.values))
         elif isinstance(result, Request):
             await db.run(lifecycle.show_in_home, user, result)
         else:
-            await show_home(user, f":warning: {explanation}")
+            await show_home(user, f":warning: {refusals.explain(result)}")
 
     async def is_double_click(user: str, target: Target) -> bool:
         """In App Home, the first click brings the next request's button under the pointer."""

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from bot.slack.render.text import escape
-from bot.store.outbox import Content
 
 Block = dict[str, Any]
 View = dict[str, Any]
+Content = dict[str, Any]
+"""A message's `text` and `blocks`."""
 
 SECTION_CHARACTERS = 3000
-SECTIONS_PER_MESSAGE = 4
-"""Slack takes about 13,000 characters of blocks in one."""
 TEXT_CHARACTERS = 40_000
 TEXT_BOX_CHARACTERS = 3000
 
@@ -100,31 +99,6 @@ def message(*blocks: Block) -> Content:
 def note(text: str) -> Content:
     """A message that is only Signoff's own words."""
     return message(marked(text))
-
-
-def split_into_messages(text: str, closing: list[Block]) -> list[Content]:
-    """Text of any length as messages that Slack takes, with `closing` at the end of the last."""
-    parts = _parts(text)
-    last = [*map(plain, parts[-1:]), *closing]
-    return [*(message(plain(part)) for part in parts[:-1]), *([message(*last)] if last else [])]
-
-
-def whole(text: str, *heading: Block) -> list[Content]:
-    """Text of any length in as few messages as hold it."""
-    parts = list(map(plain, _parts(text)))
-    starts = range(0, len(parts), SECTIONS_PER_MESSAGE)
-    return [message(*(() if start else heading), *parts[start : start + SECTIONS_PER_MESSAGE]) for start in starts]
-
-
-def _parts(text: str) -> list[str]:
-    """Each fits a section. The gap between two stands for the line break, or else the space, at which they were cut."""
-    parts = []
-    while len(text) > SECTION_CHARACTERS:
-        gaps = (text.rfind(gap, SECTION_CHARACTERS // 2, SECTION_CHARACTERS + 1) for gap in "\n ")
-        cut = next((at for at in gaps if at > 0), None)
-        parts.append(text[: cut or SECTION_CHARACTERS])
-        text = text[cut + 1 if cut else SECTION_CHARACTERS :]
-    return [part for part in (*parts, text) if part.strip()]
 
 
 def _fit(text: str) -> str:

@@ -4,10 +4,9 @@ from bot.config.schema import Config
 from bot.conversations import calls, tickets
 from bot.conversations.calls import Call
 from bot.conversations.tickets import Ticket
-from bot.slack.render.blocks import button, marked, plain, small
+from bot.slack.render.blocks import Content, button, marked, plain, small
 from bot.slack.render.text import mention, mentions, thread_link
 from bot.store.database import Tx
-from bot.store.outbox import Content
 
 TAKE_OVER, DISMISS, HAND_BACK = "take_over", "dismiss_call", "hand_back"
 LABELS = {TAKE_OVER: "Take over", DISMISS: "Let the bot go on", HAND_BACK: "Hand back"}

@@ -1,23 +1,23 @@
 """The card. One function draws it from the record, in every state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.approvals import records, remarks
+from bot.approvals import records, remarks, texts
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Request, Vote
 from bot.approvals.states import AMENDED, DECLINED, State
 from bot.approvals.team import Team
 from bot.approvals.terms import Facts, OrderAsShown
 from bot.base import money
+from bot.base.notifications.to_staff import Remark
 from bot.base.terminal import counted
-from bot.slack.render import card_forms, card_texts, config_messages, staff_messages
-from bot.slack.render.blocks import Block, marked, mrkdwn, plain, sections, small
+from bot.slack.render import card_forms, config_messages, staff_messages
+from bot.slack.render.blocks import Block, Content, marked, mrkdwn, plain, sections, small
 from bot.slack.render.text import escape, mention, mentions, moment, thread_link
 from bot.store import restores, words
 from bot.store.database import Tx
-from bot.store.outbox import Content
 from bot.store.words import Words
 
 REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
@@ -25,6 +25,7 @@ REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message
 REMARKS_CHARACTERS = 6000
 """For all that are shown, so that the card stays within Slack's size. Each is whole in a card's thread."""
 REPLACED_SHOWN = 3
+OPENING_CHARACTERS = 500
 CAME_TO_NOTHING = (State.FAILED, *DECLINED, *AMENDED)
 NOT_ASKED = {
     "guessed": ":warning: *The amount is the agent's, not the customer's.* They didn't name it.",
@@ -87,7 +88,7 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     if request.refund and terms.order and terms.facts:
         blocks += _order_facts(terms.order, terms.facts, request.refund.currency)
     else:
-        blocks += sections(map(config_messages.change_line, terms.changes)) or card_texts.on_card(request, card.words)
+        blocks += sections(map(config_messages.change_line, terms.changes)) or _texts(request, card.words)
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
     return [*blocks, *_claims(request, card.words), *sections(_earlier_votes(card)), *_remarks(card.remarks)]
@@ -126,6 +127,20 @@ def _stage_names(request: Request, stage: int) -> list[str]:
     return [*place, escape(name)] if (name := stages[stage].name) else place
 
 
+def _texts(request: Request, written: Mapping[str, str]) -> list[Block]:
+    everything, blocks = texts.of(request, written), []
+    for heading, text in everything.items():
+        blocks.append(marked(f"*{escape(heading)}*"))
+        if texts.fits(text, everything):
+            blocks.append(plain(text))
+        else:
+            blocks += [
+                plain(f"{text[:OPENING_CHARACTERS]}…"),
+                small("*That is only the start.* All of it is in this card's thread."),
+            ]
+    return blocks
+
+
 def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block]:
     def show(amount: Decimal) -> str:
         return money.show(amount, currency)
@@ -155,7 +170,7 @@ def _remarks(said: list[Words]) -> list[Block]:
     more = [small(f"Remarks that are only in the threads: {len(said) - len(shown)}")] if shown != said else []
     most = REMARKS_CHARACTERS // max(len(shown), 1)
     cut = (one._replace(text=f"{one.text[: most - 1]}…") if len(one.text) > most else one for one in shown)
-    return [*(block for one in cut for block in staff_messages.remark(one)["blocks"]), *more]
+    return [*(block for one in cut for block in staff_messages.draw(Remark(one.kind, one.person, one.text), "")), *more]
 
 
 def status(card: Card) -> str:
@@ -175,10 +190,10 @@ def status(card: Card) -> str:
             approved = f"by {_who(votes, approved=True)}, {when}"
             if request.state in CAME_TO_NOTHING:
                 ending = f":no_entry_sign: *{request.state.title()}*"
-                return f"{ending}, after it was approved {approved}. {request.result or ''}".strip()
+                return f"{ending}, after it was approved {approved}. {_said_of(request)}".strip()
             result = _result(request) if card.is_latest or request.ended_at else "It went on to the next stage."
             return f":white_check_mark: *Approved* {approved}. {result}"
-    return f"*{approval.state.title()}* {when}. {request.result or ''}".strip()
+    return f"*{approval.state.title()}* {when}. {_said_of(request)}".strip()
 
 
 def _waiting(card: Card, approval: Approval, votes: list[Vote]) -> str:
@@ -203,6 +218,11 @@ def _who(votes: list[Vote], approved: bool) -> str:
     )
 
 
+def _said_of(request: Request) -> str:
+    """Return what was noted when it ended, if anything."""
+    return f"{mention(request.result_by) if request.result_by else ''} {escape(request.result or '')}".strip()
+
+
 def _result(request: Request) -> str:
     reference = f" ({escape(request.reference)})" if request.reference else ""
     if request.state == State.PENDING:
@@ -220,5 +240,5 @@ def _result(request: Request) -> str:
             else "It has run."
         )
     if request.state == State.WITHDRAWN:
-        return f"It was withdrawn. {request.result or ''}".strip()
-    return request.result or "It is under way."
+        return f"It was withdrawn. {_said_of(request)}".strip()
+    return _said_of(request) or "It is under way."

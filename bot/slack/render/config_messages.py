@@ -5,12 +5,10 @@ from collections.abc import Collection, Sequence
 
 from bot.config.keys import APPROVERS, BARRED, PAUSED, THRESHOLD, Change
 from bot.config.live import Setting
-from bot.slack.render.blocks import Block, marked, message, sections
+from bot.slack.render.blocks import Block, Content, marked, message, sections
 from bot.slack.render.text import escape, mention, mentions, moment
-from bot.store.outbox import Content
 
 VALUE_CHARACTERS = 1200
-CHANGES_PER_MESSAGE = 12
 SECTIONS_SHOWN = 12
 SLACK_ID = re.compile(r'"([UWSCG][A-Z0-9]{3,})"')
 OF_SIGN_OFF = ("admins", "staff", "finance", "currency", "approvals", "policies", "business_hours")
@@ -24,10 +22,8 @@ def change_line(change: Change) -> str:
     return f"`{escape(change.key)}`: {_value(change.key, change.old)} → {_value(change.key, change.new)}"
 
 
-def announcements(changes: Sequence[Change], by: str | None, approved_by: Collection[str]) -> list[Content]:
-    heading = marked(f"*The settings have changed*, {_source(by, approved_by)}")
-    batches = (changes[at : at + CHANGES_PER_MESSAGE] for at in range(0, len(changes), CHANGES_PER_MESSAGE))
-    return [message(heading, *sections(map(change_line, batch))) for batch in batches]
+def announcement(changes: Sequence[Change], by: str | None, approved_by: Collection[str]) -> list[Block]:
+    return [marked(f"*The settings have changed*, {_source(by, approved_by)}"), *sections(map(change_line, changes))]
 
 
 def in_force(settings: Collection[Setting]) -> Content:

@@ -1,28 +1,17 @@
-"""Guided mode's buttons and forms."""
+"""Guided mode's forms, and what its buttons carry."""
 
-import json
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from bot.actions.proposals import Source, Unconfirmed
-from bot.approvals.records import Request
-from bot.base import money
 from bot.base.catalogue.wording import Wording
+from bot.base.notifications.to_customer import CHANGE, COMPLAINT, REFUND
+from bot.base.thread import Thread
 from bot.orders.ledger import Balance
-from bot.slack.render.blocks import Block, View, amount_box, button, field, form, plain_text, text_box
-from bot.slack.render.customer_messages import line
-from bot.store.columns import Thread
+from bot.slack.render.blocks import Block, View, amount_box, field, form, plain_text, text_box
 from graphs.desk.tools import NOTE_CHARACTERS
-from graphs.desk.turn import Choice
 
-ORDERS, REFUND, COMPLAINT, PERSON = BUTTONS = "button_orders", "button_refund", "button_complaint", "button_person"
-"""Each is an action's id, and the catalogue's key for its label."""
-CHANGE, WITHDRAW = "button_change", "button_withdraw"
 CONFIRM = "confirm_refund"
 
 MOST_OPTIONS, OPTION_CHARACTERS = 100, 75
-REASON_CHARACTERS = 250
-"""A button's value can have 2,000, and JSON takes up to six for one."""
 
 
 class Offer(NamedTuple):
@@ -39,31 +28,6 @@ class Offer(NamedTuple):
     def parse(cls, value: str) -> "Offer":
         thread, _, about = value.partition(" ")
         return cls(Thread.parse(thread), about)
-
-
-def buttons(say: Wording, offer: Offer, actions: Iterable[str] = BUTTONS) -> Block:
-    return {"type": "actions", "elements": [button(action, say(action), str(offer)) for action in actions]}
-
-
-def request_buttons(say: Wording, thread: Thread, request: Request) -> Block:
-    return buttons(say, Offer(thread, request.id), [CHANGE, WITHDRAW] if request.refund else [WITHDRAW])
-
-
-def confirmation(say: Wording, source: Source, unconfirmed: Unconfirmed) -> list[Block]:
-    """Offer a refund that an agent has proposed, so that one press asks for it."""
-    proposal, amount = unconfirmed.proposal, money.show(unconfirmed.proposal.amount, unconfirmed.currency)
-    what = {"request_id": proposal.replaces} if proposal.replaces else {"order_id": proposal.order_id}
-    choice = Choice(
-        tool="change_refund" if proposal.replaces else "apply_refund",
-        args=what | {"amount": str(proposal.amount), "reason": proposal.reason[:REASON_CHARACTERS]},
-    )
-    about = json.dumps({"choice": choice, "once": f"{source.asked_in[-1]} {proposal.order_id}"}, ensure_ascii=False)
-    confirm = button(
-        CONFIRM, say("confirm_button", amount=amount)[:OPTION_CHARACTERS], str(Offer(source.thread, about))
-    )
-    person = button(PERSON, say(PERSON), str(Offer(source.thread, proposal.order_id)))
-    question = line(say, "confirm_refund", amount=amount, order=proposal.order_id)
-    return [question, {"type": "actions", "elements": [confirm, person]}]
 
 
 def refund_form(say: Wording, offer: Offer, balances: list[Balance]) -> View:

@@ -3,13 +3,13 @@
 from datetime import timedelta
 from itertools import accumulate, chain
 
-from bot.approvals import figures, queue, records
+from bot.approvals import figures, queue, records, texts
 from bot.approvals.queue import Item
 from bot.approvals.team import Team
-from bot.slack.render import card_forms, card_texts, cards, reports, unknown_cards
+from bot.base.thread import Thread
+from bot.slack.render import card_forms, cards, reports, unknown_cards
 from bot.slack.render.blocks import Block, View, button, marked, plain_text, sections, small
 from bot.slack.render.text import escape, mention, moment, thread_link
-from bot.store.columns import Thread
 from bot.store.database import Tx
 
 REFRESH = "refresh_home"
@@ -38,7 +38,7 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
     blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
     blocks += sections([*([notice] if notice else []), *_standing_notes(team, user)])
     for request in records.unknown(tx, UNKNOWN_SHOWN):
-        blocks += [marked(unknown_cards.in_brief(request)), unknown_cards.buttons(request)]
+        blocks += [marked(unknown_cards.in_brief(request)), unknown_cards.buttons(request.id, request.tries)]
     blocks += chain.from_iterable(drawn[:fitting])
     if everything.total > own.total:
         blocks += [_header(f"{everything.total - own.total:,} waiting for others")]
@@ -68,7 +68,7 @@ def _to_decide(tx: Tx, team: Team, item: Item, workspace_url: str) -> list[Block
     if approval.card_channel and approval.card_ts:
         where = thread_link(workspace_url, Thread(approval.card_channel, approval.card_ts), "Open its card")
     blocks = [{"type": "divider"}, *cards.for_deciding(card, workspace_url), small(f"{cards.status(card)}\n{where}")]
-    if card_texts.all_fit(request, card.words):
+    if texts.all_fit(request, card.words):
         return [*blocks, card_forms.buttons(request, approval, card.words)]
     return [*blocks, small("Decide this one on its card.")]  # nobody should approve what they haven't seen
 

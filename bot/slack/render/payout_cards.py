@@ -4,10 +4,9 @@ from bot.approvals import records
 from bot.base import money
 from bot.orders import payouts
 from bot.orders.ledger import Refund
-from bot.slack.render.blocks import Block, button, marked, message, sections, small
+from bot.slack.render.blocks import Block, Content, button, marked, message, sections, small
 from bot.slack.render.text import escape, mentions, moment
 from bot.store.database import Tx
-from bot.store.outbox import Content
 
 MARK_PAID = "mark_paid"
 OWED_SHOWN = 15

@@ -1,11 +1,7 @@
 """The words for each refusal that the staff can get. A customer's are in the catalogue."""
 
-from collections.abc import Mapping
-from datetime import datetime
-from typing import Any
-
 from bot.base.catalogue.wording import ENGLISH
-from bot.slack.render.text import escape, mentions, moment
+from bot.slack.render.text import escape, in_markup
 from graphs.refusal import Refusal
 
 NO_OTHER_APPROVER = "That loosens the rules, and there is no other approver to sign it off. Edit signoff.toml instead."
@@ -88,15 +84,4 @@ def explain(refusal: Refusal) -> str:
     """Put a refusal into words, as mrkdwn. One about an amount reads as it does for a customer."""
     if refusal.order_id:
         return escape(ENGLISH.refusal(refusal))
-    return TEXTS[refusal.code].format_map(_shown(refusal.values))
-
-
-def _shown(values: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: mentions(value)
-        if name == "people"
-        else moment(value)
-        if isinstance(value, datetime)
-        else escape(str(value))
-        for name, value in values.items()
-    }
+    return TEXTS[refusal.code].format_map(in_markup(refusal.values))

@@ -2,14 +2,14 @@
 
 from datetime import datetime, timedelta
 
-from bot.approvals.figures import Figures
+from bot.approvals.figures import Figures, between
 from bot.approvals.states import State
 from bot.base import money
 from bot.conversations.stats import Stats
-from bot.slack.render.blocks import Block, marked, message, sections
+from bot.slack.render import payout_cards
+from bot.slack.render.blocks import Block, Content, marked, message, sections
 from bot.slack.render.text import escape, moment, rough_duration
-from bot.store.audit import Head
-from bot.store.outbox import Content
+from bot.store.database import Tx
 
 STAGES_SHOWN = 20
 OUTCOMES = {State.DONE: "approved", State.RUNNING: "under way"}
@@ -64,6 +64,8 @@ def desk(figures: Stats) -> Block:
     return marked("\n".join(lines))
 
 
-def digest(since: datetime, figures: Figures, owed: list[Block], head: Head) -> Content:
-    seal = f"The audit log has {head.id:,} rows. To check them later:\n`signoff audit verify --hash {head.hash.hex()}`"
-    return message(marked(f"*Daily digest*, since {moment(since)}"), *sign_off(figures), *owed, marked(seal))
+def digest(tx: Tx, since: str, until: str, rows: int, log_hash: str) -> Content:
+    start, end = datetime.fromisoformat(since), datetime.fromisoformat(until)
+    seal = f"The audit log has {rows:,} rows. To check them later:\n`signoff audit verify --hash {log_hash}`"
+    figures, owed = sign_off(between(tx, start, end)), payout_cards.in_digest(tx)
+    return message(marked(f"*Daily digest*, since {moment(start)}"), *figures, *owed, marked(seal))

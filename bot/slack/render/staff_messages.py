@@ -1,20 +1,65 @@
-"""What Signoff tells approvers and admins, apart from the cards."""
+"""Drawing the notifications for the staff."""
 
-from collections.abc import Collection, Iterable
-from datetime import timedelta
+from collections.abc import Mapping
+from typing import Any
 
-from bot.approvals.deputies import Absence
-from bot.approvals.records import Approval, Request
-from bot.approvals.states import State
+from bot.base.notifications import Notification, to_staff
 from bot.base.terminal import counted
-from bot.orders.book import Account, Order
-from bot.slack.render.blocks import button, marked, message, note, plain, sections
-from bot.slack.render.config_messages import change_line
-from bot.slack.render.text import duration, escape, mention, mentions, moment
-from bot.store.outbox import Content
-from bot.store.words import Words
+from bot.config.keys import Change
+from bot.orders.link_requests import LinkRequest
+from bot.slack.render import config_messages, refusals, unknown_cards
+from bot.slack.render.blocks import Block, button, marked, plain, sections
+from bot.slack.render.text import escape, in_markup
+from graphs.refusal import Refusal
 
 LINK, DONT_LINK = "link", "dont_link"
+SENTENCES: Mapping[type[Notification], str] = {
+    to_staff.ClockRestarted: "{whom} the customer hasn't answered, so the clock is running again.",
+    to_staff.Failed: "`{id}` {subject} for {requester} failed.",
+    to_staff.NotSettled: "{whom} nobody has settled `{id}` yet.",
+    to_staff.StillPending: "{admins} `{id}`, {subject}, has been pending for over a week. Look at it in the shop.",
+    to_staff.DailyLimitReached: (
+        "{admins} automatic refunds have reached their limit of {limit} in 24 hours (`auto_refunds_per_day`). "
+        "Any that would pass it now need approval."
+    ),
+    to_staff.Voided: "Don't pay `{id}`, {subject}. It was sent to you, and has been made void.",
+    to_staff.NoApproverLeft: config_messages.NOBODY_LEFT,
+    to_staff.WentAway: "{person} is away until {until}, and {deputy} can decide in their place.",
+    to_staff.MadeDeputy: (
+        "{person} has made you their deputy until {until}. What waits for them is in my Home tab, "
+        "and in `/signoff pending`."
+    ),
+    to_staff.CameBack: "{person} is back, so {deputy} no longer decides in their place.",
+    to_staff.Unclaimed: "{whom} nobody has taken over from the bot for {customer} in {waited}.",
+    to_staff.LeftUnanswered: "{whom} nobody has answered {customer} in {waited}.",
+    to_staff.AnotherTicket: "{whom} this conversation has a new pressing ticket, *{ticket}*.",
+    to_staff.TicketAssigned: "{person} gave you ticket *{ticket}*, from {customer} in {thread}.",
+    to_staff.NotLinked: "{admin} chose not to link {customer}, who hasn't been told.",
+    to_staff.Unlinked: "{admin} unlinked {customer}.",
+    to_staff.ModelDown: (
+        "The model failed (`{error}`). Until it answers again, customers get guided mode's buttons, "
+        "and approvals go on. Run `signoff doctor` for the cause."
+    ),
+    to_staff.WorkflowFailed: "The workflow `{workflow}` failed in {thread}: {cause}. The log says where.",
+    to_staff.SetAside: (
+        "I keep failing on a message from {writer} in {thread} (`{cause}`), so I've set it aside. Please answer it."
+    ),
+    to_staff.ChannelExposed: (
+        "The team's channel <#{channel}> {exposure}. Until then I'm holding every new card, but the old ones "
+        "can be read there. `/signoff pending` and my Home tab show what is waiting."
+    ),
+    to_staff.ChannelPrivate: "The team's channel <#{channel}> is private again, so I'm posting the cards that I held.",
+    to_staff.Restored: (
+        "*The database has been restored from an earlier copy.* I'm reading what has happened since from Slack's "
+        "history. Whatever was asked for before now needs a person, and recorded refunds are held back from exports."
+    ),
+    to_staff.CardLost: "The restored database lacks this card of `{id}`. `/signoff pending` lists what waits.",
+    to_staff.NotRecovered: (
+        "Slack shows the refund `{id}`, of {amount}, but the restored database has no order {order_id}. "
+        "So the ledger lacks it, and any further refund on that order needs approval."
+    ),
+}
+"""Those that are always the same sentence. A notification's `text` follows it, as plain text."""
 REMARKS = {
     "commented": "commented, for the team alone:",
     "asked": "asked the customer:",
@@ -30,189 +75,89 @@ FIXES = {
 }
 
 
-def addressed(whom: Iterable[str], text: str) -> Content:
-    return note(f"{mentions(dict.fromkeys(whom))} {text}".strip())
+def draw(part: Notification, workspace_url: str) -> list[Block]:
+    shown = in_markup(vars(part), workspace_url)
+    match part:
+        case to_staff.OutcomeUnknown():
+            return unknown_cards.to_settle(part, shown)
+        case to_staff.LinkRequested():
+            return _link_card(part, shown)
+        case to_staff.SettingsChanged(changes, by, approved_by):
+            return config_messages.announcement([Change(*change) for change in changes], by, approved_by)
+        case to_staff.ChangeEnded(_, state, _, changes, rejection):
+            ending = {"done": "was approved, and is in force", "expired": "expired"}.get(state, f"was {state}")
+            lines = [f"Your request `{part.id}` {ending}. {shown['result']}".strip()]
+            lines += (config_messages.change_line(Change(*change)) for change in changes)
+            return [*sections(lines), *([plain(f"Reason: {rejection}")] if rejection else [])]
+        case to_staff.RefundsToCheck(lines):
+            how = "Then write `/signoff included ID yes` or `no`, `/signoff paid ID` or `/signoff void ID`."
+            return sections(
+                [
+                    "*These refunds need checking against the shop*",
+                    *(f"• {escape(one)}" for one in lines),
+                    f"Look in the shop. {how}",
+                ]
+            )
+        case to_staff.Refused(code, values):
+            return [marked(refusals.explain(Refusal(code, values)))]
+    text = getattr(part, "text", "")
+    return [marked(_sentence(part).format_map(shown).strip()), *([plain(text)] if text else [])]
 
 
-def reminder(request: Request, approval: Approval) -> str:
-    step = "escalates" if request.terms.ladder else "expires"
-    return f"a reminder: this is still waiting, and {step} {moment(approval.due_at or approval.expires_at)}."
+def _sentence(part: Notification) -> str:
+    """Return a notification's sentence, with its fields still to fill in."""
+    match part:
+        case to_staff.Reminder(escalates=escalates):
+            return (
+                f"{{whom}} a reminder: this is still waiting, and {'escalates' if escalates else 'expires'} {{due_at}}."
+            )
+        case to_staff.Escalation(amount=amount, needed_later=needed_later):
+            what = "refund of {amount}" if amount else "request"
+            but = " But a later stage needs the approval of {needed_later}, so they can only reject here."
+            said = f"{{whom}} nobody has decided on this {what} in {{waited}}. You can now approve or reject it."
+            return said + (but if needed_later else "")
+        case to_staff.TooFewApprovers(_, stages, is_solved):
+            what = f"stage {' and '.join(map(str, stages))} of this request" if stages else "this request"
+            rest = "" if is_solved else " That is still too few, so unless it escalates to someone else it will expire."
+            return f"{{admins}} too few approvers are eligible for {what}, so the admins can decide it too.{rest}"
+        case to_staff.Remark(kind):
+            return f"{{person}} {REMARKS[kind]}"
+        case to_staff.Settled(finding=finding):
+            chose = unknown_cards.FINDINGS[finding]
+            return f"`{{id}}` {{subject}} for {{requester}}: its outcome was unknown. {{person}} chose *{chose}*."
+        case to_staff.ChangedTooLate(text=text):
+            did, now = ("edited", " It now reads:") if text else ("deleted", "")
+            what = "`{id}`, {subject}, had already gone ahead when {requester}"
+            return f"{what} {did} the message that asked for it, in {{thread}}.{now}"
+        case to_staff.Exported(count):
+            return f"An export for finance has taken {counted(count, 'refund')}."
+        case to_staff.Linked(email=email):
+            what = "the orders of {email}" if email else "order {order_id}"
+            return f"{{admin}} linked {{customer}} to {what}. Their next refund needs approval, by someone else."
+        case to_staff.Undeliverable(_, error):
+            problem = "Slack refuses my messages to <#{channel}> ({channel}): `{error}`."
+            return f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again. See `/signoff undelivered`."
+    return SENTENCES[type(part)]
 
 
-def escalation(request: Request, whom: Iterable[str], waited: timedelta, needed_later: Collection[str]) -> Content:
-    what = f"refund of {request.refund.shown_amount}" if request.refund else "request"
-    text = f"nobody has decided on this {what} in {duration(waited)}. You can now approve or reject it."
-    if needed_later:
-        text += f" But a later stage needs the approval of {mentions(needed_later)}, so they can only reject here."
-    return addressed(whom, text)
-
-
-def too_few(admins: Iterable[str], request: Request, stages: list[int], is_solved: bool) -> Content:
-    numbers = " and ".join(str(stage + 1) for stage in stages)
-    what = f"stage {numbers} of this request" if len(request.terms.stages) > 1 else "this request"
-    rest = "" if is_solved else " That is still too few, so unless it escalates to someone else it will expire."
-    return addressed(admins, f"too few approvers are eligible for {what}, so the admins can decide it too.{rest}")
-
-
-def remark(said: Words) -> Content:
-    return message(marked(f"{mention(said.person)} {REMARKS[said.kind]}"), *([plain(said.text)] if said.text else []))
-
-
-def change_ended(request: Request, rejection: str) -> Content:
-    ending = {State.DONE: "was approved, and is in force", State.EXPIRED: "expired"}.get(request.state)
-    news = f"Your request `{request.id}` {ending or f'was {request.state}'}. {request.result or ''}"
-    lines = [news.strip(), *map(change_line, request.terms.changes)]
-    return message(*sections(lines), *([plain(f"Reason: {rejection}")] if rejection else []))
-
-
-def failed(request: Request, why: str) -> Content:
-    return message(
-        marked(f"`{request.id}` {escape(request.subject)} for {mention(request.requester)} failed."), plain(why)
-    )
-
-
-def voided(request: Request) -> Content:
-    return note(f"Don't pay `{request.id}`, {escape(request.subject)}. It was sent to you, and has been made void.")
-
-
-def exported(count: int) -> Content:
-    return note(f"An export for finance has taken {counted(count, 'refund')}.")
-
-
-def restored() -> Content:
-    return note(
-        "*The database has been restored from an earlier copy.* I'm reading what has happened since from "
-        "Slack's history. "
-        "Whatever was asked for before now needs a person, and recorded refunds are held back from exports."
-    )
-
-
-def card_lost(request_id: str) -> Content:
-    return note(f"The restored database lacks this card of `{request_id}`. `/signoff pending` lists what waits.")
-
-
-def not_recovered(request_id: str, amount: str, order_id: str) -> Content:
-    return note(
-        f"Slack shows the refund `{request_id}`, of {amount}, but the restored database has no order "
-        f"{escape(order_id)}. "
-        "So the ledger lacks it, and any further refund on that order needs approval."
-    )
-
-
-def changed_too_late(request: Request, where: str, now_reads: str) -> Content:
-    what = f"`{request.id}`, {escape(request.subject)}, had already gone ahead"
-    did = f"{mention(request.requester)} {'edited' if now_reads else 'deleted'} the message that asked for it"
-    return message(
-        marked(f"{what} when {did}, in {where}."), *([plain(f"It now reads: {now_reads}")] if now_reads else [])
-    )
-
-
-def still_pending(admins: Iterable[str], request: Request) -> Content:
-    return addressed(
-        admins, f"`{request.id}`, {escape(request.subject)}, has been pending for over a week. Look at it in the shop."
-    )
-
-
-def workflow_failed(workflow: str, where: str, cause: str) -> Content:
-    return note(f"The workflow `{escape(workflow)}` failed in {where}: {escape(cause)}. The log says where.")
-
-
-def went_away(absence: Absence) -> Content:
-    person, deputy = mention(absence.person), mention(absence.deputy)
-    return note(f"{person} is away until {moment(absence.until)}, and {deputy} can decide in their place.")
-
-
-def stand_in(absence: Absence) -> Content:
-    until = f"{mention(absence.person)} has made you their deputy until {moment(absence.until)}."
-    return note(f"{until} What waits for them is in my Home tab, and in `/signoff pending`.")
-
-
-def came_back(absence: Absence) -> Content:
-    return note(f"{mention(absence.person)} is back, so {mention(absence.deputy)} no longer decides in their place.")
-
-
-def unclaimed(whom: Iterable[str], customer: str, waited: timedelta) -> Content:
-    return note(f"{mentions(whom)} nobody has taken over from the bot for {mention(customer)} in {duration(waited)}.")
-
-
-def left_unanswered(whom: Iterable[str], customer: str, waited: timedelta) -> Content:
-    return note(f"{mentions(whom)} nobody has answered {mention(customer)} in {duration(waited)}.")
-
-
-def another_ticket(whom: Iterable[str], ticket: str, summary: str) -> Content:
-    return message(marked(f"{mentions(whom)} this conversation has a new pressing ticket, *{ticket}*."), plain(summary))
-
-
-def link_card(
-    admins: Iterable[str],
-    account: Account,
-    said: str,
-    order: Order | None,
-    email: str | None,
-    linked: list[str],
-    request: str | None,
-) -> Content:
-    who = mention(account.customer.id)
-    lines = [f"{mentions(admins)} *{who} asks about an order that isn't theirs, as far as Slack can tell.*"]
-    if email:
-        lines += [f"{f'Order {escape(order.order_id)} belongs' if order else 'Orders belong'} to {escape(email)}."]
-        lines += [f"Already linked to that email: {mentions(linked[:10]) or 'nobody'}."]
-        lines += [f"Linking replaces their link to {escape(account.link.email)}."] if account.link else []
+def _link_card(card: to_staff.LinkRequested, shown: Mapping[str, Any]) -> list[Block]:
+    lines = ["{admins} *{customer} asks about an order that isn't theirs, as far as Slack can tell.*"]
+    if not card.text:
+        lines = ["*{customer} asks about order {order_id}, which has an email now.*"]
+        lines += ["Linking gives them all the orders of {email}."]
+    elif card.email:
+        lines += ["Order {order_id} belongs to {email}." if card.order_id else "Orders belong to {email}."]
     else:
-        lines += [f"Order {escape(order.order_id)} has no email." if order else "No order has that number or email."]
-        lines += [f"Linking takes it from {mentions(linked)}."] if linked else []
+        lines += ["Order {order_id} has no email." if card.order_id else "No order has that number or email."]
+    if card.email:
+        lines += [f"Already linked to that email: {'{linked}' if card.linked else 'nobody'}."]
+        lines += ["Linking replaces their link to {old_email}."] if card.old_email else []
+    elif card.linked:
+        lines += ["Linking takes it from {linked}."]
     lines += [":warning: *The claim is unverified.* Anyone can type an order number or an email, so check another way."]
-    blocks = [marked("\n".join(lines)), plain(f"They wrote: {said[:500]}")]
-    if request:
-        choices = [button(LINK, "Link them", request, "primary"), button(DONT_LINK, "Don't link", request)]
+    blocks = [marked("\n".join(lines).format_map(shown)), *([plain(f"They wrote: {card.text}")] if card.text else [])]
+    if card.email or card.order_id:
+        value = str(LinkRequest(card.customer, card.email, None if card.email else card.order_id, card.thread))
+        choices = [button(LINK, "Link them", value, "primary"), button(DONT_LINK, "Don't link", value)]
         blocks.append({"type": "actions", "elements": choices})
-    return message(*blocks)
-
-
-def not_linked(admin: str, customer: str) -> Content:
-    return note(f"{mention(admin)} chose not to link {mention(customer)}, who hasn't been told.")
-
-
-def daily_limit_reached(admins: Iterable[str], limit: str) -> Content:
-    return note(
-        f"{mentions(admins)} automatic refunds have reached their limit of {limit} in 24 hours "
-        "(`auto_refunds_per_day`). Any that would pass it now need approval."
-    )
-
-
-def linked(admin: str, customer: str, email: str | None, order_id: str | None = None) -> Content:
-    what = f"the orders of {email}" if email else f"order {order_id}"
-    news = f"{mention(admin)} linked {mention(customer)} to {escape(what)}."
-    return note(f"{news} Their next refund needs approval, by someone else.")
-
-
-def unlinked(admin: str, customer: str) -> Content:
-    return note(f"{mention(admin)} unlinked {mention(customer)}.")
-
-
-def model_down(error: str) -> Content:
-    return note(
-        f"The model failed (`{escape(error)}`). Until it answers again, customers get guided mode's buttons, "
-        "and approvals go on. Run `signoff doctor` for the cause."
-    )
-
-
-def cards_held(channel: str, exposure: str) -> Content:
-    return note(
-        f"The team's channel <#{channel}> {exposure}. Until then I'm holding every new card, but the old ones "
-        "can be read there. `/signoff pending` and my Home tab show what is waiting."
-    )
-
-
-def cards_released(channel: str) -> Content:
-    return note(f"The team's channel <#{channel}> is private again, so I'm posting the cards that I held.")
-
-
-def undeliverable(channel: str, error: str) -> Content:
-    problem = f"Slack refuses my messages to <#{channel}> ({channel}): `{escape(error)}`."
-    return note(f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again. See `/signoff undelivered`.")
-
-
-def set_aside(writer: str, where: str, cause: str) -> Content:
-    problem = f"I keep failing on a message from {mention(writer)} in {where} (`{escape(cause)}`)"
-    return note(f"{problem}, so I've set it aside. Please answer it.")
+    return blocks

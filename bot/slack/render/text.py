@@ -1,34 +1,33 @@
-"""Slack's markup, in both directions."""
+"""Writing Slack's markup."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from urllib.parse import quote
 from xml.sax import saxutils
 
 from bot.base.people import is_group
+from bot.base.thread import Thread
 from bot.config.values import SECONDS
-from bot.store.columns import Thread
 
-TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+PEOPLE = frozenset(
+    [
+        "admin",
+        "admins",
+        "customer",
+        "deputy",
+        "linked",
+        "needed_later",
+        "people",
+        "person",
+        "requester",
+        "whom",
+        "writer",
+    ]
+)
 
 escape = saxutils.escape
 """Slack's three special characters are XML's."""
-
-
-def as_typed(text: str, bot_user: str = "") -> str:
-    """What a person typed, from what Slack made of it."""
-
-    def unwrap(token: re.Match[str]) -> str:
-        target, label = token[1], token[2]
-        if target == f"@{bot_user}":
-            return "@Signoff"
-        if target.startswith(("@", "!", "#")):
-            return ("#" if target[0] == "#" else "@") + (label or target[1:]).lstrip("@")
-        # Slack makes links of bare addresses and numbers. Only a label of the writer's own hides anything.
-        return f"{label} ({target})" if label and label not in target else label or target
-
-    return saxutils.unescape(TOKEN.sub(unwrap, text)).strip()
 
 
 def mention(user_or_group: str) -> str:
@@ -69,3 +68,18 @@ def thread_link(workspace_url: str, thread: Thread, label: str = "this thread") 
     if thread.is_direct:
         return "a direct message"  # which nobody else can open
     return f"<{workspace_url}archives/{thread.channel}/p{thread.ts.replace('.', '')}|{label}>"
+
+
+def in_markup(values: Mapping[str, Any], workspace_url: str = "") -> dict[str, str]:
+    """Write each value of a notification or a refusal as Slack shows it. People are known by the field's name."""
+
+    def show(name: str, value: Any) -> str:
+        if name in PEOPLE:
+            return mentions(dict.fromkeys([value] if isinstance(value, str) else value))
+        if isinstance(value, Thread):
+            return thread_link(workspace_url, value)
+        if isinstance(value, (datetime, timedelta)):
+            return moment(value) if isinstance(value, datetime) else duration(value)
+        return escape(str(value))
+
+    return {name: show(name, value) for name, value in values.items()}

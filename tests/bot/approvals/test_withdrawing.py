@@ -61,7 +61,7 @@ async def test_a_changed_request_is_ruled_on_afresh_and_no_vote_carries_over(sho
     await shop.write(ANN, "Make it 2900", thread)
     assert "$800.00 on order A-1 is withdrawn" in shop.answers(thread)[-1]
     assert "$2,900.00 on order A-1 is waiting" in shop.answers(thread)[-1]
-    assert f"changed to $2,900.00, which is `{request_id(shop.card)}`" in shown(shop.current(card))
+    assert f"changed to $2,900.00, which is {request_id(shop.card)}" in shown(shop.current(card))
     await shop.approve(DIRECTOR, card)
     assert (shop.paid(), "stage 1 of 2" in shown(shop.card)) == ({}, True)
 

@@ -51,7 +51,7 @@ async def test_a_lowered_card_gives_true_reasons_and_the_old_one_its_id(shop):
     old, new = shop.posts("CAPPROVALS")
     assert "over the limit" not in shown(new)
     assert "the same approvals as the $900.00" in shown(new)
-    assert f"which is `{request_id(new)}`" in shown(old)
+    assert f"which is {request_id(new)}" in shown(old)
 
 
 async def test_an_escalation_passes_over_someone_who_has_voted(shop):

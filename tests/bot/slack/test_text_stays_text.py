@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.base.notifications import in_pieces
+from bot.base.typed_text import as_typed
 from bot.sandbox.slack.workspace import BOT
-from bot.slack.render.blocks import split_into_messages
-from bot.slack.render.text import as_typed, escape
+from bot.slack.render.text import escape
 from tests.support.model import calls, refunds, says
 from tests.support.shop import ANN, MAY
 from tests.support.slack import markup, shown, text_objects
@@ -44,7 +45,7 @@ async def test_a_card_fits_whatever_is_written(shop):
 
 @given(st.text("a <&\n", max_size=30), st.integers(1, 700))
 def test_splitting_loses_nothing_but_spacing(piece, times):
-    parts = [message["blocks"][0]["text"]["text"] for message in split_into_messages(piece * times, [])]
+    parts = [part.text for part in in_pieces(piece * times)]
     assert all(part.strip() and len(part) <= 3000 for part in parts)
     assert "".join("".join(parts).split()) == "".join((piece * times).split())
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from sqlalchemy import JSON, Boolean, Column, MetaData, Table, Text, bindparam, delete, insert, select
 from sqlalchemy.exc import InvalidRequestError
 
-from bot.store.columns import Amount, Instant, Names, Thread, ThreadKey
+from bot.base.thread import Thread
+from bot.store.columns import Amount, Instant, Names, ThreadKey
 from bot.store.database import Database
 
 TYPES = {"text": Text, "flag": Boolean, "json": JSON, "at": Instant, "sum": Amount, "who": Names, "thread": ThreadKey}

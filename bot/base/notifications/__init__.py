@@ -1,0 +1,70 @@
+"""What the domain has to tell people. It queues these in the outbox, and Slack's layer draws them when they are sent.
+
+A message is a list of notifications. They hold values and plain text, and never markup. An unsent one may outlast a
+release, so a class's name and its fields are part of the stored format.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, dataclass_transform
+
+from pydantic import TypeAdapter
+
+TEXT_CHARACTERS, TEXTS_PER_MESSAGE = 3000, 4
+"""What Slack takes in one section, and in one message."""
+
+
+@dataclass_transform(frozen_default=True)
+class Notification:
+    """Each subclass is a frozen dataclass."""
+
+    TYPES: ClassVar[dict[str, type["Notification"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Notification.TYPES[cls.__name__] = dataclass(frozen=True)(cls)
+
+    def stored(self) -> dict[str, Any]:
+        return {"type": type(self).__name__, "values": _adapter(type(self).__name__).dump_python(self, mode="json")}
+
+
+def load(stored: dict[str, Any]) -> Notification:
+    return _adapter(stored["type"]).validate_python(stored["values"])
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Notification]:
+    return TypeAdapter(Notification.TYPES[name])
+
+
+class Text(Notification):
+    """Anybody's words, which stay text."""
+
+    text: str
+
+
+class Heading(Notification):
+    text: str
+
+
+class Drawn(Notification):
+    """A post that release 0.1.0 had drawn and not yet sent. Only a migration makes these."""
+
+    blocks: list[dict[str, Any]]
+
+
+def in_pieces(text: str) -> list[Text]:
+    """Cut a text of any length into pieces, at a line break if there is one, or else at a space."""
+    pieces = []
+    while len(text) > TEXT_CHARACTERS:
+        gaps = (text.rfind(gap, TEXT_CHARACTERS // 2, TEXT_CHARACTERS + 1) for gap in "\n ")
+        cut = next((at for at in gaps if at > 0), None)
+        pieces.append(text[: cut or TEXT_CHARACTERS])
+        text = text[cut + 1 if cut else TEXT_CHARACTERS :]
+    return [Text(piece) for piece in (*pieces, text) if piece.strip()]
+
+
+def in_messages(text: str, *heading: Notification) -> list[list[Notification]]:
+    """Put a text of any length into as few messages as hold it."""
+    pieces = in_pieces(text)
+    starts = range(0, len(pieces), TEXTS_PER_MESSAGE)
+    return [[*(() if start else heading), *pieces[start : start + TEXTS_PER_MESSAGE]] for start in starts]

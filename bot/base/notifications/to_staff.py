@@ -1,0 +1,265 @@
+"""Notifications for approvers, admins, finance and the other staff. People are given by their Slack ids."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from bot.base.notifications import Notification
+from bot.base.thread import Thread
+
+People = list[str]
+"""Users and groups."""
+Changes = list[tuple[str, str | None, str | None]]
+"""Settings, each with its old value and its new one."""
+
+
+# A waiting request
+
+
+class Reminder(Notification):
+    whom: People
+    escalates: bool
+    due_at: datetime
+
+
+class ClockRestarted(Notification):
+    whom: People
+
+
+class Escalation(Notification):
+    whom: People
+    amount: str | None
+    waited: timedelta
+    needed_later: People
+
+
+class TooFewApprovers(Notification):
+    """`stages` are counted from one, and empty if the request has only one."""
+
+    admins: People
+    stages: list[int]
+    is_solved: bool
+
+
+class Remark(Notification):
+    kind: str
+    person: str
+    text: str
+
+
+# What came of a request
+
+
+class ChangeEnded(Notification):
+    id: str
+    state: str
+    result: str
+    changes: Changes
+    rejection: str
+
+
+class Failed(Notification):
+    id: str
+    subject: str
+    requester: str
+    text: str
+
+
+class OutcomeUnknown(Notification):
+    id: str
+    subject: str
+    requester: str
+    tries: int
+    why: str
+    whom: People
+
+
+class NotSettled(Notification):
+    id: str
+    whom: People
+
+
+class Settled(Notification):
+    id: str
+    subject: str
+    requester: str
+    person: str
+    finding: str
+
+
+class StillPending(Notification):
+    id: str
+    subject: str
+    admins: People
+
+
+class ChangedTooLate(Notification):
+    """`text` is what the message now says, and is empty if it was deleted."""
+
+    id: str
+    subject: str
+    requester: str
+    thread: Thread
+    text: str
+
+
+class DailyLimitReached(Notification):
+    admins: People
+    limit: str
+
+
+# Finance
+
+
+class Voided(Notification):
+    id: str
+    subject: str
+
+
+class Exported(Notification):
+    count: int
+
+
+class RefundsToCheck(Notification):
+    lines: list[str]
+
+
+# Settings and absences
+
+
+class SettingsChanged(Notification):
+    changes: Changes
+    by: str | None
+    approved_by: People
+
+
+class NoApproverLeft(Notification):
+    """The file and the removals from Slack together leave nobody."""
+
+
+class WentAway(Notification):
+    person: str
+    deputy: str
+    until: datetime
+
+
+class MadeDeputy(Notification):
+    person: str
+    until: datetime
+
+
+class CameBack(Notification):
+    person: str
+    deputy: str
+
+
+# Calls for staff, tickets and links
+
+
+class Unclaimed(Notification):
+    whom: People
+    customer: str
+    waited: timedelta
+
+
+class LeftUnanswered(Notification):
+    whom: People
+    customer: str
+    waited: timedelta
+
+
+class AnotherTicket(Notification):
+    whom: People
+    ticket: str
+    text: str
+
+
+class TicketAssigned(Notification):
+    person: str
+    ticket: str
+    customer: str
+    thread: Thread
+    text: str
+
+
+class LinkRequested(Notification):
+    """With no `text`, this is a card drawn again because its order has gained an email."""
+
+    admins: People
+    customer: str
+    thread: Thread
+    order_id: str | None
+    email: str | None
+    linked: People
+    old_email: str | None
+    text: str
+
+
+class Linked(Notification):
+    admin: str
+    customer: str
+    email: str | None
+    order_id: str | None
+
+
+class NotLinked(Notification):
+    admin: str
+    customer: str
+
+
+class Unlinked(Notification):
+    admin: str
+    customer: str
+
+
+class Refused(Notification):
+    """Why a click did nothing."""
+
+    code: str
+    values: dict[str, Any]
+
+
+# Faults
+
+
+class ModelDown(Notification):
+    error: str
+
+
+class WorkflowFailed(Notification):
+    workflow: str
+    thread: Thread
+    cause: str
+
+
+class SetAside(Notification):
+    writer: str
+    thread: Thread
+    cause: str
+
+
+class Undeliverable(Notification):
+    channel: str
+    error: str
+
+
+class ChannelExposed(Notification):
+    channel: str
+    exposure: str
+
+
+class ChannelPrivate(Notification):
+    channel: str
+
+
+class Restored(Notification):
+    """The database has turned out to be an earlier copy."""
+
+
+class CardLost(Notification):
+    id: str
+
+
+class NotRecovered(Notification):
+    id: str
+    amount: str
+    order_id: str
