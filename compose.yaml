@@ -4,7 +4,7 @@
 #   docker compose exec signoff signoff backup backups/NAME
 #   docker compose cp signoff:/home/signoff/backups/NAME .
 #
-# To restore, which replaces the database, read "Backups" in docs/running.md, and then:
+# To restore, which replaces the database, read docs/how-to/back-up-and-restore.md, and then:
 #   docker compose stop signoff
 #   docker compose run --rm --entrypoint pg_restore signoff --file /dev/null backups/NAME/signoff.dump
 #   docker compose exec postgres sh -c 'dropdb -U signoff signoff && createdb -U signoff signoff'

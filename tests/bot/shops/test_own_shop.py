@@ -9,7 +9,7 @@ from tests.support.servers import OverStdio
 from tests.support.shop import ANN, BOB, MAY
 from tests.support.slack import shown
 
-[EXAMPLE], [SETTING, _] = blocks("shops.md", "python"), blocks("shops.md", "toml")
+[EXAMPLE], [SETTING, _] = blocks("how-to/pay-refunds.md", "python"), blocks("how-to/pay-refunds.md", "toml")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The page on a team's own graph, done as it is written."""
+"""The examples in the pages on a team's own graph, run as they are written."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from tests.support.shop import DIRECTOR, MAY
 from tests.support.slack import FLOW, shown
 
 DOCS = Path(bot.__file__).parents[1] / "docs"
+TUTORIAL, REFERENCE = "tutorial/own-graph.md", "reference/own-graphs.md"
 
 
 def blocks(page, language):
@@ -18,7 +19,8 @@ def blocks(page, language):
 
 
 async def test_from_ten_lines_to_a_card(closed_shop, module, cli):
-    shop, graph, (channel, rule) = closed_shop, blocks("own-graphs.md", "python")[0], blocks("own-graphs.md", "toml")
+    shop, graph = closed_shop, blocks(TUTORIAL, "python")[0]
+    [channel], [rule] = blocks(TUTORIAL, "toml"), blocks(REFERENCE, "toml")
     module("deploys", graph)
     config = {"channels": channel.replace("C0DEPLOYS", FLOW), "tables": rule.replace("U0DIRECTOR", DIRECTOR)}
     shop.configure(**config)
@@ -35,7 +37,7 @@ async def test_from_ten_lines_to_a_card(closed_shop, module, cli):
 
 
 async def test_hearing_a_refusal(closed_shop, module):
-    shop, (first, second, _) = closed_shop, blocks("own-graphs.md", "python")
+    shop, (first, second) = closed_shop, blocks(TUTORIAL, "python")
     module("deploys", first.replace("graph = ", f"{second}\ngraph = "))
     await shop.start_workflow("deploys:graph")
     thread = await shop.begin("build 42")
@@ -45,7 +47,7 @@ async def test_hearing_a_refusal(closed_shop, module):
 
 async def test_the_agent(closed_shop, module):
     shop = closed_shop
-    module("invoices", blocks("own-graphs.md", "python")[2])
+    module("invoices", blocks(REFERENCE, "python")[0])
     with mock.patch.dict(os.environ, shop.environment):
         await shop.start_workflow("invoices:agent")
     shop.model.will(calls("pay_invoice", number="N-1", amount=5), says("Paid."))
