@@ -9,9 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from bot.actions.refund import limits
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import decisions, lifecycle, policies, receipts, records, remarks, submitting
 from bot.approvals.decisions import Ballot
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
 from bot.approvals.terms import Original, Terms
@@ -38,7 +39,7 @@ def lower(
     if objection := objection_to_amount(tx, old, amount):
         audit.record(tx, "decision_refused", user, old, cause=objection.code)
         return objection
-    assert old.refund and old.thread and old.terms.facts
+    assert isinstance(old, RefundRequest) and old.thread and old.terms.facts
     if comment:
         remarks.add(tx, old, "commented", user, comment)
 
@@ -64,9 +65,9 @@ def lower(
 
 
 def objection_to_amount(tx: Tx, request: Request, amount: Decimal) -> Refusal | None:
-    if (refund := request.refund) is None:
+    if not isinstance(request, RefundRequest):
         return Refusal("no_amount")
-    if amount >= refund.amount:
+    if amount >= (refund := request.refund).amount:
         return Refusal("not_lower", {"amount": refund.shown_amount})
     balance = ledger.balance(tx, book.get(tx, refund.order_id)).without(request.id)
     return ledger.check_amount(balance, amount)
@@ -104,10 +105,11 @@ def objection_to_edit(request: Request, arguments: dict[str, Any]) -> Refusal | 
 def _replace(tx: Tx, ballot: Ballot, new_id: str, terms: Terms, written: Mapping[str, str], **columns: Any) -> Request:
     """The vote counts only if the stages are the same: under another policy it may not be this person's to cast."""
     old, is_same = ballot.request, terms.stages == ballot.request.terms.stages
-    first = Original(id=old.id, amount=old.refund.amount if old.refund else Decimal(0), created_at=old.created_at)
+    first = Original(id=old.id, amount=old.money.amount if old.money else Decimal(0), created_at=old.created_at)
     kept = {"asked_in": old.terms.asked_in, **submitting.in_place_of(old)}
     new = submitting.submit(
         tx,
+        type(old),
         new_id,
         terms.model_copy(update={"original": old.terms.original or first, **kept}),
         {**words.about(tx, old.id), **written},

@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from bot.approvals import decisions, texts
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.store import audit, outbox, words
 from bot.store.database import Tx

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from bot.actions.action import Action
 from bot.approvals import lifecycle, policies, records, submitting
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
-from bot.base.notifications import to_staff
+from bot.base.notifications import Notification, to_staff
 from bot.config import keys, live
 from bot.config.approvals import CHANGE_CONFIG
 from bot.config.keys import Change
@@ -14,6 +15,27 @@ from bot.store import audit, bookmarks, outbox
 from bot.store.database import Review, Tx
 
 CHANGES_PER_MESSAGE = 12
+
+
+class SettingChange(Action):
+    kind = "setting_change"
+    verb = "Change"
+    shows_arguments = acts_outside = False
+
+    @property
+    def subject(self) -> str:
+        return " and ".join(change.key for change in self.terms.changes)
+
+    @property
+    def when_done(self) -> str:
+        return "It is in force."
+
+    def carry_out(self, tx: Tx, config: Config) -> None:
+        lifecycle.end(tx, config, self, State.DONE)
+        make(tx, config, self.terms.changes, self.requester, [vote.cast_by for vote in records.votes_on(tx, self.id)])
+
+    def direct_news(self, rejection: str) -> list[Notification]:
+        return [to_staff.ChangeEnded(self.id, self.state, self.result or "", list(self.terms.changes), rejection)]
 
 
 def between(tx: Tx, wanted: Mapping[str, object]) -> list[Change]:
@@ -46,25 +68,26 @@ def make(tx: Tx, config: Config, changes: Sequence[Change], admin: str, approved
 
 
 def request(tx: Tx, config: Config, changes: Sequence[Change], admin: str, interested: Collection[str]) -> Request:
-    if same := next((r for r in records.waiting_changes(tx) if r.terms.changes == tuple(changes)), None):
+    if same := next((r for r in records.waiting_by_command(tx) if r.terms.changes == tuple(changes)), None):
         return same
     values = {"keys": [change.key for change in changes]}
     ruling = policies.rule_on_call(config, CHANGE_CONFIG, values, "It loosens the rules.")
     frozen = submitting.freeze(config, ruling, changes=changes, interested=interested)
     return submitting.submit(
-        tx, submitting.id_for(tx, admin, tx.now, changes), frozen, {}, tool=CHANGE_CONFIG, thread=None, requester=admin
+        tx,
+        SettingChange,
+        submitting.id_for(tx, admin, tx.now, changes),
+        frozen,
+        {},
+        tool=CHANGE_CONFIG,
+        thread=None,
+        requester=admin,
     )
-
-
-def carry_out(tx: Tx, config: Config, approved: Request) -> None:
-    lifecycle.end(tx, config, approved, State.DONE)
-    approvers = [vote.cast_by for vote in records.votes_on(tx, approved.id)]
-    make(tx, config, approved.terms.changes, approved.requester, approvers)
 
 
 def overtake(tx: Tx, config: Config, changed: Collection[str], by: str | None) -> list[Request]:
     """End the requests to change these keys. Each showed an old value, and must not undo a later decision."""
-    stale = [r for r in records.waiting_changes(tx) if any(change.key in changed for change in r.terms.changes)]
+    stale = [r for r in records.waiting_by_command(tx) if any(change.key in changed for change in r.terms.changes)]
     for waiting in stale:
         audit.record(tx, "withdrawn", by, waiting, cause="overtaken")
         lifecycle.end(tx, config, waiting, State.WITHDRAWN, "The setting has been set again since.")

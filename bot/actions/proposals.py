@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bot.actions.refund import limits
+from bot.actions.refund.request import RefundRequest
+from bot.actions.tool_call import TicketCopy, ToolCall
 from bot.approvals import lifecycle, policies, records, remarks, terms
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
 from bot.approvals.submitting import (
     CLAIM_CHARACTERS,
@@ -66,7 +68,7 @@ def propose_refund(
     if isinstance(balance, Refusal):
         return balance
     order, earlier = balance.order, _replaced_refund(tx, balance, proposal)
-    if proposal.replaces and earlier and earlier.refund and earlier.refund.amount == amount:
+    if proposal.replaces and earlier and earlier.money and earlier.money.amount == amount:
         return earlier
 
     linked_by, consent = _new_links(tx, account, order), consent_to(order)
@@ -88,6 +90,7 @@ def propose_refund(
     owners = _owners(tx, source, order) if ruling.stages else ()
     request = submit(
         tx,
+        RefundRequest,
         request_id,
         freeze(config, ruling, interested=linked_by, owners=owners, asked_in=source.asked_in, **particulars),
         {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason},
@@ -110,7 +113,7 @@ def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> 
     cause = (thread, source.asked_in[0], call.tool, arguments)
     if same := made_before(tx, *cause):
         return same
-    for earlier in records.calls_in(tx, thread, customer):  # asking again gets its status
+    for earlier in records.put_to_approvers(tx, ToolCall, thread, customer):  # asking again gets its status
         is_same = earlier.tool == call.tool and words.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
@@ -118,8 +121,14 @@ def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> 
     ruling = policies.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[0]))
     return submit(
         tx,
+        ToolCall,
         id_for(tx, *cause),
-        freeze(config, ruling, asked_in=source.asked_in, **in_place_of(replaced_call(tx, thread, customer, call.tool))),
+        freeze(
+            config,
+            ruling,
+            asked_in=source.asked_in,
+            **in_place_of(replaced_call(tx, ToolCall, thread, customer, call.tool)),
+        ),
         {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments},
         tool=call.tool,
         thread=thread,
@@ -133,7 +142,7 @@ def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal
     written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
     whose = {"thread": source.thread, "requester": source.account.customer.id, "email": source.account.email}
     request_id = id_for(tx, source.thread, source.asked_in[0], ticket)
-    submit(tx, request_id, terms.Terms(asked_in=source.asked_in), written, None, tool=TICKET, **whose)
+    submit(tx, TicketCopy, request_id, terms.Terms(asked_in=source.asked_in), written, None, tool=TICKET, **whose)
 
 
 def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:

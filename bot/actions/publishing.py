@@ -3,8 +3,9 @@
 import json
 
 from bot.actions import results
+from bot.actions.action import Action
 from bot.approvals import lifecycle, records
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.notifications import in_messages
 from bot.config.schema import Config
@@ -12,18 +13,29 @@ from bot.store import audit, outbox, words
 from bot.store.database import Tx
 
 
+class Publication(Action):
+    kind = "publication"
+
+    @property
+    def title(self) -> str:
+        return self.subject.capitalize()
+
+    @property
+    def when_done(self) -> str:
+        return "It is published."
+
+    def carry_out(self, tx: Tx, config: Config) -> None:
+        """Queue the text that the cards were drawn from."""
+        assert self.terms.publish_to
+        lifecycle.start(tx, self, State.PENDING)
+        messages = in_messages(text_of(tx, self))
+        for place, message in enumerate(messages, 1):
+            outbox.publish(tx, self.terms.publish_to, self.id, *message, place=place, of=len(messages))
+        outbox.draw_card(tx, self.id, len(self.terms.stages) - 1)
+
+
 def text_of(tx: Tx, request: Request) -> str:
     return str(json.loads(words.about(tx, request.id)["requested"])["text"])
-
-
-def begin(tx: Tx, request: Request) -> None:
-    """Queue the text that the cards were drawn from."""
-    assert request.terms.publish_to
-    lifecycle.start(tx, request, State.PENDING)
-    messages = in_messages(text_of(tx, request))
-    for place, message in enumerate(messages, 1):
-        outbox.publish(tx, request.terms.publish_to, request.id, *message, place=place, of=len(messages))
-    outbox.draw_card(tx, request.id, len(request.terms.stages) - 1)
 
 
 def succeed(tx: Tx, config: Config, request_id: str) -> None:

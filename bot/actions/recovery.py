@@ -6,9 +6,10 @@ from decimal import Decimal
 from itertools import groupby
 
 from bot.actions import unknown
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records, stages, submitting
 from bot.approvals.receipts import Entry, Receipt
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.terms import Terms
 from bot.base import money
@@ -88,7 +89,7 @@ def _recover_thread(tx: Tx, config: Config, thread: Thread, receipts: list[Recei
     for entry in ended:
         _recover_ending(tx, config, thread, customer, entry)
     for request in records.latest_in(tx, thread, customer):
-        order_id = request.refund.order_id if request.refund else None
+        order_id = request.money.order_id if request.money else None
         if request.can_be_stopped and not request.terms.pause and _is_replaced(request.terms.asked_in, order_id, ended):
             lifecycle.close(tx, request, State.WITHDRAWN, "Another took its place before the database was restored.")
 
@@ -127,7 +128,7 @@ def _recover_ending(tx: Tx, config: Config, thread: Thread, customer: str, entry
         unknown.report(tx, config, records.get(tx, entry.id), "it was so before the database was restored")
     else:
         standing = (
-            "paid" if entry.is_paid else "recorded" if request.refund and entry.state == State.DONE else entry.state
+            "paid" if entry.is_paid else "recorded" if request.money and entry.state == State.DONE else entry.state
         )
         result = f"Slack shows that it was {standing} before the database was restored."
         lifecycle.recover(tx, request, entry.state, result)
@@ -143,7 +144,7 @@ def _add_refund(tx: Tx, config: Config, thread: Thread, customer: str, entry: En
         return None
     whose = {"thread": thread, "requester": customer, "email": order.email, "order_id": order.order_id}
     terms, amount = Terms(asked_in=entry.asked_in), {"amount": entry.amount, "currency": entry.currency}
-    request = submitting.submit(tx, entry.id, terms, {}, None, tool=REFUND, **whose, **amount)
+    request = submitting.submit(tx, RefundRequest, entry.id, terms, {}, None, tool=REFUND, **whose, **amount)
     records.change_request(tx, entry.id, automatic=entry.automatic)
     return request
 

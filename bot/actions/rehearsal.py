@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from bot.actions.refund import limits
 from bot.approvals import policies, records, terms
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.config.approvals import CHANGE_CONFIG, Stage
 from bot.config.schema import Config
 from bot.orders.ledger import DAY, Spent
@@ -50,11 +50,11 @@ def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
     past = records.REQUESTS.add_columns(words.c.text).outerjoin(words, asked).order_by(requests.c.created_at)
     # From a day earlier, for the daily limit.
     for row in tx.stream(past.where(requests.c.tool != CHANGE_CONFIG, requests.c.created_at >= since - DAY)).mappings():
-        request = records.request_from(**{name: row[name] for name in requests.c.keys()})  # noqa: SIM118
-        is_recovered = request.refund and not request.terms.facts
-        if request.terms.original or request.forwards_ticket or is_recovered:  # asked only once, or never ruled on
+        request = records.from_row(tx, **{name: row[name] for name in requests.c.keys()})  # noqa: SIM118
+        is_recovered = request.money and not request.terms.facts
+        if request.terms.original or request.is_silent or is_recovered:  # asked only once, or never ruled on
             continue
-        if (refund := request.refund) and request.terms.facts:
+        if (refund := request.money) and request.terms.facts:
             asking = limits.Asked(refund.order_id, refund.amount, refund.currency, row["text"] or "")
             today = automatic[refund.currency]
             ruling = limits.rule_on_refund(draft, asking, request.terms.facts, partial(today.total, request.created_at))

@@ -1,12 +1,11 @@
 """Recording what came of an effect, whether Signoff saw that or a person has settled it."""
 
 from bot.approvals import lifecycle, records
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.notifications import to_staff
 from bot.config.schema import Config
 from bot.conversations import calls
-from bot.orders import book, ledger, overlap
 from bot.store import audit, inbox, outbox, words
 from bot.store.database import Tx
 from graphs.desk.turn import Priority
@@ -31,16 +30,15 @@ def succeed(tx: Tx, config: Config, request: Request, result: str, confirmed_by:
     words.keep(tx, request.id, "result", request.requester, result)
     audit.record(tx, "tool_ran", None, request, tool=request.tool)
     lifecycle.end(tx, config, request, State.DONE, confirmed_by and CONFIRMED, confirmed_by)
-    if not (request.terms.pause or request.forwards_ticket):
+    if not (request.terms.pause or request.is_silent):
         # The agent gets a turn, to put the result into words.
         inbox.add(tx, inbox.Incoming(request.thread, inbox.ts_now(tx), request.requester, "", result_of=request.id))
 
 
 def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
     """`detail` may be a tool's or a shop's own words, which stay out of the audit log."""
-    audit.record(tx, f"{'refund' if request.refund else 'tool'}_failed", None, request, cause=why)
-    if (refund := request.refund) and refund.in_shop_figure:  # what the shop reported was a refund of its own, then
-        overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included=False, by=None)
+    audit.record(tx, f"{request.audited_as}_failed", None, request, cause=why)
+    request.release(tx)
     why = with_detail(why, detail)
     words.keep(tx, request.id, "result", request.requester, _sentence(why))
     _end_badly(tx, config, request, State.FAILED, why, "high")

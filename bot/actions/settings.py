@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from bot.actions import changes
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.base.people import is_group
 from bot.config import keys, live

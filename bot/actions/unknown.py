@@ -6,7 +6,7 @@ from typing import Literal
 
 from bot.actions import results
 from bot.approvals import lifecycle, records
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
 from bot.base.notifications import to_staff
@@ -19,7 +19,6 @@ from graphs.refusal import Refusal
 Finding = Literal["happened", "try_again", "give_up"]
 
 REMINDED_EVERY = timedelta(days=1)
-CONFIRMED = "The tool's answer was lost, but a person has confirmed that it was done."
 
 
 def cause_of(error: BaseException) -> tuple[str, str]:
@@ -31,7 +30,7 @@ def cause_of(error: BaseException) -> tuple[str, str]:
 
 def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
     """`detail` is a tool's own words, which stay out of the audit log."""
-    audit.record(tx, f"{'refund' if request.refund else 'tool'}_unknown", None, request, cause=why)
+    audit.record(tx, f"{request.audited_as}_unknown", None, request, cause=why)
     why = results.with_detail(why, detail)
     request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
     lifecycle.end(tx, config, request, State.UNKNOWN, f"Its outcome is unknown: {why}.")
@@ -69,10 +68,8 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
     audit.record(tx, "settled", user, request, finding=finding)
     settled = to_staff.Settled(request.id, request.subject, request.requester, user, finding)
     named_posts.show(tx, _card_of(request), config.approvals.channel, settled)
-    if finding == "happened" and request.refund:
-        results.refunded(tx, config, request, is_paid=True, confirmed_by=user)
-    elif finding == "happened":
-        results.succeed(tx, config, request, CONFIRMED, confirmed_by=user)
+    if finding == "happened":
+        request.confirm(tx, config, user)
     elif finding == "give_up":
         results.fail(tx, config, request, "a person found that it hadn't happened, and gave it up")
     else:

@@ -10,6 +10,7 @@ from typing import Any
 
 from bot.approvals import records
 from bot.approvals.records import Approval
+from bot.approvals.request import Request
 from bot.approvals.terms import Terms
 from bot.store.database import Tx
 
@@ -70,7 +71,7 @@ def restart(tx: Tx, terms: Terms, approval: Approval) -> None:
         adjust(tx, terms, approval, asked_at=None, time_stopped=approval.time_stopped + tx.now - approval.asked_at)
 
 
-def answer_by(tx: Tx, request: records.Request) -> datetime:
+def answer_by(tx: Tx, request: Request) -> datetime:
     """When the requester will have heard, if every stage takes all of its time."""
     terms, reached = request.terms, records.approvals_of(tx, request.id)
     start = reached[-1].expires_at if reached and reached[-1].state == "open" else tx.now

@@ -2,7 +2,8 @@
 
 from bot.approvals import clock, records
 from bot.approvals.eligibility import Electorate
-from bot.approvals.records import Approval, Request
+from bot.approvals.records import Approval
+from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.base.notifications import to_staff
 from bot.store import audit, outbox
@@ -64,7 +65,6 @@ def _escalate(tx: Tx, team: Team, request: Request, approval: Approval) -> None:
     held_back = [
         name for name in whom if name in electorate.people(approval.stage) and electorate.is_needed_later(name)
     ]
-    amount = request.refund.shown_amount if request.refund else None
-    news = to_staff.Escalation([*whom, *their_deputies], amount, rung.after, held_back)
+    news = to_staff.Escalation([*whom, *their_deputies], request.shown_amount, rung.after, held_back)
     outbox.reply_to_card(tx, request.id, approval.stage, news, is_nudge=True)
     outbox.draw_card(tx, request.id, approval.stage)

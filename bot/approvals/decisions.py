@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from bot.approvals import deadlines, records, remarks
 from bot.approvals.eligibility import Electorate
-from bot.approvals.records import Approval, Request, Vote
+from bot.approvals.records import Approval, Vote
+from bot.approvals.request import Request
 from bot.approvals.team import Team
-from bot.orders import links
 from bot.store import audit, outbox, words
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -51,22 +51,15 @@ def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, t
         return Refusal("already_decided", {"id": request.id, "state": approval.state, "people": who})
     if approval.state != "open":
         return Refusal(approval.state, {"id": request.id})
-    if user != request.requester and is_owner(tx, request, user):
+    if user != request.requester and request.benefits(tx, user):
         return Refusal("own_order")
     if (voter := electorate.whose_vote(user)) is None:
         return _why_not(electorate, user)
-    if voter != user and is_owner(tx, request, voter):
+    if voter != user and request.benefits(tx, voter):
         return Refusal("own_order")
     if to_approve and electorate.is_needed_later(user, voter):
         return Refusal("needed_later")
     return Ballot(user, voter, approval, electorate)
-
-
-def is_owner(tx: Tx, request: Request, user: str) -> bool:
-    """Tell whether a refund goes to this person's own order. They may have been linked to it since it was asked for."""
-    if user in request.terms.owners:
-        return True
-    return bool(request.refund and request.email and user in links.linked_to(tx, request.email))
 
 
 def _why_not(electorate: Electorate, user: str) -> Refusal:
@@ -74,7 +67,7 @@ def _why_not(electorate: Electorate, user: str) -> Refusal:
     if user == request.requester:
         return Refusal("own_request")
     if user in request.terms.interested:
-        return Refusal("own_link" if request.refund else "own_interest")
+        return Refusal(request.interest)
     if user in electorate.have_voted:
         return Refusal("already_voted")
     if request.requester in principals:

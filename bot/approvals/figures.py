@@ -84,7 +84,7 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
         outcomes=states,
         waiting_now=waiting_now,
         amendments=amendments,
-        changes_waiting=len(records.waiting_changes(tx)),
+        changes_waiting=len(records.waiting_by_command(tx)),
         median_wait=waits[math.ceil(len(waits) * 0.5) - 1] if waits else None,
         p90_wait=waits[math.ceil(len(waits) * 0.9) - 1] if waits else None,
         pass_rates=_pass_rates(tx, start, end),

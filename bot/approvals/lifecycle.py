@@ -6,11 +6,11 @@ from typing import Any
 from sqlalchemy import bindparam, update
 
 from bot.approvals import clock, receipts, records
-from bot.approvals.records import Ending, Request
+from bot.approvals.records import Ending
+from bot.approvals.request import Request
 from bot.approvals.states import State, leading_to
-from bot.base import money
 from bot.base.catalogue.wording import Wording
-from bot.base.notifications import Notification, Text, to_customer, to_staff
+from bot.base.notifications import Notification, Text, to_customer
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.store import audit, notices, outbox, runs, words
@@ -101,13 +101,10 @@ def end(
 def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
     state, pause = request.state, request.terms.pause
     if request.thread is None:
-        ended = to_staff.ChangeEnded(request.id, state, request.result or "", list(request.terms.changes), rejection)
-        outbox.post(tx, request.requester, ended)
-    elif _is_news(request):
+        outbox.post(tx, request.requester, *request.direct_news(rejection))
+    elif request.is_news and not request.is_silent:
         say = conversations.wording(tx, config, request.thread)
-        lines = [request.status(say)]
-        if request.refund and (original := request.terms.original):
-            lines.append(say("lowered_from", amount=money.show(original.amount, request.refund.currency)))
+        lines = request.outcome(say)
         if state in (State.UNKNOWN, State.PENDING):
             lines.append(say("will_be_settled"))
         elif state in (State.FAILED, State.EXPIRED) and not pause:  # which have a ticket
@@ -117,15 +114,6 @@ def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
         news = [to_customer.Records(say.language, lines), *([Text(quoted)] if quoted else [])]
         receipt = receipts.of(tx, request.thread, request.requester, [request])
         outbox.confide(tx, request.thread, request.requester, *news, is_outcome=True, receipt=receipt)
-
-
-def _is_news(ended: Request) -> bool:
-    """Some go well in silence, because an agent or a graph is about to say what came of them."""
-    if ended.forwards_ticket:
-        return False
-    if pause := ended.terms.pause:
-        return ended.state != State.DONE or pause.shows_result
-    return ended.state != State.DONE or bool(ended.refund) or not ended.automatic
 
 
 def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) -> Request | Refusal:

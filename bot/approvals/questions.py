@@ -1,7 +1,7 @@
 """Talking about a waiting request: a comment for the team, a question for the customer, and its answer."""
 
 from bot.approvals import clock, decisions, records, remarks
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
 from bot.base.notifications import Text, to_customer

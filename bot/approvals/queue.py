@@ -7,7 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Text, exists, func, or_, select, type_coerce
 
 from bot.approvals import decisions, records
-from bot.approvals.records import Approval, Request
+from bot.approvals.records import Approval
+from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.store.database import Tx
 from bot.store.tables import approvals, requests, votes

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.thread import Thread
 from bot.store import audit
@@ -54,19 +54,12 @@ def of_the_log(tx: Tx) -> str:
     return Receipt(mark=audit.mark(tx)).model_dump_json(exclude_defaults=True)
 
 
-def needs_agent(request: Request) -> bool:
-    return not request.refund or request.terms.consent != "asked"
-
-
 def _entry(request: Request) -> Entry:
-    refund, terms = request.refund, request.terms
-    money = {name: getattr(refund, name) for name in ("order_id", "amount", "currency", "paid_via")} if refund else {}
     return Entry(
         id=request.id,
         state=request.state,
-        asked_in=terms.asked_in,
+        asked_in=request.terms.asked_in,
         automatic=request.automatic,
-        is_paid=bool(refund and refund.paid_at),
-        needs_agent=needs_agent(request),
-        **money,
+        needs_agent=request.needs_agent,
+        **request.on_receipt,
     )

@@ -1,111 +1,22 @@
-"""A request, its approvals (one for each stage that it has reached) and their votes."""
+"""Reading and storing requests, their approvals (one for each stage reached) and their votes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
-from typing import Any, Literal
+from functools import lru_cache, partial
+from typing import Any, Literal, TypeVar
 
 from sqlalchemy import Text, bindparam, cast, insert, select, text, type_coerce, update
 
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.terms import Terms
-from bot.base.catalogue.wording import Wording
 from bot.base.thread import Thread
-from bot.config.workflows import TICKET
-from bot.orders.ledger import Refund
+from bot.store.backend import Statement
 from bot.store.database import Advance, Follow, Tx
 from bot.store.tables import approvals, requests, votes
 
+Kind = TypeVar("Kind", bound=Request)
 Ending = Literal["approved", "rejected", "expired", "lowered", "edited", "withdrawn", "recovered"]
-
-
-@dataclass(frozen=True)
-class Request:
-    id: str
-    tool: str
-    refund: Refund | None
-    """None for a change of config, or anything else whose arguments are kept with people's words."""
-    thread: Thread | None
-    """None for a change of config."""
-    requester: str
-    email: str | None
-    terms: Terms
-    automatic: bool
-    state: State
-    result: str | None
-    result_by: str | None
-    created_at: datetime
-    ended_at: datetime | None
-    decided_in: timedelta | None
-    admins_at: list[int]
-    answers_due: int
-    interrupt: str | None
-    reference: str | None
-    tries: int
-    remind_at: datetime | None
-    ready_since: datetime | None
-
-    @property
-    def first_id(self) -> str:
-        return self.terms.first_id or (self.terms.original or self).id
-
-    @property
-    def parties(self) -> set[str]:
-        """Whoever has a stake in it, and so no say."""
-        return {self.requester, *self.terms.interested, *self.terms.owners}
-
-    @property
-    def can_be_stopped(self) -> bool:
-        return self.state in (State.WAITING, State.CLEARED) and not self.tries
-
-    @property
-    def subject(self) -> str:
-        if self.refund:
-            return f"{self.refund.shown_amount} on order {self.refund.order_id}"
-        return " and ".join(change.key for change in self.terms.changes) or f"{self.tool}{self._version}"
-
-    @property
-    def title(self) -> str:
-        if self.terms.publish_to:
-            return self.subject.capitalize()
-        verb = "Refund" if self.refund else "Change" if self.terms.changes else "Go on with" if self.is_plain else "Run"
-        return f"{verb} {self.subject}"
-
-    @property
-    def role(self) -> str:
-        """What the approvers call its requester."""
-        return "requester" if self.terms.pause or self.thread is None else "customer"
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it is for a plain interrupt, which has no tool. Its workflow's name stands in for one."""
-        return self.terms.pause is not None and self.terms.pause.kind == "value"
-
-    @property
-    def answer_schema(self) -> dict[str, Any] | None:
-        return self.terms.pause.answer_schema if self.terms.pause else None
-
-    @property
-    def has_effect(self) -> bool:
-        """If not, a graph is only told of the decision, and acts on it itself."""
-        return self.terms.pause is None or self.terms.pause.kind == "tool"
-
-    @property
-    def forwards_ticket(self) -> bool:
-        """Signoff has opened the ticket already, and the customer hears nothing of its copy."""
-        return self.tool == TICKET and self.terms.pause is None
-
-    @property
-    def _version(self) -> str:
-        return "" if self.terms.version is None else f" version {self.terms.version}"
-
-    def status(self, say: Wording) -> str:
-        """For the customer."""
-        if self.refund:
-            return self.refund.status(say)
-        state = State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
-        action = say("go_on") if self.is_plain else f"{self.tool.replace('_', ' ')}{self._version}"
-        return say(f"call_{state}", action=action, id=self.id)
 
 
 @dataclass(frozen=True)
@@ -140,9 +51,6 @@ class Vote:
     cast_at: datetime
 
 
-_OF_A_REFUND = [field.name for field in fields(Refund)]
-_OF_A_REQUEST = [field.name for field in fields(Request) if field.name not in ("refund", "terms")]
-
 REQUESTS = select(*(cast(c, Text).label("terms") if c.name == "terms" else c for c in requests.c))
 _REQUEST = REQUESTS.where(requests.c.id == bindparam("id"))
 _LATEST_IN_THREAD = (
@@ -150,11 +58,11 @@ _LATEST_IN_THREAD = (
     .order_by(requests.c.created_at.desc())
     .limit(bindparam("most"))
 )
-_CALLS = _LATEST_IN_THREAD.where(requests.c.order_id.is_(None), ~requests.c.automatic)
+_PUT_TO_APPROVERS = _LATEST_IN_THREAD.where(requests.c.kind == bindparam("kind"), ~requests.c.automatic)
 # Spelt out, so that the planner sees that the partial indexes apply.
 _WAITING = REQUESTS.where(text("state = 'waiting'")).order_by(requests.c.created_at)
 _WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
-_WAITING_CHANGES = _WAITING.where(requests.c.order_id.is_(None), requests.c.thread.is_(None))
+_WAITING_BY_COMMAND = _WAITING.where(requests.c.order_id.is_(None), requests.c.thread.is_(None))
 _ASKED = REQUESTS.where(requests.c.requester == bindparam("requester"), text("answers_due > 0"))
 _ANSWERING = REQUESTS.where(requests.c.interrupt == bindparam("interrupt"))
 _UNKNOWN = REQUESTS.where(requests.c.remind_at.is_not(None)).order_by(requests.c.remind_at).limit(bindparam("most"))
@@ -188,27 +96,38 @@ def _terms_from(stored: str) -> Terms:
     return Terms.model_validate_json(stored)
 
 
-def request_from(terms: str, **columns: Any) -> Request:
-    refund = Refund(**{name: columns[name] for name in _OF_A_REFUND}) if columns["order_id"] else None
-    return Request(refund=refund, terms=_terms_from(terms), **{name: columns[name] for name in _OF_A_REQUEST})
+def from_row(tx: Tx, /, kind: str, terms: str, **columns: Any) -> Request:
+    request: Request = tx.kinds[kind].from_row(columns | {"terms": _terms_from(terms)})
+    return request
+
+
+def _select(tx: Tx, statement: Statement, /, **values: Any) -> list[Request]:
+    return tx.all(partial(from_row, tx), statement, **values)
 
 
 def find(tx: Tx, request_id: str) -> Request | None:
-    return tx.first(request_from, _REQUEST, id=request_id)
+    return next(iter(_select(tx, _REQUEST, id=request_id)), None)
 
 
 def get(tx: Tx, request_id: str) -> Request:
-    return tx.all(request_from, _REQUEST, id=request_id)[0]
+    return _select(tx, _REQUEST, id=request_id)[0]
 
 
-def calls_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
-    """The latest calls of the team's own tools that needed sign-off."""
-    return tx.all(request_from, _CALLS, thread=thread, requester=requester, most=5)
+def get_as(tx: Tx, kind: type[Kind], request_id: str) -> Kind:
+    """Return a request whose kind the caller knows."""
+    request = get(tx, request_id)
+    assert isinstance(request, kind)
+    return request
+
+
+def put_to_approvers(tx: Tx, kind: type[Request], thread: Thread, requester: str) -> list[Request]:
+    """Return a thread's latest requests of one kind that needed approval, the newest first."""
+    return _select(tx, _PUT_TO_APPROVERS, kind=kind.kind, thread=thread, requester=requester, most=5)
 
 
 def latest_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
     """Return a thread's latest requests of any kind, the newest first."""
-    return tx.all(request_from, _LATEST_IN_THREAD, thread=thread, requester=requester, most=100)
+    return _select(tx, _LATEST_IN_THREAD, thread=thread, requester=requester, most=100)
 
 
 def replaced_by(tx: Tx, request: Request, most: int) -> list[Request]:
@@ -220,11 +139,11 @@ def replaced_by(tx: Tx, request: Request, most: int) -> list[Request]:
 
 
 def waiting_for(tx: Tx, customer: str) -> list[Request]:
-    return tx.all(request_from, _WAITING_FOR, requester=customer)
+    return _select(tx, _WAITING_FOR, requester=customer)
 
 
 def waiting_in_channel(tx: Tx, channel: str) -> list[Request]:
-    return tx.all(request_from, _WAITING.where(type_coerce(requests.c.thread, Text).startswith(f"{channel}:")))
+    return _select(tx, _WAITING.where(type_coerce(requests.c.thread, Text).startswith(f"{channel}:")))
 
 
 def undecided_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
@@ -234,28 +153,28 @@ def undecided_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
 
 def holding_up(tx: Tx, thread: Thread, requester: str) -> list[Request]:
     """Those of a workflow's thread that wait for a person, to decide or to settle."""
-    return undecided_in(tx, thread, requester) + tx.all(request_from, _UNKNOWN_IN, thread=thread)
+    return undecided_in(tx, thread, requester) + _select(tx, _UNKNOWN_IN, thread=thread)
 
 
 def answering(tx: Tx, interrupt: str) -> Request | None:
-    return tx.first(request_from, _ANSWERING, interrupt=interrupt)
+    return next(iter(_select(tx, _ANSWERING, interrupt=interrupt)), None)
 
 
 def unknown(tx: Tx, most: int) -> list[Request]:
-    return tx.all(request_from, _UNKNOWN, most=most)
+    return _select(tx, _UNKNOWN, most=most)
 
 
 def unknown_and_due(tx: Tx, most: int) -> list[str]:
     return tx.column(_UNKNOWN_DUE, most=most, now=tx.now)
 
 
-def waiting_changes(tx: Tx) -> list[Request]:
-    return tx.all(request_from, _WAITING_CHANGES)
+def waiting_by_command(tx: Tx) -> list[Request]:
+    return _select(tx, _WAITING_BY_COMMAND)
 
 
 def asked_of(tx: Tx, customer: str) -> list[Request]:
     """Those on which an approver has put a question to this customer."""
-    return tx.all(request_from, _ASKED, requester=customer)
+    return _select(tx, _ASKED, requester=customer)
 
 
 def is_undecided(tx: Tx, request: Request) -> bool:

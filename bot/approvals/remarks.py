@@ -6,7 +6,7 @@ Remarks are stored under a subject of their own. Whatever a customer or a model 
 from typing import Literal
 
 from bot.approvals import records
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.base.notifications import to_staff
 from bot.store import audit, outbox, words
 from bot.store.database import Tx

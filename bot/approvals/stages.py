@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from bot.approvals import clock, records, texts
 from bot.approvals.eligibility import Electorate
-from bot.approvals.records import Approval, Request
+from bot.approvals.records import Approval
+from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.base.notifications import to_staff
 from bot.store import audit, outbox, words

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import insert
 
 from bot.approvals import policies, records, terms
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
 from bot.base.thread import Thread
 from bot.config.schema import Config
@@ -46,18 +46,25 @@ def in_place_of(earlier: Request | None) -> dict[str, Any]:
     return {"replaces": earlier.id, "first_id": earlier.first_id} if earlier else {}
 
 
-def replaced_call(tx: Tx, thread: Thread, requester: str, tool: str) -> Request | None:
-    latest = next((call for call in records.calls_in(tx, thread, requester) if call.tool == tool), None)
+def replaced_call(tx: Tx, kind: type[Request], thread: Thread, requester: str, tool: str) -> Request | None:
+    latest = next((call for call in records.put_to_approvers(tx, kind, thread, requester) if call.tool == tool), None)
     return latest if latest and latest.state in DECLINED else None
 
 
 def submit(
-    tx: Tx, request_id: str, frozen: terms.Terms, written: Mapping[str, str], by: str | None = None, **columns: Any
+    tx: Tx,
+    kind: type[Request],
+    request_id: str,
+    frozen: terms.Terms,
+    written: Mapping[str, str],
+    by: str | None = None,
+    **columns: Any,
 ) -> Request:
     """`by` is the approver who made it by amending another, if the requester didn't."""
     tx.run(
         _ADD,
         id=request_id,
+        kind=kind.kind,
         terms=frozen.model_dump(mode="json", exclude_defaults=True),
         automatic=not frozen.stages,
         state=State.WAITING if frozen.stages else State.CLEARED,
@@ -69,8 +76,8 @@ def submit(
     tx.work.append(Advance(request_id))
 
     request = records.get(tx, request_id)
-    for kind, text in written.items():
-        words.keep(tx, request_id, kind, request.requester, text)
+    for name, text in written.items():
+        words.keep(tx, request_id, name, request.requester, text)
     detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
     detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
     detail |= {"in_place_of": frozen.original.id} if frozen.original else {}

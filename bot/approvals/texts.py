@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.base.notifications import TEXT_CHARACTERS, Heading, Notification, in_messages
 
 CARD_CHARACTERS = 5000
@@ -12,17 +12,17 @@ CARD_CHARACTERS = 5000
 
 def of(request: Request, written: Mapping[str, str]) -> dict[str, str]:
     """By heading."""
-    if request.refund or request.terms.changes:
+    if not request.shows_arguments:
         return {}
     value, notes = json.loads(written.get("requested", '"(erased)"')), json.loads(written.get("notes", "{}"))
-    heading = "It asks" if request.is_plain else "With exactly these arguments"
+    heading = "It asks" if request.is_question else "With exactly these arguments"
     if (
         isinstance(value, dict)
         and len(value) == 1
         and isinstance(only := next(iter(value.values())), str)
         and only.strip()
     ):
-        heading, value = f"{'The' if request.is_plain else 'With exactly this'} {next(iter(value))[:100]}", only
+        heading, value = f"{'The' if request.is_question else 'With exactly this'} {next(iter(value))[:100]}", only
     shown = {heading: _as_text(value)} | {title: note for title, note in notes.items() if title != heading}
     return shown | ({"With this answer": _as_text(json.loads(written["answer"]))} if "answer" in written else {})
 

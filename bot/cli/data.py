@@ -15,6 +15,7 @@ from typing import Any
 from bot.base.errors import SignoffError
 from bot.base.terminal import printable
 from bot.config.environment import load_settings
+from bot.runtime.kinds import KINDS
 from bot.store.backend import DATABASE_ERRORS, Unavailable
 from bot.store.database import Database, Tx
 
@@ -38,7 +39,7 @@ def database(or_scratch: bool = False) -> Iterator[Database]:
     try:
         with (
             TemporaryDirectory() as scratch,
-            closing(Database(Path(scratch, "db") if or_scratch and _is_missing(path) else path)) as db,
+            closing(Database(Path(scratch, "db") if or_scratch and _is_missing(path) else path, kinds=KINDS)) as db,
         ):
             yield db
     except (*DATABASE_ERRORS, Unavailable) as error:

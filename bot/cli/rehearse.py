@@ -31,14 +31,14 @@ class Group:
     def add(self, replayed: Replay) -> None:
         self.count += 1
         self.turned_down += replayed.request.state in (State.REJECTED, State.LOWERED)
-        if refund := replayed.request.refund:
+        if refund := replayed.request.money:
             self.amounts[refund.currency] = self.amounts.get(refund.currency, 0) + refund.amount
         self.largest.append(replayed)
         if len(self.largest) > 10 * LISTED:
             self.trim()
 
     def trim(self) -> list[Replay]:
-        self.largest.sort(key=lambda replayed: -(replayed.request.refund.amount if replayed.request.refund else 0))
+        self.largest.sort(key=lambda replayed: -(replayed.request.money.amount if replayed.request.money else 0))
         del self.largest[LISTED:]
         return self.largest
 
@@ -86,7 +86,7 @@ def _summary(difference: Difference, group: Group) -> Iterator[str]:
 
 
 def _row(replayed: Replay) -> Row:
-    request, refund = replayed.request, replayed.request.refund
+    request, refund = replayed.request, replayed.request.money
     return {
         "request_id": request.id,
         "created_at": request.created_at,

@@ -57,8 +57,8 @@ def objections_to_change(
     tx: Tx, say: Wording, customer: Customer, request_id: str, entered: dict[str, str]
 ) -> dict[str, str]:
     for request in records.waiting_for(tx, customer.id):
-        if request.id == request_id and request.refund:
-            return objections(tx, say, customer, entered | {"order_id": request.refund.order_id}, request_id)
+        if request.id == request_id and request.money:
+            return objections(tx, say, customer, entered | {"order_id": request.money.order_id}, request_id)
     return {"amount": say("refused_not_waiting")}
 
 

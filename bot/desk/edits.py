@@ -5,8 +5,9 @@ from decimal import Decimal
 from typing import get_args
 
 from bot.actions import publishing
+from bot.actions.publishing import Publication
 from bot.approvals import lifecycle, receipts, records, remarks
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import MAY_HAVE_GONE_OUT, State
 from bot.approvals.terms import Consent
 from bot.base.notifications import to_customer, to_staff
@@ -70,9 +71,9 @@ def take_in(tx: Tx, config: Config, edit: Edit) -> None:
         # A deletion needn't be a change of mind, so that is left to the approver.
         if is_undecided and not (is_taken_back and edit.text) and remarks.has_room(tx, request):
             remarks.add(tx, request, "message_edited" if edit.text else "message_deleted", edit.writer, edit.as_typed)
-        elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.forwards_ticket:
+        elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.is_silent:
             _withdraw(tx, config, edit, request)
-        elif is_taken_back and request.refund and request.state in MAY_HAVE_GONE_OUT:
+        elif is_taken_back and request.money and request.state in MAY_HAVE_GONE_OUT:
             news = to_staff.ChangedTooLate(request.id, request.subject, edit.writer, thread, edit.as_typed)
             outbox.post(tx, config.approvals.channel, news)
 
@@ -86,10 +87,10 @@ def _conversation_of(tx: Tx, edit: Edit) -> Thread:
 
 def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
     """Tell whether the message no longer asks for what it did. If that can't be told, a person reads the edit."""
-    terms, refund = request.terms, request.refund
+    terms, refund = request.terms, request.money
     if not edit.text:
         return True
-    if terms.publish_to:
+    if isinstance(request, Publication):
         return bool(version_in(edit.as_typed, publishing.text_of(tx, request)))
     if refund is None or len(terms.asked_in) > 1:
         return False

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import structlog
 
+from bot.actions.tool_call import ToolCall
 from bot.approvals import records
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.catalogue.wording import ENGLISH
 from bot.base.people import Customer
@@ -62,9 +63,12 @@ class CustomerRecords:
             ]
             ids = [order.order_id for order in discussed]
             waiting = self._waiting(tx, ids)
-            facts += [r.status(ENGLISH) for r in waiting if r.refund and r.refund.order_id not in ids]
+            facts += [r.status(ENGLISH) for r in waiting if r.money and r.money.order_id not in ids]
             if self._has_own_tools:
-                facts += [call.status(ENGLISH) for call in records.calls_in(tx, self._thread, self._customer.id)]
+                facts += [
+                    call.status(ENGLISH)
+                    for call in records.put_to_approvers(tx, ToolCall, self._thread, self._customer.id)
+                ]
             return Briefing(
                 [
                     {"id": o.order_id, "total": float(o.total), "currency": o.currency, "status": o.status}
@@ -73,7 +77,7 @@ class CustomerRecords:
                 facts,
                 tiers.of(tx, account),
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
-                [Waiting(request.id, request.refund.order_id if request.refund else None) for request in waiting],
+                [Waiting(request.id, request.money.order_id if request.money else None) for request in waiting],
                 [order.order_id for order in which[:ORDERS_KEPT]],
             )
 
@@ -101,7 +105,7 @@ class CustomerRecords:
         """A channel hears only of those that the customer has brought up in this thread."""
         thread = self._thread
         everything = [r for r in records.waiting_for(tx, self._customer.id) if not r.terms.pause]
-        here = [r for r in everything if r.thread == thread or (r.refund and r.refund.order_id in discussed)]
+        here = [r for r in everything if r.thread == thread or (r.money and r.money.order_id in discussed)]
         return (everything if thread.is_direct else here)[-ORDERS_KEPT:]
 
     async def orders(self, reference: str) -> list[OrderFacts]:

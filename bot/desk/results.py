@@ -7,7 +7,7 @@ from functools import partial
 from bot.actions import proposals
 from bot.actions.proposals import Source
 from bot.approvals import lifecycle, receipts
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Heading, Notification, Text, in_pieces, to_customer
@@ -90,7 +90,7 @@ class TurnResults:
             post(piece)
         if last := [*pieces[-1:], *closing]:
             # After a restore, a message gets another turn if what it has left open would otherwise be lost.
-            leaves_open = any(r.state == State.WAITING and receipts.needs_agent(r) for r in told_of)
+            leaves_open = any(r.state == State.WAITING and r.needs_agent for r in told_of)
             answers = () if leaves_open or turn.ticket or turn.why_staff else self.source.asked_in
             post(*last, receipt=receipts.of(tx, self.thread, customer, told_of, answers))
 

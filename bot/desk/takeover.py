@@ -6,7 +6,7 @@ A customer can still withdraw a request then, and whatever else they write is sh
 from dataclasses import replace
 
 from bot.approvals import lifecycle, receipts, records, remarks
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Text, to_customer
 from bot.base.thread import Thread

@@ -9,7 +9,7 @@ from datetime import UTC
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.actions import changes, recovery
-from bot.actions.effects import Effects
+from bot.actions.action import Effects
 from bot.actions.refund.paying import Refunds
 from bot.approvals.runner import ActionRunner
 from bot.approvals.team import Teams
@@ -27,6 +27,7 @@ from bot.runtime import reload
 from bot.runtime.bot import Bot
 from bot.runtime.draining import Drainer
 from bot.runtime.health import Health
+from bot.runtime.kinds import KINDS
 from bot.runtime.ports import NO_PORTS, Ports
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
@@ -69,7 +70,7 @@ async def running(
     """The bot, connected to Slack. On the way out it stops listening, and finishes what it has begun."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     async with AsyncExitStack() as stack:
-        db = Database(settings.database, clock)
+        db = Database(settings.database, clock, KINDS)
         stack.callback(db.close)
         checkpoints = await stack.enter_async_context(db.backend.checkpoints())
 

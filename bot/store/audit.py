@@ -46,23 +46,23 @@ class Subject(Protocol):
     @property
     def id(self) -> str: ...
     @property
-    def refund(self) -> Money | None: ...
+    def money(self) -> Money | None: ...
 
 
 def record(
     tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, order_id: str | None = None, **detail: Any
 ) -> None:
     """The actor is a Slack user, or None for Signoff itself. `order_id` is for an event that has no request."""
-    refund, last = request.refund if request else None, head(tx)
+    money, last = request.money if request else None, head(tx)
     row = (
         last.id + 1,
         stored_instant(tx.now),
         event,
         actor,
         request and request.id,
-        refund.order_id if refund else order_id,
-        stored_amount(refund.amount) if refund else None,
-        refund and refund.currency,
+        money.order_id if money else order_id,
+        stored_amount(money.amount) if money else None,
+        money and money.currency,
         json.dumps(detail, separators=(",", ":")),
     )
     tx.run(_ADD, **dict(zip(HASHED, row, strict=True)), hash=_chain(last.hash, row))

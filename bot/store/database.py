@@ -1,6 +1,6 @@
 """Transactions. All that reads or changes the tables is a plain function of a `Tx`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -81,6 +81,8 @@ class Tx:
     connection: Connection
     now: datetime
     backend: Backend
+    kinds: Mapping[str, Any]
+    """The class of each kind of request, by its name."""
     work: list[Work] = field(default_factory=list)
 
     def run(self, statement: Statement, /, **values: Any) -> int:
@@ -118,8 +120,9 @@ class _Job:
 
 
 class Database:
-    def __init__(self, place: Path | str, clock: Clock = system_clock) -> None:
-        """`place` is SQLite's file, or PostgreSQL's URL."""
+    def __init__(self, place: Path | str, clock: Clock = system_clock, kinds: Iterable[Any] = ()) -> None:
+        """`place` is SQLite's file, or PostgreSQL's URL. Only requests of these `kinds` can be read."""
+        self._kinds = {kind.kind: kind for kind in kinds}
         self.clock, self.backend = clock, _backend(place)
         self.on_work: Callable[[Work], None] = lambda work: None
         self._commits = GroupCommit(self._transact, then=self._hand_out_work)
@@ -135,12 +138,13 @@ class Database:
     def transaction(self, reading: bool = False) -> Iterator[Tx]:
         """A transaction on the calling thread. The bot uses `run` and `read` instead."""
         with self.backend.transaction(reading) as connection:
-            yield Tx(connection, self.clock(), self.backend)
+            yield Tx(connection, self.clock(), self.backend, self._kinds)
 
     async def read(self, job: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a short `job` that changes nothing, on what has been committed so far."""
         return await self.backend.transact(
-            lambda connection: job(Tx(connection, self.clock(), self.backend), *args, **kwargs), reading=True
+            lambda connection: job(Tx(connection, self.clock(), self.backend, self._kinds), *args, **kwargs),
+            reading=True,
         )
 
     async def run(self, job: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -156,7 +160,7 @@ class Database:
             self.backend.require_claims(connection, {job.claim for job in jobs if job.claim})
             now, results = self.clock(), []
             for job in jobs:
-                results.append(job.run(tx := Tx(connection, now, self.backend)))
+                results.append(job.run(tx := Tx(connection, now, self.backend, self._kinds)))
                 job.work = tx.work
             return results
 

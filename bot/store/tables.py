@@ -257,6 +257,7 @@ requests = Table(
     "requests",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
     Column("tool", Text, nullable=False),
     # None for a change of config, which is asked for by command.
     Column("thread", ThreadKey),

@@ -9,8 +9,11 @@ from typing import Any, cast
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.actions import publishing
+from bot.actions.interrupts import GraphCall, PlainInterrupt
+from bot.actions.publishing import Publication
+from bot.actions.tool_call import ToolCall
 from bot.approvals import lifecycle, policies, receipts, records, submitting
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
 from bot.base.notifications import Notification, to_customer
 from bot.base.thread import Thread
@@ -29,6 +32,7 @@ from graphs.sign_off import Outcome
 
 MOST_REQUESTS = 100
 """In one run, which a loop over a tool that needs nobody would otherwise never leave."""
+KIND_OF_PAUSE: dict[str, type[Request]] = {"value": PlainInterrupt, "action": GraphCall, "tool": ToolCall}
 EDITED_SINCE = "The requester has edited or deleted their message since the workflow read it."
 SHOWN_CHARACTERS = 100_000
 ENDED = (State.DONE, State.FAILED, *DECLINED)
@@ -63,7 +67,7 @@ class Paused:
             if len(answers) == len(asked):
                 ready[question.id] = question.resume_with(answers)
         withdraw(tx, thread, self.account.customer.id, "The workflow no longer asks this.", but_for=keys)
-        if any(request.terms.publish_to for request in self.made):
+        if any(isinstance(request, Publication) for request in self.made):
             withdraw_corrected_drafts(tx, thread, self.account.customer.id)
         made = [records.get(tx, request.id) for request in self.made if not request.automatic]
         if waiting := [request for request in made if request.state == State.WAITING]:
@@ -113,6 +117,7 @@ class Paused:
         if max(map(len, shown.values())) > SHOWN_CHARACTERS:
             raise CantGoOn("it asked for sign-off on more text than approvers can be shown")
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
+        kind = Publication if review else KIND_OF_PAUSE[ask.pause.kind]
         ruling = policies.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
         edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
         ruling = policies.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
@@ -124,12 +129,14 @@ class Paused:
             version=ask.version,
             publish_to=review and review.publish_to,
             asked_in=(self.run.ts,),
-            **submitting.in_place_of(submitting.replaced_call(self.tx, thread, customer, ask.tool)),
+            **submitting.in_place_of(submitting.replaced_call(self.tx, kind, thread, customer, ask.tool)),
         )
         said = {} if review and not edited else {"said": self.run.said[-submitting.CLAIM_CHARACTERS :]}
         whose = {"thread": thread, "requester": customer, "email": self.account.email}
         request_id = submitting.id_for(self.tx, thread, self.run.ts, self._count, ask.tool, shown["requested"])
-        return submitting.submit(self.tx, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose)
+        return submitting.submit(
+            self.tx, kind, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose
+        )
 
 
 def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:
@@ -149,7 +156,7 @@ def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[s
 
 def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, texts: Collection[str]) -> list[Request]:
     """Return the drafts that wait in a thread, if one of these messages is a new version."""
-    drafts = (request for request in records.undecided_in(tx, thread, owner) if request.terms.publish_to)
+    drafts = (request for request in records.undecided_in(tx, thread, owner) if isinstance(request, Publication))
     return [draft for draft in drafts if any(version_in(text, publishing.text_of(tx, draft)) for text in texts)]
 
 

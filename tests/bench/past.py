@@ -4,12 +4,14 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 
 from sqlalchemy import insert, select
 
 from bot.approvals import records
 from bot.base.thread import Thread
+from bot.runtime.kinds import KINDS
 from bot.store import audit, tables
 from bot.store.database import Database
 
@@ -20,7 +22,7 @@ ORDERS_FOR_EACH_THREAD = AUDIT_ROWS_FOR_EACH_THREAD = 10
 
 def fill(shop, ended, waiting, threads, still_waiting):
     """`ended` and `waiting` are the conversations' customers. Each thread has a refund, and every third a ticket."""
-    with closing(Database(shop.settings.database)) as db, db.transaction() as tx:
+    with closing(Database(shop.settings.database, kinds=KINDS)) as db, db.transaction() as tx:
         [order] = tx.stream(select(tables.orders).where(tables.orders.c.order_id == ended.order)).mappings()
         orders = ({**order, **_order(number, threads)} for number in range(threads * ORDERS_FOR_EACH_THREAD))
         _add(tx, tables.orders, orders)
@@ -50,7 +52,9 @@ def _order(number, threads):
 
 def _copy(tx, customer, ages, threads):
     """Returns each copy's request, and its age."""
-    [original] = tx.all(records.request_from, records.REQUESTS.where(tables.requests.c.requester == customer.id))
+    [original] = tx.all(
+        partial(records.from_row, tx), records.REQUESTS.where(tables.requests.c.requester == customer.id)
+    )
 
     def swaps(number):
         order, thread = _order(number, threads), f"{(tx.now - ages[number]).timestamp():.0f}.{number % 10**6:06}"

@@ -5,6 +5,7 @@ import os
 import time
 
 import uvloop
+from sqlalchemy import update
 
 from bot.actions.refund.paying import Refunds
 from bot.approvals import records
@@ -14,6 +15,7 @@ from bot.runtime.logs import configure_logs
 from bot.runtime.wiring import running
 from bot.shops.interface import Payment
 from bot.slack.delivery.poster import Poster
+from bot.store.tables import requests
 from tests.support import tills
 from tests.support.kills import PROCESSES
 from tests.support.shop import until
@@ -40,7 +42,8 @@ async def _finds_nothing(*_):
 def _forgets_that_it_began(perform):
     async def again(self, request, shops):
         if request.state == State.RUNNING:
-            await self._db.run(records.change_request, request.id, state=State.CLEARED)
+            forget = update(requests).where(requests.c.id == request.id).values(state=State.CLEARED)
+            await self._db.run(lambda tx: tx.run(forget))
             request = await self._db.read(records.get, request.id)
         await perform(self, request, shops)
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from bot.actions import results
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records
-from bot.approvals.decisions import is_owner
-from bot.approvals.records import Request
 from bot.approvals.states import MAY_HAVE_GONE_OUT
 from bot.approvals.team import Team
 from bot.base.notifications import to_staff
@@ -17,9 +16,9 @@ from bot.store.database import Tx
 from graphs.refusal import Refusal
 
 
-def mark_paid(tx: Tx, team: Team, user: str, request_id: str, reference: str | None = None) -> Request | Refusal:
+def mark_paid(tx: Tx, team: Team, user: str, request_id: str, reference: str | None = None) -> RefundRequest | Refusal:
     request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed, user in team.config.finance)
-    if isinstance(request, Request):
+    if isinstance(request, RefundRequest):
         records.change_request(tx, request_id, paid_at=tx.now, reference=reference)
         audit.record(tx, "marked_paid", user, request)
         if reached := records.approvals_of(tx, request_id):
@@ -29,9 +28,9 @@ def mark_paid(tx: Tx, team: Team, user: str, request_id: str, reference: str | N
     return request
 
 
-def void(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
+def void(tx: Tx, team: Team, user: str, request_id: str) -> RefundRequest | Refusal:
     request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed)
-    if isinstance(request, Request):
+    if isinstance(request, RefundRequest):
         audit.record(tx, "voided", user, request)
         why = "an approver made it void"
         if was_sent(team.config, request):
@@ -43,18 +42,16 @@ def void(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
     return request
 
 
-def was_sent(config: Config, request: Request) -> bool:
+def was_sent(config: Config, request: RefundRequest) -> bool:
     """Tell whether finance has had a recorded refund, in its channel or in an export."""
-    assert request.refund
     return bool(config.finance_channel or request.refund.exported_at or request.refund.maybe_exported)
 
 
-def say_included(tx: Tx, team: Team, user: str, request_id: str, is_included: bool) -> Request | Refusal:
+def say_included(tx: Tx, team: Team, user: str, request_id: str, is_included: bool) -> RefundRequest | Refusal:
     request = _admit(tx, team, user, request_id, lambda refund: refund.state in MAY_HAVE_GONE_OUT)
     if isinstance(request, Refusal):
         return request
     refund = request.refund
-    assert refund
     if not overlap.settle(tx, ledger.balance(tx, book.get(tx, refund.order_id)), refund, is_included, user):
         return Refusal("not_included")
     if refund.is_owed:
@@ -64,13 +61,13 @@ def say_included(tx: Tx, team: Team, user: str, request_id: str, is_included: bo
 
 def _admit(
     tx: Tx, team: Team, user: str, request_id: str, fits: Callable[[Refund], bool], is_entitled: bool = False
-) -> Request | Refusal:
+) -> RefundRequest | Refusal:
     request = records.find(tx, request_id)
     if not (is_entitled or team.sees_requests(user)) or user in team.config.approvals.barred:
         refused = Refusal("approvers_only")
-    elif request is None or request.refund is None:
+    elif not isinstance(request, RefundRequest):
         refused = Refusal("no_refund")
-    elif user == request.requester or is_owner(tx, request, user):
+    elif user == request.requester or request.benefits(tx, user):
         refused = Refusal("own_refund")
     elif not fits(request.refund):
         refused = Refusal("not_owed", {"id": request.id, "standing": request.refund.standing})

@@ -8,8 +8,8 @@ from typing import TypeVar
 import structlog
 
 from bot.actions import results, unknown
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records
-from bot.approvals.records import Request
 from bot.approvals.states import State
 from bot.base.notifications import to_customer, to_staff
 from bot.config.live import LiveConfig
@@ -45,7 +45,7 @@ class Refunds:
     def __init__(self, db: Database, live: LiveConfig, shops: Callable[[], Shops]) -> None:
         self._db, self._live, self._shops = db, live, shops
 
-    async def perform(self, request: Request) -> None:
+    async def perform(self, request: RefundRequest) -> None:
         """If this raises, it is run again after a pause."""
         if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):
             return
@@ -57,8 +57,7 @@ class Refunds:
             if not await self._db.run(_gives_up, self._live.current, request.id, type(error).__name__):
                 raise
 
-    async def _perform(self, request: Request, shops: Shops) -> None:
-        assert request.refund
+    async def _perform(self, request: RefundRequest, shops: Shops) -> None:
         config, earlier = self._live.current, shops.by_name.get(request.refund.paid_via or "")
         if isinstance(earlier, Traceable):
             payout = await self._db.read(_payout, request)
@@ -86,8 +85,7 @@ class Refunds:
                 await self._record(request, shop, payment)
 
     async def follow(self, request_id: str) -> None:
-        request = await self._db.read(records.get, request_id)
-        assert request.refund
+        request = await self._db.read(records.get_as, RefundRequest, request_id)
         shop, payment = self._shops().by_name.get(request.refund.paid_via or ""), None
         try:
             if isinstance(shop, Traceable):
@@ -114,7 +112,7 @@ class Refunds:
             raise TypeError(f"{payment.state!r} isn't a state that this shop can give")
         return payment
 
-    async def _record(self, request: Request, shop: Shop, payment: Payment) -> None:
+    async def _record(self, request: RefundRequest, shop: Shop, payment: Payment) -> None:
         await self._db.run(_came_of_it, self._live.current, request.id, payment, isinstance(shop, Traceable))
 
     async def _ask(self, call: Awaitable[T]) -> T:
@@ -124,10 +122,9 @@ class Refunds:
 
 def _start(
     tx: Tx, config: Config, shops: Shops, request_id: str, obstacle: str | None
-) -> tuple[Request, Shop, Payout] | None:
+) -> tuple[RefundRequest, Shop, Payout] | None:
     """Mark it as running, if it is to be paid now."""
-    request = records.get(tx, request_id)
-    assert request.refund
+    request = records.get_as(tx, RefundRequest, request_id)
     if request.state not in (State.WAITING, State.CLEARED):
         return None
     records.require_sign_off(tx, request)
@@ -143,12 +140,12 @@ def _start(
     if payer == FINANCE:  # nothing leaves the database, so one transaction does it
         _came_of_it(tx, config, request_id, Payment("recorded"), False)
         return None
-    return records.get(tx, request_id), shops.by_name[payer], _payout(tx, request)
+    return records.get_as(tx, RefundRequest, request_id), shops.by_name[payer], _payout(tx, request)
 
 
-def _what_changed(tx: Tx, request: Request) -> str | None:
+def _what_changed(tx: Tx, request: RefundRequest) -> str | None:
     shown = request.terms.order
-    assert request.refund and shown
+    assert shown
     order, link = book.get(tx, request.refund.order_id), links.of(tx, request.requester)
     balance = ledger.balance(tx, order)
     is_linked = order.linked_to == request.requester if order.email is None else link and link.email == request.email
@@ -163,9 +160,8 @@ def _what_changed(tx: Tx, request: Request) -> str | None:
     return None
 
 
-def _payout(tx: Tx, request: Request) -> Payout:
+def _payout(tx: Tx, request: RefundRequest) -> Payout:
     refund = request.refund
-    assert refund
     reason, payment_id = words.about(tx, request.id).get("requested", ""), book.get(tx, refund.order_id).payment_id
     return Payout(
         request.id,
@@ -185,7 +181,7 @@ def _came_of_it(tx: Tx, config: Config, request_id: str, payment: Payment, is_tr
     if payment.state == "failed":  # so the shop's figure no longer counts it
         columns |= {"in_shop_figure": None, "paid_at": None}
     records.change_request(tx, request_id, **columns)
-    request = records.get(tx, request_id)
+    request = records.get_as(tx, RefundRequest, request_id)
     if payment.state == "failed":
         results.fail(tx, config, request, "the refund failed", payment.reason)
     elif payment.state == "pending":
@@ -194,11 +190,11 @@ def _came_of_it(tx: Tx, config: Config, request_id: str, payment: Payment, is_tr
     else:
         results.refunded(tx, config, request, is_paid=payment.state == "paid")
     if is_traceable and payment.state in ("paid", "pending"):
-        _look_again(tx, records.get(tx, request_id))
+        _look_again(tx, records.get_as(tx, RefundRequest, request_id))
 
 
 def _followed(tx: Tx, config: Config, request_id: str, payment: Payment | None) -> None:
-    request = records.get(tx, request_id)
+    request = records.get_as(tx, RefundRequest, request_id)
     records.change_request(tx, request_id, follow_at=None)
     if request.state not in PAUSES:
         return
@@ -211,20 +207,20 @@ def _followed(tx: Tx, config: Config, request_id: str, payment: Payment | None) 
         outbox.post_to_approvers(tx, to_staff.StillPending(request.id, request.subject, list(config.admins)))
 
 
-def _look_again(tx: Tx, request: Request) -> None:
+def _look_again(tx: Tx, request: RefundRequest) -> None:
     shortest, longest = PAUSES[request.state]
     if request.state == State.PENDING or _age(tx, request) < FOLLOWED_FOR:
         records.change_request(tx, request.id, follow_at=tx.now + min(max(_age(tx, request), shortest), longest))
 
 
-def _age(tx: Tx, request: Request) -> timedelta:
+def _age(tx: Tx, request: RefundRequest) -> timedelta:
     return tx.now - (request.ended_at or tx.now)
 
 
 def _gives_up(tx: Tx, config: Config, request_id: str, cause: str) -> bool:
     """If not, the customer hears once that it is under way."""
-    request = records.get(tx, request_id)
-    assert request.thread and request.refund
+    request = records.get_as(tx, RefundRequest, request_id)
+    assert request.thread
     if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):
         return True
     if tx.now - (request.ready_since or tx.now) < TRIED_FOR:

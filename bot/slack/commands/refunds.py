@@ -1,7 +1,7 @@
 """What approvers say of a refund after its sign-off."""
 
 from bot.actions.refund import finance
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.base.people import Person
 from bot.base.typed_text import as_typed
 from bot.slack.commands import Command, CommandGroup, Role

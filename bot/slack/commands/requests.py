@@ -4,8 +4,8 @@ import re
 
 from bot.actions import amendments
 from bot.approvals import decisions, questions, queue, records
-from bot.approvals.records import Request
 from bot.approvals.remarks import REMARK_CHARACTERS
+from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.base import money
 from bot.base.people import Person
@@ -79,11 +79,11 @@ class RequestCommands(CommandGroup):
 
     async def _lower(self, person: Person, typed_id: str, typed_amount: str) -> Content:
         request = await self.db.read(records.find, request_id(typed_id))
-        if request is None or request.refund is None:
+        if request is None or request.money is None:
             return note("No refund has that id.")
-        amount = typed.amount(typed_amount, request.refund.currency)
+        amount = typed.amount(typed_amount, request.money.currency)
         result = await self.teams.run(amendments.lower, person.id, request.id, None, amount)
-        return answer(f"approved {money.show(amount, request.refund.currency)} in place of", result)
+        return answer(f"approved {money.show(amount, request.money.currency)} in place of", result)
 
     async def _ask(self, person: Person, typed_id: str, question: str) -> Content:
         result = await self.teams.run(questions.ask, person.id, request_id(typed_id), None, _words(question))

@@ -5,7 +5,7 @@ import re
 
 from bot.actions import settings
 from bot.actions.settings import Applied
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.base import money
 from bot.base.people import Person, is_group
 from bot.config import live

@@ -14,7 +14,7 @@ from bot.actions import amendments, answers, unknown
 from bot.actions.refund import finance
 from bot.approvals import decisions, lifecycle, questions, records
 from bot.approvals.decisions import Ballot
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.approvals.team import Teams
 from bot.base.notifications import to_staff
 from bot.base.typed_text import as_typed

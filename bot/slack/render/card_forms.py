@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from bot.actions.refund.request import RefundRequest
 from bot.approvals.decisions import lacks_answer
-from bot.approvals.records import Approval, Request
+from bot.approvals.records import Approval
 from bot.approvals.remarks import REMARK_CHARACTERS
+from bot.approvals.request import Request
 from bot.slack.render import answer_form
 from bot.slack.render.blocks import TEXT_BOX_CHARACTERS, Block, View, amount_box, button, field, form, marked, text_box
 from bot.slack.render.text import escape
@@ -37,11 +39,11 @@ class Target(NamedTuple):
 
 def buttons(request: Request, approval: Approval, written: Mapping[str, str]) -> Block:
     value = f"{request.id}/{approval.stage}"
-    action, label = APPROVE, f"Approve {request.refund.shown_amount}" if request.refund else "Approve"
+    action, label = APPROVE, f"Approve {request.shown_amount}" if request.money else "Approve"
     if lacks_answer(request, written):
         action, label = ANSWER, "Approve with an answer…"
     elements = [button(action, label, value, "primary"), button(REJECT, "Reject…", value, "danger")]
-    elements += [button(LOWER, "Lower amount…", value)] if request.refund else []
+    elements += [button(LOWER, "Lower amount…", value)] if isinstance(request, RefundRequest) else []
     fits_a_form = len(written.get("requested", "")) <= TEXT_BOX_CHARACTERS
     if request.terms.pause and request.terms.pause.can_edit and fits_a_form:
         elements.append(button(EDIT, "Edit…", value))

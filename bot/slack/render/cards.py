@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from bot.approvals import records, remarks, texts
 from bot.approvals.eligibility import Electorate
-from bot.approvals.records import Approval, Request, Vote
+from bot.approvals.records import Approval, Vote
+from bot.approvals.request import Request
 from bot.approvals.states import AMENDED, DECLINED, State
 from bot.approvals.team import Team
 from bot.approvals.terms import Facts, OrderAsShown
@@ -85,8 +86,8 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     """Draw the facts and remarks. Whatever has an Approve button shows these."""
     request, terms = card.request, card.request.terms
     blocks = [marked(_heading(request, workspace_url))]
-    if request.refund and terms.order and terms.facts:
-        blocks += _order_facts(terms.order, terms.facts, request.refund.currency)
+    if request.money and terms.order and terms.facts:
+        blocks += _order_facts(terms.order, terms.facts, request.money.currency)
     else:
         blocks += sections(map(config_messages.change_line, terms.changes)) or _texts(request, card.words)
     if terms.stages:
@@ -98,8 +99,8 @@ def _heading(request: Request, workspace_url: str) -> str:
     terms = request.terms
     where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
     lines = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}"]
-    if request.refund and terms.original:
-        lines.append(f"Lowered from {money.show(terms.original.amount, request.refund.currency)}")
+    if request.money and terms.original:
+        lines.append(f"Lowered from {money.show(terms.original.amount, request.money.currency)}")
     elif terms.original:
         lines.append("With edited arguments")
     if terms.consent != "asked":
@@ -159,7 +160,7 @@ def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block
 def _claims(request: Request, written: dict[str, str]) -> list[Block]:
     said, reason = written.get("said", ""), written.get("requested", "")
     blocks = [marked(f"*What the {request.role} says* (not checked)"), plain(said)] if said else []
-    if request.refund and reason and reason not in said:
+    if request.money and reason and reason not in said:
         blocks += [marked("*The agent's summary* (not checked)"), plain(reason)]
     return blocks
 
@@ -228,17 +229,7 @@ def _result(request: Request) -> str:
     if request.state == State.PENDING:
         return f"It has been sent, and is pending{reference}."
     if request.state == State.DONE and not request.result:
-        if request.refund:
-            return "It is recorded for finance to pay." if request.refund.is_owed else f"It is paid{reference}."
-        if not request.has_effect:
-            return "The workflow goes on."
-        return (
-            "It is in force."
-            if request.terms.changes
-            else "It is published."
-            if request.terms.publish_to
-            else "It has run."
-        )
+        return escape(request.when_done)
     if request.state == State.WITHDRAWN:
         return f"It was withdrawn. {_said_of(request)}".strip()
     return _said_of(request) or "It is under way."

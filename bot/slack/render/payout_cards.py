@@ -1,5 +1,6 @@
 """A refund that finance is to pay: its card in the finance channel, and its line in the digest."""
 
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import records
 from bot.base import money
 from bot.orders import payouts
@@ -13,9 +14,8 @@ OWED_SHOWN = 15
 
 
 def draw(tx: Tx, request_id: str) -> Content:
-    request = records.get(tx, request_id)
+    request = records.get_as(tx, RefundRequest, request_id)
     refund = request.refund
-    assert refund
     approvers = mentions(vote.cast_by for vote in records.votes_on(tx, request_id))
     lines = [f"*{escape(request.title)}*", f"To {escape(request.email or 'the customer, whose order has no email')}"]
     lines.append("No approval was needed" if request.automatic else f"Approved by {approvers or 'its approvers'}")

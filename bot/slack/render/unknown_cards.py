@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bot.approvals.records import Request
+from bot.approvals.request import Request
 from bot.base.notifications.to_staff import OutcomeUnknown
 from bot.slack.render.blocks import Block, button, marked, small
 from bot.slack.render.text import escape, mention

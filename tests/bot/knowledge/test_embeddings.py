@@ -94,7 +94,7 @@ def test_a_failed_download_says_what_to_check(monkeypatch):
 def test_without_the_extra_the_modules_import_and_the_error_gives_the_fix():
     script = (
         "import sys; sys.modules.update(numpy=None, onnxruntime=None, tokenizers=None, huggingface_hub=None);"
-        "import bot.routing.examples, bot.embeddings; bot.embeddings.Embedder('any')"
+        "import bot.desk.routing.examples, bot.knowledge.embeddings as e; e.Embedder('any')"
     )
     last_line = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()[-1]
     assert "SignoffError" in last_line

@@ -1,0 +1,75 @@
+"""Calling one of a team's own tools, for an agent or for a workflow."""
+
+import json
+from typing import Any
+
+import structlog
+
+from bot.actions import results, unknown
+from bot.actions.action import Action, Effects
+from bot.approvals import lifecycle, records
+from bot.approvals.states import State
+from bot.config.schema import Config
+from bot.store import words
+from bot.store.database import Tx
+from bot.tools import built_ins
+from bot.tools.own_tool import Caller, NotDone, OwnTool
+
+log = structlog.get_logger()
+
+
+class ToolCall(Action):
+    kind = "tool_call"
+
+    async def perform(self, effects: Effects) -> None:
+        db, live, tool = effects.db, effects.live, effects.tools().get(self.tool)
+        obstacle = await self._obstacle(tool)
+        if not (running := await db.run(_start, live.current, self.id, obstacle)):
+            return
+        assert tool
+        arguments = self.fitted(tool, json.loads((await db.read(words.about, self.id))["requested"]))
+        try:
+            result = await tool.call(arguments, Caller(self.requester, self.email, self.id))
+        except NotDone as refusal:
+            await db.run(results.fail, live.current, running, "the tool refused", str(refusal))
+        except Exception as error:  # it may have done half of its work
+            log.exception("tool_failed", tool=self.tool)
+            end = results.fail if tool.is_read_only else unknown.report
+            await db.run(end, live.current, running, *unknown.cause_of(error))
+        else:
+            await db.run(results.succeed, live.current, running, result)
+
+    def fitted(self, tool: OwnTool, arguments: dict[str, Any]) -> dict[str, Any]:
+        return arguments
+
+    async def _obstacle(self, tool: OwnTool | None) -> str | None:
+        """Look for what stands in the way, before it is marked as running. So a server that is down leaves no doubt."""
+        if tool is None:
+            return "that tool is no longer in the config"
+        try:
+            if self.state in (State.WAITING, State.CLEARED):
+                await tool.reach()
+        except NotDone as obstacle:
+            return str(obstacle)
+        return None
+
+
+class TicketCopy(ToolCall):
+    """A call of the team's own `create_ticket`, for a ticket that Signoff has opened already."""
+
+    kind = "ticket_copy"
+    is_silent = True
+
+    def fitted(self, tool: OwnTool, arguments: dict[str, Any]) -> dict[str, Any]:
+        return built_ins.fitted(tool, arguments)
+
+
+def _start(tx: Tx, config: Config, request_id: str, obstacle: str | None) -> ToolCall | None:
+    """Mark it as running, if its tool is to be called now."""
+    if not (call := records.get_as(tx, ToolCall, request_id)).may_start(tx, config):
+        return None
+    if obstacle:
+        results.fail(tx, config, call, f"it was not run, because {obstacle}")
+        return None
+    lifecycle.start(tx, call)
+    return records.get_as(tx, ToolCall, request_id)
