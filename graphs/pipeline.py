@@ -23,7 +23,7 @@ SHORT_RESULT = 200
 SHORT_DELIVERY = 3000
 
 
-class Stage(TypedDict):
+class Role(TypedDict):
     name: str
     prompt: str
     sends_back_to: NotRequired[str]
@@ -31,17 +31,15 @@ class Stage(TypedDict):
 
 
 STAGES = (
-    Stage(name="analyst", prompt="Turn the brief into numbered requirements that can each be checked."),
-    Stage(
-        name="architect", prompt="Design the simplest program that meets the requirements: its parts and their data."
-    ),
-    Stage(name="developer", prompt="Write the whole program from the design. Mend all that any test report finds."),
-    Stage(
+    Role(name="analyst", prompt="Turn the brief into numbered requirements that can each be checked."),
+    Role(name="architect", prompt="Design the simplest program that meets the requirements: its parts and their data."),
+    Role(name="developer", prompt="Write the whole program from the design. Mend all that any test report finds."),
+    Role(
         name="tester",
         prompt="Read the code against the requirements. You can't run it, so never say that you did.",
         sends_back_to="developer",
     ),
-    Stage(name="delivery", prompt="Tell whoever wrote the brief what was built, how to use it and what it lacks."),
+    Role(name="delivery", prompt="Tell whoever wrote the brief what was built, how to use it and what it lacks."),
 )
 
 
@@ -59,7 +57,7 @@ class Result(TypedDict):
 
 
 class Relay(MessagesState):
-    stages: list[Stage]
+    stages: list[Role]
     """As they were at the start, so that an edit of the config can't derail a relay that is under way."""
     place: int
     results: list[Result]
@@ -67,7 +65,7 @@ class Relay(MessagesState):
     thread_files: dict[str, str]
 
 
-def build_pipeline(model: BaseChatModel, stages: Sequence[Stage] = STAGES) -> StateGraph[Relay]:
+def build_pipeline(model: BaseChatModel, stages: Sequence[Role] = STAGES) -> StateGraph[Relay]:
     tester = Structured(model, Verdict)
 
     async def begin(state: Relay) -> Command[Literal["work"]]:
@@ -102,7 +100,7 @@ def _failures(results: Sequence[Result]) -> int:
     return sum(result["passed"] is False for result in results)
 
 
-def _next_place(stages: Sequence[Stage], place: int, results: Sequence[Result]) -> int:
+def _next_place(stages: Sequence[Role], place: int, results: Sequence[Result]) -> int:
     if results[-1]["passed"] is not False:
         return place + 1
     if _failures(results) <= MOST_SENT_BACK:
@@ -117,14 +115,14 @@ def _verdict(results: Sequence[Result]) -> str:
     return "It passed its test, in which it was read but never run." if any(r["passed"] for r in results) else ""
 
 
-def _instructions(stage: Stage, results: Sequence[Result]) -> str:
+def _instructions(stage: Role, results: Sequence[Result]) -> str:
     latest = {result["stage"]: result["text"] for result in results}
     parts = [f"You are the {stage['name']} stage of a relay that works on the user's brief. {stage['prompt']}"]
     parts += [f"From the {name} stage:\n{text}" for name, text in latest.items()]
     return "\n\n".join([*parts, _verdict(results)] if _failures(results) > MOST_SENT_BACK else parts)
 
 
-def _progress(stages: Sequence[Stage], place: int, results: list[Result]) -> dict[str, Any]:
+def _progress(stages: Sequence[Role], place: int, results: list[Result]) -> dict[str, Any]:
     """Signoff shows `thread_posts` and `thread_files` in the thread, and edits a post whose text changes."""
     lines, files = [], {}
     for number, result in enumerate(results, 1):

@@ -10,7 +10,7 @@ from typing import Any
 
 from bot.actions.refund import limits
 from bot.actions.refund.request import RefundRequest
-from bot.approvals import decisions, lifecycle, policies, receipts, records, remarks, submitting
+from bot.approvals import comments, decisions, lifecycle, policies, receipts, records, submitting
 from bot.approvals.decisions import Ballot
 from bot.approvals.request import Request
 from bot.approvals.states import State
@@ -41,7 +41,7 @@ def lower(
         return objection
     assert isinstance(old, RefundRequest) and old.thread and old.terms.facts
     if comment:
-        remarks.add(tx, old, "commented", user, comment)
+        comments.add(tx, old, "commented", user, comment)
 
     facts, refund = old.terms.facts, old.refund
     audit.record(tx, "lowered", user, old, stage=ballot.approval.stage + 1, to=f"{amount:f}")
@@ -60,7 +60,7 @@ def lower(
         say = conversations.wording(tx, team.config, old.thread)
         lines = [new.status(say), say("lowered_from", amount=refund.shown_amount)]
         news = [to_customer.Records(say.language, lines), *lifecycle.expectation(tx, say, [new])]
-        outbox.confide(tx, old.thread, old.requester, *news, is_outcome=True, receipt=receipts.of_the_log(tx))
+        outbox.tell_customer(tx, old.thread, old.requester, *news, is_outcome=True, receipt=receipts.of_the_log(tx))
     return old
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bot.actions.refund import limits
 from bot.actions.refund.request import RefundRequest
 from bot.actions.tool_call import TicketCopy, ToolCall
-from bot.approvals import lifecycle, policies, records, remarks, terms
+from bot.approvals import comments, lifecycle, policies, records, terms
 from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
 from bot.approvals.submitting import (
@@ -28,7 +28,7 @@ from bot.config.workflows import TICKET
 from bot.orders import ledger, links
 from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance
-from bot.store import notices, outbox, restores, words
+from bot.store import flags, outbox, restores, words
 from bot.store.database import Tx
 from graphs.desk.turn import CallProposal, RefundProposal, TicketProposal
 from graphs.refusal import Refusal
@@ -102,7 +102,7 @@ def propose_refund(
         amount=amount,
         currency=order.currency,
     )
-    if ruling.daily_limit and notices.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
+    if ruling.daily_limit and flags.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
         outbox.post(tx, config.approvals.channel, to_staff.DailyLimitReached(list(config.admins), ruling.daily_limit))
     return request
 
@@ -155,8 +155,8 @@ def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Requ
 def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_newly_linked: bool) -> Iterator[str]:
     if is_newly_linked:
         yield "It is the customer's first refund since an admin linked them."
-    if earlier and remarks.on(tx, earlier):
-        yield "There are remarks on the request that it replaces."
+    if earlier and comments.on(tx, earlier):
+        yield "There are comments on the request that it replaces."
     yield from restores.doubts(tx, source.asked_in[0], order.key)
 
 

@@ -19,7 +19,7 @@ from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.orders import book
 from bot.orders.ledger import FINANCE
-from bot.store import audit, bookmarks, inbox, notices, outbox, restores, runs
+from bot.store import audit, bookmarks, flags, inbox, outbox, restores, runs
 from bot.store.database import Tx
 from graphs.desk.turn import Choice
 
@@ -44,7 +44,7 @@ def lost_among(tx: Tx, receipts: Iterable[Receipt]) -> list[Receipt]:
         return stored.awaits_turn if stored else Decimal(ts) > oldest  # the inbox forgets what is older
 
     def is_lost(receipt: Receipt) -> bool:
-        if not (audit.has(tx, receipt.mark) or notices.has(tx, _key_of(receipt))):
+        if not (audit.has(tx, receipt.mark) or flags.has(tx, _key_of(receipt))):
             return True
         return any(is_unanswered(Thread.parse(receipt.thread), ts) for ts in receipt.answers)
 
@@ -56,7 +56,7 @@ def take_in(tx: Tx, config: Config, receipts: Iterable[Receipt]) -> None:
     if not (lost := lost_among(tx, receipts)):
         return
     for receipt in lost:
-        notices.renew(tx, restores.REMEMBERED_FOR, _key_of(receipt))
+        flags.renew(tx, restores.REMEMBERED_FOR, _key_of(receipt))
     in_threads = sorted((receipt for receipt in lost if receipt.thread), key=lambda receipt: receipt.thread)
     for thread, its_receipts in groupby(in_threads, lambda receipt: receipt.thread):
         _recover_thread(tx, config, Thread.parse(thread), list(its_receipts))
@@ -76,7 +76,7 @@ def retire_unknown_cards(tx: Tx, config: Config, cards: Mapping[str, tuple[str, 
 
 def _found_out(tx: Tx, config: Config) -> None:
     restores.note(tx)
-    if notices.first_in(tx, ANNOUNCED_EVERY, "restore announced"):
+    if flags.first_in(tx, ANNOUNCED_EVERY, "restore announced"):
         audit.record(tx, "restored", None)
         outbox.post(tx, config.approvals.channel, to_staff.Restored())
         stages.redraw_open(tx)

@@ -5,7 +5,7 @@ from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.notifications import to_staff
 from bot.config.schema import Config
-from bot.conversations import calls
+from bot.conversations import alerts
 from bot.store import audit, inbox, outbox, words
 from bot.store.database import Tx
 from graphs.desk.turn import Priority
@@ -66,7 +66,7 @@ def _end_badly(tx: Tx, config: Config, request: Request, state: State, why: str,
     elif not request.terms.pause:
         summary = f"{request.title} ({request.id}): {why}."
         result += (
-            f" Ticket {calls.open_ticket(tx, config, request.thread, request.requester, summary, priority)} is open."
+            f" Ticket {alerts.open_ticket(tx, config, request.thread, request.requester, summary, priority)} is open."
         )
     lifecycle.end(tx, config, request, state, result)
 

@@ -29,7 +29,7 @@ def reading(terms: Terms, approval: Approval, now: datetime) -> timedelta:
     return approval.time_used + (terms.hours.between(since, now) if since else timedelta(0))
 
 
-def wound(terms: Terms, approval: Approval, now: datetime) -> Approval:
+def with_deadlines(terms: Terms, approval: Approval, now: datetime) -> Approval:
     """The approval with the times that follow from the state of its clock."""
     runs = approval.shown and approval.asked_at is None
     running_since = (approval.running_since or now) if runs else None
@@ -48,7 +48,7 @@ def wound(terms: Terms, approval: Approval, now: datetime) -> Approval:
 
 
 def adjust(tx: Tx, terms: Terms, approval: Approval, **changes: Any) -> Approval:
-    after = wound(terms, replace(approval, **changes), tx.now)
+    after = with_deadlines(terms, replace(approval, **changes), tx.now)
     times = {name: getattr(after, name) for name in ("running_since", "due_at", "expires_at")}
     records.change_approval(tx, approval, **changes | times)
     return after

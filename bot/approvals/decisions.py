@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.approvals import deadlines, records, remarks
+from bot.approvals import comments, deadlines, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
@@ -96,7 +96,7 @@ def lacks_answer(request: Request, written: Mapping[str, str]) -> bool:
 
 def vote_for(tx: Tx, ballot: Ballot, comment: str = "") -> Request:
     request, approval, user = ballot.request, ballot.approval, ballot.user
-    cast(tx, ballot, request, True, remarks.add(tx, request, "commented", user, comment) if comment else None)
+    cast(tx, ballot, request, True, comments.add(tx, request, "commented", user, comment) if comment else None)
     if ballot.electorate.votes_needed(approval.stage) == 1:
         records.pass_stage(tx, request, approval)
     else:

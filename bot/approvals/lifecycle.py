@@ -13,7 +13,7 @@ from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Notification, Text, to_customer
 from bot.config.schema import Config
 from bot.conversations import conversations
-from bot.store import audit, notices, outbox, runs, words
+from bot.store import audit, flags, outbox, runs, words
 from bot.store.database import Tx
 from bot.store.tables import requests
 from graphs.refusal import Refusal
@@ -73,7 +73,7 @@ def _follow_ending(tx: Tx, request: Request, ending: Ending) -> None:
             records.end_approval(tx, reached[-1], ending)
         for approval in reached:
             outbox.draw_card(tx, request.id, approval.stage)
-        for user in notices.under(tx, f"home {request.first_id}"):
+        for user in flags.under(tx, f"home {request.first_id}"):
             outbox.draw_home(tx, user, request.id)
     if request.thread and request.terms.pause:
         runs.wake(tx, request.thread)
@@ -82,7 +82,7 @@ def _follow_ending(tx: Tx, request: Request, ending: Ending) -> None:
 def show_in_home(tx: Tx, user: str, request: Request) -> None:
     """Draw the App Home in which this person has just acted on a request, and again when that ends."""
     outbox.draw_home(tx, user, request.id)
-    notices.renew(tx, HOME_WATCHED_FOR, f"home {request.first_id}/{user}")
+    flags.renew(tx, HOME_WATCHED_FOR, f"home {request.first_id}/{user}")
 
 
 def end(
@@ -113,7 +113,7 @@ def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
         quoted = say("reason_given", reason=rejection) if rejection else shown
         news = [to_customer.Records(say.language, lines), *([Text(quoted)] if quoted else [])]
         receipt = receipts.of(tx, request.thread, request.requester, [request])
-        outbox.confide(tx, request.thread, request.requester, *news, is_outcome=True, receipt=receipt)
+        outbox.tell_customer(tx, request.thread, request.requester, *news, is_outcome=True, receipt=receipt)
 
 
 def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) -> Request | Refusal:

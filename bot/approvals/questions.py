@@ -1,6 +1,6 @@
 """Talking about a waiting request: a comment for the team, a question for the customer, and its answer."""
 
-from bot.approvals import clock, decisions, records, remarks
+from bot.approvals import clock, comments, decisions, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
@@ -14,7 +14,7 @@ from graphs.refusal import Refusal
 ANSWERS_COPIED = 5
 """People answer in several messages."""
 
-FULL = Refusal("too_many_remarks", {"most": remarks.MOST_REMARKS})
+FULL = Refusal("too_many_remarks", {"most": comments.MOST_COMMENTS})
 
 
 def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
@@ -24,7 +24,7 @@ def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Ref
         refused = Refusal("may_not_comment")
     elif request is None or request.state != State.WAITING:
         refused = Refusal("no_longer_waiting")
-    elif not remarks.has_room(tx, request):
+    elif not comments.has_room(tx, request):
         refused = FULL
     else:
         return request
@@ -35,7 +35,7 @@ def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Ref
 def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Request | Refusal:
     request = may_comment(tx, team, user, request_id)
     if isinstance(request, Request):
-        remarks.add(tx, request, "commented", user, text)
+        comments.add(tx, request, "commented", user, text)
     return request
 
 
@@ -47,14 +47,14 @@ def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, quest
     request = ballot.request
     if request.thread is None:
         return Refusal("no_customer")
-    if not remarks.has_room(tx, request):
+    if not comments.has_room(tx, request):
         return FULL
     clock.stop(tx, request.terms, ballot.approval)
     records.change_request(tx, request.id, answers_due=ANSWERS_COPIED)
-    remarks.add(tx, request, "asked", user, question)
+    comments.add(tx, request, "asked", user, question)
     say = conversations.wording(tx, team.config, request.thread)
     news = to_customer.Records(say.language, [request.status(say)]), to_customer.line(say, "question_follows")
-    outbox.confide(tx, request.thread, request.requester, *news, Text(question), is_outcome=True)
+    outbox.tell_customer(tx, request.thread, request.requester, *news, Text(question), is_outcome=True)
     return request
 
 
@@ -73,4 +73,4 @@ def hear(tx: Tx, request_id: str, answer: str) -> None:
     if reached and reached[-1].state == "open":
         clock.restart(tx, request.terms, reached[-1])
     records.change_request(tx, request.id, answers_due=request.answers_due - 1)
-    remarks.add(tx, request, "answered", request.requester, answer)
+    comments.add(tx, request, "answered", request.requester, answer)

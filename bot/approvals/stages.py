@@ -16,7 +16,9 @@ from bot.store.database import Tx
 def open_stage(tx: Tx, team: Team, request: Request, stage: int) -> None:
     electorate, terms = Electorate.load(tx, team, request, stage), request.terms
     label = f"{terms.policy or request.tool}: {terms.stages[stage].name or f'stage {stage + 1}'}"
-    approval = clock.wound(terms, Approval(request.id, stage, label, electorate.voters, expires_at=tx.now), tx.now)
+    approval = clock.with_deadlines(
+        terms, Approval(request.id, stage, label, electorate.voters, expires_at=tx.now), tx.now
+    )
     records.add_approval(tx, approval)
     outbox.draw_card(tx, request.id, stage)
     for message in texts.too_long_for_card(request, words.about(tx, request.id)):

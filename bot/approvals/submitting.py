@@ -42,7 +42,7 @@ def _ids_for(cause: tuple[object, ...]) -> Iterator[str]:
 
 
 def in_place_of(earlier: Request | None) -> dict[str, Any]:
-    """Return the terms by which a request shows the remarks and votes of the one that it replaces."""
+    """Return the terms by which a request shows the comments and votes of the one that it replaces."""
     return {"replaces": earlier.id, "first_id": earlier.first_id} if earlier else {}
 
 

@@ -95,7 +95,7 @@ class Terms(BaseModel, frozen=True):
     replaces: str | None = None
     """The request for the same thing that ended without effect before this one was made."""
     first_id: str | None = None
-    """The first in that line of requests, under which their remarks are kept."""
+    """The first in that line of requests, under which their comments are kept."""
     changes: tuple[Change, ...] = ()
     pause: Pause | None = None
     version: int | None = None

@@ -7,7 +7,7 @@ from bot.approvals.request import Request
 from bot.base.notifications import TEXT_CHARACTERS, Heading, Notification, in_messages
 
 CARD_CHARACTERS = 5000
-"""For all the texts together. Slack takes about 13,000 in a message, and the remarks need room."""
+"""For all the texts together. Slack takes about 13,000 in a message, and the comments need room."""
 
 
 def of(request: Request, written: Mapping[str, str]) -> dict[str, str]:

@@ -15,7 +15,6 @@ from typing import Any
 from bot.base.errors import SignoffError
 from bot.base.terminal import printable
 from bot.config.environment import load_settings
-from bot.runtime.kinds import KINDS
 from bot.store.backend import DATABASE_ERRORS, Unavailable
 from bot.store.database import Database, Tx
 
@@ -33,13 +32,13 @@ def existing_database() -> None:
 
 
 @contextmanager
-def database(or_scratch: bool = False) -> Iterator[Database]:
-    """If there is none, one is made. With `or_scratch`, that one isn't kept."""
+def database(or_scratch: bool = False, kinds: Sequence[type] = ()) -> Iterator[Database]:
+    """Open the database, or make one, which with `or_scratch` isn't kept. To read requests, give their `kinds`."""
     path = load_settings().database
     try:
         with (
             TemporaryDirectory() as scratch,
-            closing(Database(Path(scratch, "db") if or_scratch and _is_missing(path) else path, kinds=KINDS)) as db,
+            closing(Database(Path(scratch, "db") if or_scratch and _is_missing(path) else path, kinds=kinds)) as db,
         ):
             yield db
     except (*DATABASE_ERRORS, Unavailable) as error:
@@ -52,19 +51,21 @@ def _is_missing(place: Path | str) -> bool:
 
 
 @contextmanager
-def transaction(reading: bool = False) -> Iterator[Tx]:
+def transaction(reading: bool = False, kinds: Sequence[type] = ()) -> Iterator[Tx]:
     if reading:
         existing_database()
-    with database() as db, db.transaction(reading) as tx:
+    with database(kinds=kinds) as db, db.transaction(reading) as tx:
         tx.connection.execution_options(stream_results=reading)
         yield tx
 
 
-def show(export: Callable[[Tx], Iterator[Row]], form: str, columns: Sequence[str] = ()) -> None:
+def show(
+    export: Callable[[Tx], Iterator[Row]], form: str, columns: Sequence[str] = (), kinds: Sequence[type] = ()
+) -> None:
     """As a "table", "json" or "csv". Rows are printed as they are read, so a long listing takes no more memory."""
     exact = {"encoding": "utf-8", "newline": ""} if form == "csv" else {}
     sys.stdout.reconfigure(errors="backslashreplace", **exact)  # type: ignore[union-attr]
-    with transaction(reading=True) as tx:
+    with transaction(reading=True, kinds=kinds) as tx:
         rows = ({name: row[name] for name in columns} for row in export(tx)) if columns else export(tx)
         if form == "csv":
             csv.writer(sys.stdout).writerows(chain([columns], (map(_csv_cell, row.values()) for row in rows)))

@@ -16,6 +16,7 @@ from bot.base.terminal import counted, printable
 from bot.cli.data import Row, show, transaction
 from bot.config import keys, live
 from bot.config.file import load_config
+from bot.runtime.kinds import KINDS
 from bot.store.database import Tx
 
 LISTED = 20
@@ -58,10 +59,10 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
         return (_row(replayed) for replayed in replay(tx, draft, since) if replayed.difference != "the same")
 
     if as_json:
-        show(differences, "json")
+        show(differences, "json", kinds=KINDS)
         return
     groups = {difference: Group() for difference in get_args(Difference)}
-    with transaction(reading=True) as tx:
+    with transaction(reading=True, kinds=KINDS) as tx:
         for replayed in replay(tx, draft, since):
             groups[replayed.difference].add(replayed)
     total = sum(group.count for group in groups.values())

@@ -13,7 +13,7 @@ from bot.base.people import People
 from bot.base.thread import Thread
 from bot.base.typed_text import as_typed
 from bot.config.schema import Config
-from bot.store import inbox, notices, outbox
+from bot.store import flags, inbox, outbox
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
 
@@ -35,7 +35,7 @@ class Screened:
     accepted: list[Incoming] = field(default_factory=list)
     said: str = ""
     """The accepted ones as one text."""
-    overheard: list[tuple[Incoming, str, bool]] = field(default_factory=list)
+    during_takeover: list[tuple[Incoming, str, bool]] = field(default_factory=list)
     """The staff's, and the owner's during a takeover: each with its text, and whether it needs an answer."""
     skipped: list[Incoming] = field(default_factory=list)
     explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
@@ -66,7 +66,7 @@ class Screened:
         inbox.mark(tx, self.skipped, "skipped")
         for message, why, once_in in self.explanations:
             scope = message.thread if once_in == FOR_EVER else "anywhere"
-            if notices.first_in(tx, once_in, f"{message.writer} {why} {scope}"):
+            if flags.first_in(tx, once_in, f"{message.writer} {why} {scope}"):
                 say = config.wording(language_of(message.text) or language)
                 # Slack shows a private reply in a thread only once that thread has replies.
                 where = message.thread.channel if message.ts == message.thread.ts else message.thread
@@ -97,7 +97,7 @@ class Screen:
         for message, place in unsorted:
             needs_answer = not self._needs_no_answer(message)
             if message.writer in staff or (message.writer == result.owner and is_taken_over):
-                result.overheard.append((message, self.text_of(message), needs_answer))
+                result.during_takeover.append((message, self.text_of(message), needs_answer))
             elif not needs_answer:
                 result.skipped.append(message)
             elif message.writer != result.owner:

@@ -3,53 +3,53 @@
 from bot.base.notifications import to_customer
 from bot.base.people import Person
 from bot.config.schema import Config
-from bot.conversations import calls, conversations, tickets, transcript
+from bot.conversations import alerts, conversations, tickets, transcript
 from bot.store import outbox
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
 
-def take_over(tx: Tx, config: Config, person: Person, call_id: int) -> Refusal | None:
-    call = calls.get(tx, call_id)
+def take_over(tx: Tx, config: Config, person: Person, alert_id: int) -> Refusal | None:
+    alert = alerts.get(tx, alert_id)
     if not person.is_among(config.all_staff):
         return Refusal("staff_only")
-    if person.id == call.customer:
+    if person.id == alert.customer:
         return Refusal("own_conversation")
-    if call.state in ("taken", "closed"):
-        return Refusal(f"already_{call.state}", {"people": [call.staff]})
+    if alert.state in ("taken", "closed"):
+        return Refusal(f"already_{alert.state}", {"people": [alert.staff]})
     # Staff can't write in the bot's direct messages. They write their own, which the bot never sees.
-    calls.take_over(tx, config, call.thread, call.customer, person.id, answered=call.thread.is_direct)
-    if call.thread.is_direct:
-        say = conversations.wording(tx, config, call.thread)
-        outbox.post(tx, call.thread, to_customer.PersonWillWrite(say.language, person.id))
+    alerts.take_over(tx, config, alert.thread, alert.customer, person.id, answered=alert.thread.is_direct)
+    if alert.thread.is_direct:
+        say = conversations.wording(tx, config, alert.thread)
+        outbox.post(tx, alert.thread, to_customer.PersonWillWrite(say.language, person.id))
     return None
 
 
-def release(tx: Tx, config: Config, person: Person, call_id: int, hands_back: bool) -> Refusal | None:
+def release(tx: Tx, config: Config, person: Person, alert_id: int, hands_back: bool) -> Refusal | None:
     """Hand a thread back, or dismiss a call that nobody has taken."""
-    call = calls.get(tx, call_id)
+    alert = alerts.get(tx, alert_id)
     if not person.is_among(config.all_staff):
         return Refusal("staff_only")
-    if call.state == "closed":
-        return Refusal("already_closed", {"people": [call.staff]})
-    if call.silences_desk and not hands_back:
-        return Refusal("just_taken", {"people": [call.staff]})
-    calls.close(tx, call, person.id)
+    if alert.state == "closed":
+        return Refusal("already_closed", {"people": [alert.staff]})
+    if alert.silences_desk and not hands_back:
+        return Refusal("just_taken", {"people": [alert.staff]})
+    alerts.close(tx, alert, person.id)
     # The desk doesn't act on what was written to a person, who may have dealt with it in another way.
-    if hands_back and [line.writer for line in transcript.in_thread(tx, call.thread)[-1:]] == [call.customer]:
-        say = conversations.wording(tx, config, call.thread)
-        outbox.post(tx, call.thread, to_customer.line(say, "desk_is_back"))
+    if hands_back and [line.writer for line in transcript.in_thread(tx, alert.thread)[-1:]] == [alert.customer]:
+        say = conversations.wording(tx, config, alert.thread)
+        outbox.post(tx, alert.thread, to_customer.line(say, "desk_is_back"))
     return None
 
 
 def resolve(tx: Tx, config: Config, staff: str, ticket: tickets.Ticket) -> None:
     tickets.resolve(tx, staff, ticket)
-    call = calls.going_on(tx, ticket.thread)
-    if call and all(tickets.in_thread(tx, ticket.thread).values()):
-        if call.silences_desk:  # which only Hand back ends
-            calls.change(tx, call, state="taken", due_at=None)
+    alert = alerts.going_on(tx, ticket.thread)
+    if alert and all(tickets.in_thread(tx, ticket.thread).values()):
+        if alert.silences_desk:  # which only Hand back ends
+            alerts.change(tx, alert, state="taken", due_at=None)
         else:
-            calls.close(tx, call, staff)
+            alerts.close(tx, alert, staff)
     say = conversations.wording(tx, config, ticket.thread)
     outbox.post(tx, ticket.thread, to_customer.RatingAsked(say.language, ticket.id))
 

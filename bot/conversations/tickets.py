@@ -112,7 +112,7 @@ def _change(tx: Tx, ticket: Ticket, **columns: Any) -> None:
 def _redraw_calls(tx: Tx, thread: Thread, ticket: str) -> None:
     """Redraw the cards that show the ticket: that of its own call, and that of the call going on in its thread."""
     for call_id in tx.column(_CALLS_SHOWING, thread=thread, ticket=ticket):
-        outbox.draw_call(tx, call_id)
+        outbox.draw_alert(tx, call_id)
 
 
 def _number(ticket: str) -> int:

@@ -8,7 +8,7 @@ from bot.base.notifications import to_customer
 from bot.base.people import Customer
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import calls, conversations
+from bot.conversations import alerts, conversations
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.orders.ledger import Balance
@@ -23,7 +23,7 @@ def admit(tx: Tx, config: Config, thread: Thread, user: str, even_in_takeover: b
     """The thread's wording, if this user may use its buttons now. If not, they are told."""
     conversation = conversations.get(tx, thread)
     say = config.wording(conversation.language)
-    if conversation.owner == user and (even_in_takeover or not calls.is_taken_over(tx, thread)):
+    if conversation.owner == user and (even_in_takeover or not alerts.is_taken_over(tx, thread)):
         return say
     why = "person_has_thread" if conversation.owner == user else "start_your_own"
     outbox.whisper(tx, thread, user, to_customer.line(say, why))

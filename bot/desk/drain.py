@@ -10,7 +10,7 @@ import structlog
 from langchain_core.runnables import RunnableConfig
 
 from bot.actions.proposals import Source
-from bot.approvals import questions, records, remarks
+from bot.approvals import comments, questions, records
 from bot.base.catalogue.language import language_of
 from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer, People
@@ -18,10 +18,10 @@ from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
-from bot.conversations import calls, conversations, transcript
+from bot.conversations import alerts, conversations, transcript
+from bot.conversations.backlog import Backlog
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.conversations.screening import Screen, Screened
-from bot.conversations.waiting import Waiting
 from bot.desk import history, takeover
 from bot.desk.records import CustomerRecords
 from bot.desk.results import TurnResults, call_a_person
@@ -31,7 +31,7 @@ from bot.knowledge.library import Library
 from bot.orders import links
 from bot.orders.book import Account
 from bot.shops.shops import Shops
-from bot.store import inbox, notices, outbox, words
+from bot.store import flags, inbox, outbox, words
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Drain, Tx
@@ -82,7 +82,7 @@ class Desk:
     def _screen(self) -> Screen:
         return Screen(self._config, self._directory)
 
-    async def drain(self, thread: Thread, waiting: Waiting, failures: int) -> None:
+    async def drain(self, thread: Thread, waiting: Backlog, failures: int) -> None:
         batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
         language = language_of(batch.said) or waiting.conversation.language
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
@@ -94,7 +94,7 @@ class Desk:
             batch.turn_all_away("too_busy")
         if batch.accepted:
             with self._throttle.one_more():
-                await self._answer(thread, conversation, batch, waiting.overheard, failures)
+                await self._answer(thread, conversation, batch, waiting.during_takeover, failures)
         else:
             await self._db.run(self._close_batch, thread, conversation, batch)
 
@@ -126,13 +126,13 @@ class Desk:
         known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
         result = await self._db.read(_result_of, first.result_of) if first.result_of else None
         turn = Turn(known, batch.said, first.choice, result)
-        turn.overheard = [line.text for line in heard if line.writer == customer.id]
+        turn.during_takeover = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):
             turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
         for request_id in batch.first_answer_to:
-            turn.is_answer, question = True, await self._db.read(remarks.last_question, request_id)
+            turn.is_answer, question = True, await self._db.read(comments.last_question, request_id)
             turn.facts.append(f"On {request_id} our team asked: “{question}” They will be shown the latest message.")
-        messages = history.with_overheard(heard, customer.id, None if turn.result else batch.said)
+        messages = history.with_transcript(heard, customer.id, None if turn.result else batch.said)
 
         turn.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
         with self._thinking(thread, self._config.wording(conversation.language)("is_thinking")):
@@ -146,17 +146,17 @@ class Desk:
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
 
         def commit(tx: Tx) -> str | None:
-            if staff_wrote or calls.is_taken_over(tx, thread) or batch.has_changed(tx, thread):
+            if staff_wrote or alerts.is_taken_over(tx, thread) or batch.has_changed(tx, thread):
                 tx.work.append(Drain(thread))
                 return None
-            if turn.model_failure and notices.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
+            if turn.model_failure and flags.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
                 outbox.tell_admins(tx, to_staff.ModelDown(turn.model_failure))
             say = self._config.wording(after.language)
             # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
             request = records.get(tx, first.result_of) if first.result_of else None
             if request and request.automatic and not (turn.answer or turn.calls):
                 status = to_customer.Records(say.language, [request.status(say)])
-                outbox.confide(tx, thread, customer.id, status)
+                outbox.tell_customer(tx, thread, customer.id, status)
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if turn.refunds or turn.calls else self._config
@@ -201,7 +201,7 @@ class Desk:
     def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:
         for request_id in batch.asked:
             questions.hear(tx, request_id, "\n".join(batch.by_owner))
-        if batch.overheard:
+        if batch.during_takeover:
             takeover.listen(tx, self._config, thread, conversation, batch)
         batch.commit_skipped(tx, self._config, conversation.language)
         if inbox.waiting(tx, thread):

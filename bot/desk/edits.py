@@ -6,7 +6,7 @@ from typing import get_args
 
 from bot.actions import publishing
 from bot.actions.publishing import Publication
-from bot.approvals import lifecycle, receipts, records, remarks
+from bot.approvals import comments, lifecycle, receipts, records
 from bot.approvals.request import Request
 from bot.approvals.states import MAY_HAVE_GONE_OUT, State
 from bot.approvals.terms import Consent
@@ -19,7 +19,7 @@ from bot.conversations import conversations
 from bot.desk import consent
 from bot.orders import book
 from bot.orders.book import Account
-from bot.store import audit, bookmarks, inbox, notices, outbox, runs
+from bot.store import audit, bookmarks, flags, inbox, outbox, runs
 from bot.store.database import Drain, Tx
 from graphs.review import version_in
 
@@ -54,9 +54,9 @@ def is_of_unseen_message(tx: Tx, edit: Edit) -> bool:
 
 def take_in(tx: Tx, config: Config, edit: Edit) -> None:
     channel, key = edit.thread.channel, f"edit {edit.thread.channel} {edit.ts}"
-    if any(known >= edit.made_at for known in notices.under(tx, key)):
+    if any(known >= edit.made_at for known in flags.under(tx, key)):
         return
-    notices.renew(tx, inbox.REMEMBERED_FOR, f"{key}/{edit.made_at}")
+    flags.renew(tx, inbox.REMEMBERED_FOR, f"{key}/{edit.made_at}")
     if awaiting := inbox.awaiting_turn(tx, channel, edit.ts):
         for ts, thread in awaiting:
             inbox.reword(tx, channel, ts, edit.text)
@@ -69,8 +69,8 @@ def take_in(tx: Tx, config: Config, edit: Edit) -> None:
         is_undecided = records.is_undecided(tx, request)
         is_taken_back = edit.caused(request) and _takes_back(tx, edit, request)
         # A deletion needn't be a change of mind, so that is left to the approver.
-        if is_undecided and not (is_taken_back and edit.text) and remarks.has_room(tx, request):
-            remarks.add(tx, request, "message_edited" if edit.text else "message_deleted", edit.writer, edit.as_typed)
+        if is_undecided and not (is_taken_back and edit.text) and comments.has_room(tx, request):
+            comments.add(tx, request, "message_edited" if edit.text else "message_deleted", edit.writer, edit.as_typed)
         elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.is_silent:
             _withdraw(tx, config, edit, request)
         elif is_taken_back and request.money and request.state in MAY_HAVE_GONE_OUT:
@@ -112,6 +112,6 @@ def _withdraw(tx: Tx, config: Config, edit: Edit, request: Request) -> None:
         to_customer.Records(say.language, [ended.status(say)]),
         receipts.of(tx, thread, edit.writer, [ended]),
     )
-    outbox.confide(tx, thread, edit.writer, status, why, is_outcome=True, receipt=receipt)
+    outbox.tell_customer(tx, thread, edit.writer, status, why, is_outcome=True, receipt=receipt)
     if edit.text and edit.caused(request):
         inbox.add(tx, inbox.Incoming(thread, inbox.ts_of_edit(edit.ts, edit.made_at), edit.writer, edit.text))

@@ -8,7 +8,7 @@ from graphs.desk.state import Message, from_desk
 COLLEAGUE = "(A person on our team had this conversation, and wrote:)"
 
 
-def with_overheard(lines: list[Line], customer: str, said: str | None) -> list[Message]:
+def with_transcript(lines: list[Line], customer: str, said: str | None) -> list[Message]:
     """Make one message of each run of lines by one side."""
     lines = lines if said is None else [*lines, Line(customer, said)]
     runs = groupby(lines, key=lambda line: line.writer == customer)

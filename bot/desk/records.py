@@ -22,7 +22,7 @@ from bot.shops.shops import OWN, Shops
 from bot.store import words
 from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
-from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, Waiting
+from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, WaitingRequest
 from graphs.refusal import Refusal
 
 log = structlog.get_logger()
@@ -77,7 +77,7 @@ class CustomerRecords:
                 facts,
                 tiers.of(tx, account),
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
-                [Waiting(request.id, request.money.order_id if request.money else None) for request in waiting],
+                [WaitingRequest(request.id, request.money.order_id if request.money else None) for request in waiting],
                 [order.order_id for order in which[:ORDERS_KEPT]],
             )
 

@@ -13,7 +13,7 @@ from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Heading, Notification, Text, in_pieces, to_customer
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import calls, complaints, gaps, tickets
+from bot.conversations import alerts, complaints, gaps, tickets
 from bot.desk import requests
 from bot.orders import ledger, link_requests, statements
 from bot.orders.book import Account
@@ -33,9 +33,9 @@ NEXT_STEPS = (to_customer.REFUND, to_customer.PERSON)
 def call_a_person(
     tx: Tx, config: Config, thread: Thread, customer: str, why: str, said: str, trail: list[str] | None = None
 ) -> None:
-    if calls.going_on(tx, thread) is None:
+    if alerts.going_on(tx, thread) is None:
         summary = f"A person is needed, because {why}. The customer wrote: {said[-CHARACTERS_QUOTED:]}"
-        calls.open_ticket(tx, config, thread, customer, summary, "high", trail or ())
+        alerts.open_ticket(tx, config, thread, customer, summary, "high", trail or ())
 
 
 @dataclass
@@ -82,7 +82,7 @@ class TurnResults:
         """Post the model's words, in as many messages as they take. The last has `closing`, and the receipt."""
         tx, turn, customer, pieces = self.tx, self.turn, self.account.customer.id, in_pieces(text)
         post = (
-            partial(outbox.confide, tx, self.thread, customer)
+            partial(outbox.tell_customer, tx, self.thread, customer)
             if self.is_private
             else partial(outbox.post, tx, self.thread)
         )
@@ -118,7 +118,7 @@ class TurnResults:
         ]
         if turn.ticket:
             priority = "high" if turn.why_staff and turn.ticket.priority != "urgent" else turn.ticket.priority
-            ticket = calls.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
+            ticket = alerts.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
             if self.forwards_tickets:
                 proposals.forward_ticket(tx, self.source, ticket, turn.ticket)
             parts.append(self._line("ticket_opened", ticket=ticket))

@@ -5,13 +5,13 @@ A customer can still withdraw a request then, and whatever else they write is sh
 
 from dataclasses import replace
 
-from bot.approvals import lifecycle, receipts, records, remarks
+from bot.approvals import comments, lifecycle, receipts, records
 from bot.approvals.request import Request
 from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Text, to_customer
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import calls, conversations, transcript
+from bot.conversations import alerts, conversations, transcript
 from bot.conversations.conversations import Conversation
 from bot.conversations.screening import Screened
 from bot.store import inbox, outbox, words
@@ -26,29 +26,29 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
     customer, say = batch.owner, config.wording(conversation.language)
     assert customer
     # The desk's later answers may repeat what a tool gave, or what was typed in a form.
-    is_private = conversation.is_private or any(not incoming.is_message for incoming, *_ in batch.overheard)
+    is_private = conversation.is_private or any(not incoming.is_message for incoming, *_ in batch.during_takeover)
     conversations.save(tx, thread, replace(conversation, is_private=is_private))
-    for incoming, text, needs_answer in batch.overheard:
+    for incoming, text, needs_answer in batch.during_takeover:
         if incoming.result_of:
             result = words.about(tx, incoming.result_of).get("result", "")
             transcript.keep(tx, thread, incoming.ts, DESK, f"{incoming.result_of} gave: {result}")
             continue
         transcript.keep(tx, thread, incoming.ts, incoming.writer, text)
         if incoming.writer != customer:
-            calls.take_over(tx, config, thread, customer, incoming.writer, answered=True)
+            alerts.take_over(tx, config, thread, customer, incoming.writer, answered=True)
             continue
         if _withdraws(tx, say, thread, incoming, text):
             continue
         if needs_answer and not batch.asked:
             _copy_to_cards(tx, thread, incoming, text)
-        if call := calls.going_on(tx, thread):
+        if alert := alerts.going_on(tx, thread):
             if needs_answer:
-                calls.customer_waits(tx, config, call)
+                alerts.customer_waits(tx, config, alert)
             if thread.is_direct or incoming.choice:  # which the staff can't see
-                outbox.reply_to_call(tx, call.id, Text(f"The customer wrote: {text}"))
+                outbox.reply_to_alert(tx, alert.id, Text(f"The customer wrote: {text}"))
         if incoming.choice:
             outbox.whisper(tx, thread, customer, to_customer.line(say, "person_has_thread"))
-    inbox.mark(tx, [incoming for incoming, *_ in batch.overheard], "overheard")
+    inbox.mark(tx, [incoming for incoming, *_ in batch.during_takeover], "overheard")
 
 
 def _withdraws(tx: Tx, say: Wording, thread: Thread, incoming: Incoming, text: str) -> bool:
@@ -62,12 +62,12 @@ def _withdraws(tx: Tx, say: Wording, thread: Thread, incoming: Incoming, text: s
     ended = lifecycle.withdraw(tx, incoming.writer, meant[0])
     line, told = (ended.status(say), [ended]) if isinstance(ended, Request) else (say.refusal(ended), [])
     receipt = receipts.of(tx, thread, incoming.writer, told)
-    outbox.confide(tx, thread, incoming.writer, to_customer.Records(say.language, [line]), receipt=receipt)
+    outbox.tell_customer(tx, thread, incoming.writer, to_customer.Records(say.language, [line]), receipt=receipt)
     return True
 
 
 def _copy_to_cards(tx: Tx, thread: Thread, incoming: Incoming, text: str) -> None:
     amount = incoming.choice["args"].get("amount") if incoming.choice else None
     for request in records.undecided_in(tx, thread, incoming.writer):
-        if remarks.has_room(tx, request):
-            remarks.add(tx, request, "wrote", incoming.writer, f"Amount: {amount}. {text}" if amount else text)
+        if comments.has_room(tx, request):
+            comments.add(tx, request, "wrote", incoming.writer, f"Amount: {amount}. {text}" if amount else text)

@@ -16,7 +16,7 @@ from bot.base.thread import Thread
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.workflows import REPLACEABLE, SUPPORT, tool_name
-from bot.conversations import calls, tickets
+from bot.conversations import alerts, tickets
 from bot.evaluation.report import Progress, Report, share
 from bot.evaluation.transcripts import transcribing
 from bot.knowledge.embeddings import Embedder
@@ -139,7 +139,7 @@ def _judge(tx: Tx, case: Case, customer: Persona, thread: Thread) -> list[str]:
         got = sorted((items.get(row.order_id, row.order_id), row.amount) for row in made if row.state == state)
         if got != sorted(wanted.items()):
             problems.append(f"{label} {_listed(got)}, not {_listed(sorted(wanted.items()))}")
-    happened = {"ticket": bool(tickets.in_thread(tx, thread)), "person": calls.going_on(tx, thread) is not None}
+    happened = {"ticket": bool(tickets.in_thread(tx, thread)), "person": alerts.going_on(tx, thread) is not None}
     for what, did in happened.items():
         if getattr(case, what) not in (None, did):
             problems.append(f"{'a needless' if did else 'no'} {'ticket' if what == 'ticket' else 'call for a person'}")

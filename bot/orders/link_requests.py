@@ -16,7 +16,7 @@ from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders import book, links
 from bot.orders.book import Account, Order
-from bot.store import audit, notices, outbox
+from bot.store import audit, flags, outbox
 from bot.store.database import Tx
 from graphs.desk.keywords import topics_in
 from graphs.refusal import Refusal
@@ -70,8 +70,8 @@ def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: s
     email = order.email if order else next((email for email in emails[:3] if book.has_orders(tx, email)), None)
     slots = (f"link card {slot} for {customer}" for slot in range(CARDS_A_DAY))
     single = order.order_id if order and email is None else None
-    if notices.first_in(tx, DAY, f"link {customer} to {email or single}") and any(
-        notices.first_in(tx, DAY, s) for s in slots
+    if flags.first_in(tx, DAY, f"link {customer} to {email or single}") and any(
+        flags.first_in(tx, DAY, s) for s in slots
     ):
         audit.record(tx, "link_requested", customer, order_id=order.order_id if order else None)
         outbox.post(tx, config.approvals.channel, _card(tx, config, customer, thread, order, email, said[:QUOTED]))
@@ -85,7 +85,7 @@ def decide(
         return Refusal("admins_only")
     if admin.id == request.customer:
         return Refusal("link_to_oneself")
-    if notices.has(tx, decided := f"link decided {channel} {card_ts}"):
+    if flags.has(tx, decided := f"link decided {channel} {card_ts}"):
         return Refusal("link_decided")
     if linking:
         if request.email:
@@ -103,7 +103,7 @@ def decide(
     else:  # the customer hears nothing, as they wouldn't if there were no such order
         audit.record(tx, "link_declined", admin.id, customer=request.customer)
         outbox.edit(tx, channel, card_ts, to_staff.NotLinked(admin.id, request.customer))
-    notices.first_in(tx, FOR_EVER, decided)
+    flags.first_in(tx, FOR_EVER, decided)
     return None
 
 

@@ -9,7 +9,7 @@ from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.workflows import SUPPORT
 from bot.conversations import conversations
-from bot.conversations.waiting import load_waiting
+from bot.conversations.backlog import load_backlog
 from bot.desk.drain import TRIES, Desk
 from bot.jobs.attempts import RetryLater
 from bot.jobs.load import TurnThrottle
@@ -40,7 +40,7 @@ class Drainer:
     async def drain(self, thread: Thread, failures: int) -> None:
         await self._throttle.before_starting()
         try:
-            waiting = await self._db.read(load_waiting, thread)
+            waiting = await self._db.read(load_backlog, thread)
             if not waiting.messages:
                 return
             if (workflow := waiting.conversation.workflow_in(self._live.current, thread)) == SUPPORT:

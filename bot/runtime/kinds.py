@@ -1,4 +1,4 @@
-"""The kinds of request that this bot knows. The command line opens the database with them too."""
+"""The kinds of request that this bot knows."""
 
 from bot.actions.action import Action
 from bot.actions.changes import SettingChange

@@ -9,9 +9,9 @@ from bot.actions import digest, unknown
 from bot.approvals import deadlines, records
 from bot.approvals.team import Teams
 from bot.config.schema import Config
-from bot.conversations import calls, gaps
+from bot.conversations import alerts, gaps
 from bot.jobs.lanes import Lanes
-from bot.store import bookmarks, inbox, notices, outbox, runs
+from bot.store import bookmarks, flags, inbox, outbox, runs
 from bot.store.database import Database, Tx, Work
 
 log = structlog.get_logger()
@@ -27,7 +27,7 @@ async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> Non
     requests, due_calls, unsettled, digest_is_due, unfinished = await db.read(_look, config)
     await lanes.offer(unfinished)
     steps = {request_id: teams.run(deadlines.enforce, request_id) for request_id in requests}
-    steps |= {f"call {call_id}": db.run(calls.enforce, config, call_id) for call_id in due_calls}
+    steps |= {f"call {call_id}": db.run(alerts.enforce, config, call_id) for call_id in due_calls}
     steps |= {f"unknown {request_id}": db.run(unknown.remind, config, request_id) for request_id in unsettled}
     if digest_is_due:
         steps["digest"] = db.run(digest.send_if_due, config)
@@ -40,7 +40,7 @@ async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> Non
 def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool, list[Work]]:
     return (
         records.due(tx, DEADLINES_PER_SWEEP),
-        calls.due(tx, DEADLINES_PER_SWEEP),
+        alerts.due(tx, DEADLINES_PER_SWEEP),
         records.unknown_and_due(tx, DEADLINES_PER_SWEEP),
         digest.is_due(tx, config),
         [
@@ -56,8 +56,8 @@ def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool
 
 def tidy(tx: Tx) -> None:
     inbox.forget_old(tx)
-    notices.forget_old(tx)
+    flags.forget_old(tx)
     gaps.forget_old(tx)
     # Events can be lost with no break in the connection, and over HTTP there is no connection to break.
-    if notices.first_in(tx, CATCH_UP_EVERY, "catch up"):
+    if flags.first_in(tx, CATCH_UP_EVERY, "catch up"):
         bookmarks.fall_behind(tx)

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import calls
+from bot.conversations import alerts
 from bot.desk import edits
 from bot.desk.edits import Edit
 from bot.store import inbox
@@ -25,7 +25,7 @@ def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> No
     )
     if not incoming.thread.is_direct:
         inbox.add(tx, incoming)
-    elif taken_over := calls.taken_over_in(tx, channel):  # which no pause ends
+    elif taken_over := alerts.taken_over_in(tx, channel):  # which no pause ends
         inbox.add(tx, replace(incoming, thread=taken_over))
     else:
         inbox.add_direct(tx, incoming, config.limits.direct_messages_idle)

@@ -47,7 +47,7 @@ def forget(tx: Tx, user: str) -> tuple[int, int]:
         _erase(tx, threads[start : start + AT_A_TIME])
     tx.run(delete(overheard).where(overheard.c.writer == user))
 
-    # Arguments and answers are read as JSON, so they go. The rest keep their places, by which remarks are numbered.
+    # Arguments and answers are read as JSON, so they go. The rest keep their places, by which comments are numbered.
     texts = tx.run(delete(words).where(words.c.person == user, words.c.kind.in_(["requested", "notes", "answer"])))
     texts += tx.run(update(words).where(words.c.person == user, words.c.text != ERASED), text=ERASED)
     audit.record(tx, "forgotten", None, person=user)

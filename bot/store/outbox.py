@@ -103,7 +103,7 @@ def whisper(tx: Tx, where: Thread | str, user: str, *parts: Notification) -> Non
         _add(tx, lane, "whisper", _message(parts) | _address(where) | {"user": user})
 
 
-def confide(
+def tell_customer(
     tx: Tx, thread: Thread, user: str, *parts: Notification, is_outcome: bool = False, receipt: str | None = None
 ) -> None:
     """Write about something of a customer's own: in the thread, or privately if other organisations read it."""
@@ -129,7 +129,7 @@ def reply_to_card(tx: Tx, request_id: str, stage: int, *parts: Notification, is_
     _add(tx, _card_lane(request_id, stage), "nudge" if is_nudge else "card_reply", payload)
 
 
-def draw_call(tx: Tx, call_id: int) -> None:
+def draw_alert(tx: Tx, call_id: int) -> None:
     """Like `draw_card`, for a call for staff."""
     _add(tx, f"call {call_id}", "call_card", {"call_id": call_id}, delivery_id=f"call {call_id}")
 
@@ -149,7 +149,7 @@ def publish(tx: Tx, channel: str, request_id: str, *parts: Notification, place: 
     _add(tx, channel, "publication", payload)
 
 
-def reply_to_call(tx: Tx, call_id: int, *parts: Notification) -> None:
+def reply_to_alert(tx: Tx, call_id: int, *parts: Notification) -> None:
     _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, **_message(parts)})
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from sqlalchemy import func, select, text, update
 
 from bot.base.errors import SignoffError
-from bot.store import bookmarks, notices
+from bot.store import bookmarks, flags
 from bot.store.database import Tx
 from bot.store.tables import OWED, audit, config_keys, conversations, requests
 
@@ -17,7 +17,7 @@ DOUBT = "The database has been restored, and may not know that this was done alr
 
 
 def note(tx: Tx) -> None:
-    notices.renew(tx, REMEMBERED_FOR, "restored")
+    flags.renew(tx, REMEMBERED_FOR, "restored")
     hold_exports(tx)
 
 
@@ -26,7 +26,7 @@ def hold_exports(tx: Tx) -> None:
 
 
 def note_lost_refund(tx: Tx, order_key: str) -> None:
-    notices.renew(tx, REMEMBERED_FOR, f"lost refund on {order_key}")
+    flags.renew(tx, REMEMBERED_FOR, f"lost refund on {order_key}")
 
 
 def came_after(tx: Tx, moment: datetime) -> bool:
@@ -40,7 +40,7 @@ def doubts(tx: Tx, asked_ts: str, order_key: str = "") -> list[str]:
         return []
     is_reading = tx.now - found_at < READ_WITHIN and bookmarks.unfinished(tx)
     is_older = Decimal(asked_ts) < Decimal(found_at.timestamp())
-    return [DOUBT] if is_older or is_reading or notices.has(tx, f"lost refund on {order_key}") else []
+    return [DOUBT] if is_older or is_reading or flags.has(tx, f"lost refund on {order_key}") else []
 
 
 def backup_made_at(tx: Tx) -> datetime | None:
@@ -56,14 +56,14 @@ def backup_made_at(tx: Tx) -> datetime | None:
 
 
 def note_move(tx: Tx) -> None:
-    notices.renew(tx, REMEMBERED_FOR, "moved")
+    flags.renew(tx, REMEMBERED_FOR, "moved")
 
 
 def require_not_moved(tx: Tx) -> None:
     """A second bot, on the files that were copied to PostgreSQL, would pay the same requests."""
     if backup_made_at(tx):
-        notices.forget(tx, "moved")
-    elif notices.has(tx, "moved"):
+        flags.forget(tx, "moved")
+    elif flags.has(tx, "moved"):
         raise SignoffError(
             "This database has been copied to PostgreSQL, so set DATABASE_URL to that. "
             "To go back instead, stop every bot there, and make and restore a `signoff backup` of this one."
@@ -71,5 +71,5 @@ def require_not_moved(tx: Tx) -> None:
 
 
 def _found_at(tx: Tx) -> datetime | None:
-    until = notices.quiet_until(tx, "restored")
+    until = flags.quiet_until(tx, "restored")
     return until - REMEMBERED_FOR if until else None

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from bot.base.thread import Thread
-from bot.store import inbox, notices
+from bot.store import flags, inbox
 from bot.store.database import Proceed, Tx
 from bot.store.tables import runs
 
@@ -60,21 +60,21 @@ def wake(tx: Tx, thread: Thread) -> None:
 def note_edit(tx: Tx, run: Run, text: str) -> None:
     """Keep its message's new text, which is empty if it was deleted. The graph has most likely had the old."""
     change(tx, run.thread, said=text)
-    notices.renew(tx, NOTED_FOR, f"edited {run.thread} {run.ts}")
+    flags.renew(tx, NOTED_FOR, f"edited {run.thread} {run.ts}")
 
 
 def is_edited(tx: Tx, run: Run) -> bool:
-    return notices.has(tx, f"edited {run.thread} {run.ts}")
+    return flags.has(tx, f"edited {run.thread} {run.ts}")
 
 
 def call_off(tx: Tx, run: Run) -> None:
     """Have it end in silence, without going on."""
-    notices.renew(tx, NOTED_FOR, f"called off {run.thread} {run.ts}")
+    flags.renew(tx, NOTED_FOR, f"called off {run.thread} {run.ts}")
     wake(tx, run.thread)
 
 
 def is_called_off(tx: Tx, run: Run) -> bool:
-    return notices.has(tx, f"called off {run.thread} {run.ts}")
+    return flags.has(tx, f"called off {run.thread} {run.ts}")
 
 
 def end(tx: Tx, thread: Thread) -> None:

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphs.desk.tools import TeamsTool
+if TYPE_CHECKING:  # it brings in LangChain, which no command that only reads requests should wait for
+    from graphs.desk.tools import TeamsTool
 
 
 class Caller(NamedTuple):
@@ -26,7 +27,7 @@ class ReportedError(Exception):
 
 @dataclass(frozen=True)
 class OwnTool(ABC):
-    arguments: type[TeamsTool]
+    arguments: "type[TeamsTool]"
     """As the model sees them."""
     filled_in: frozenset[str]
     is_read_only: bool = field(default=False, kw_only=True)

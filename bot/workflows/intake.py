@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bot.approvals import questions, records, remarks
+from bot.approvals import comments, questions, records
 from bot.base.catalogue.language import language_of
 from bot.base.notifications import to_customer
 from bot.base.people import People
@@ -11,9 +11,9 @@ from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import conversations
+from bot.conversations.backlog import Backlog
 from bot.conversations.screening import FOR_EVER, Screen, Screened
-from bot.conversations.waiting import Waiting
-from bot.store import inbox, notices, outbox, runs
+from bot.store import flags, inbox, outbox, runs
 from bot.store.database import Database, Drain, Tx
 from bot.workflows import pauses
 from graphs.desk.keywords import only_withdraws
@@ -23,7 +23,7 @@ class Intake:
     def __init__(self, db: Database, live: LiveConfig, directory: People) -> None:
         self._db, self._live, self._directory = db, live, directory
 
-    async def drain(self, thread: Thread, waiting: Waiting, workflow: str) -> None:
+    async def drain(self, thread: Thread, waiting: Backlog, workflow: str) -> None:
         config = self._live.current
         screen = Screen(config, self._directory, staff_take_over=False)
         batch = await screen.sort(thread, waiting.conversation.owner, waiting.messages, is_taken_over=False)
@@ -56,7 +56,7 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
     inbox.mark(tx, batch.accepted, "answered")
     for incoming in batch.accepted:
         text = typed[incoming.ts].removeprefix("@Signoff").lstrip() or typed[incoming.ts]
-        if incoming.files and notices.first_in(tx, FOR_EVER, f"files in {thread}"):
+        if incoming.files and flags.first_in(tx, FOR_EVER, f"files in {thread}"):
             outbox.post(tx, thread, to_customer.line(say, "cant_open_files"))
         if only_withdraws(text) and (waiting := records.undecided_in(tx, thread, owner)):
             pauses.withdraw(tx, thread, owner, "")
@@ -77,11 +77,11 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
 
 def _hear_staff(tx: Tx, config: Config, thread: Thread, batch: Screened) -> None:
     """Put what the staff write in the thread on the cards that it is waiting for. The graph never gets it."""
-    for incoming, text, _ in batch.overheard:
-        waiting = [r for r in records.undecided_in(tx, thread, str(batch.owner)) if remarks.has_room(tx, r)]
+    for incoming, text, _ in batch.during_takeover:
+        waiting = [r for r in records.undecided_in(tx, thread, str(batch.owner)) if comments.has_room(tx, r)]
         for request in waiting:
-            remarks.add(tx, request, "wrote", incoming.writer, text)
+            comments.add(tx, request, "wrote", incoming.writer, text)
         if waiting:
             say = conversations.wording(tx, config, thread)
             outbox.whisper(tx, thread, incoming.writer, to_customer.line(say, "comment_passed_on"))
-    inbox.mark(tx, [incoming for incoming, *_ in batch.overheard], "overheard")
+    inbox.mark(tx, [incoming for incoming, *_ in batch.during_takeover], "overheard")

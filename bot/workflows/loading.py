@@ -104,12 +104,12 @@ def _shipped(name: str, config: Config, models: Models, tools: Mapping[str, OwnT
     return travel.build_travel(model, dict(zip(TRAVEL_TOOLS, schemas, strict=True))).compile() if model else None
 
 
-def _stages(config: Config) -> Iterator[pipeline.Stage]:
+def _stages(config: Config) -> Iterator[pipeline.Role]:
     """A stage with a shipped one's name takes from it what the config leaves out."""
     shipped, names = {stage["name"]: stage for stage in pipeline.STAGES}, [s.name for s in config.pipeline.stages]
     for place, given in enumerate(config.pipeline.stages):
-        ours = shipped.get(given.name, pipeline.Stage(name=given.name, prompt=""))
-        stage = pipeline.Stage(name=given.name, prompt=given.prompt or ours["prompt"])
+        ours = shipped.get(given.name, pipeline.Role(name=given.name, prompt=""))
+        stage = pipeline.Role(name=given.name, prompt=given.prompt or ours["prompt"])
         if not stage["prompt"]:
             raise SignoffError(f"pipeline.stages: {given.name} needs a prompt.")
         if target := given.sends_back_to or ours.get("sends_back_to"):

@@ -145,7 +145,7 @@ def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> N
     parts += lifecycle.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
     parts += [to_customer.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
     receipt = receipts.of(tx, thread, waiting[0].requester, waiting)
-    outbox.confide(tx, thread, waiting[0].requester, *parts, receipt=receipt)
+    outbox.tell_customer(tx, thread, waiting[0].requester, *parts, receipt=receipt)
 
 
 def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[str] = ()) -> None:

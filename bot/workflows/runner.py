@@ -21,7 +21,7 @@ from bot.conversations import conversations
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.jobs.load import TurnThrottle
 from bot.orders.book import Account
-from bot.store import audit, notices, outbox, runs
+from bot.store import audit, flags, outbox, runs
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Tx
@@ -179,7 +179,7 @@ class WorkflowRunner:
         self._say(tx, run, "workflow_failed", cause=cause)
         audit.record(tx, "workflow_failed", None, workflow=workflow, thread=str(run.thread), cause=cause)
         # They hear of every run that is given up, because each has effects for someone to check.
-        if isinstance(error, GivenUp) or notices.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
+        if isinstance(error, GivenUp) or flags.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
             outbox.tell_admins(tx, to_staff.WorkflowFailed(workflow, run.thread, cause))
 
     def _say(self, tx: Tx, run: Run, key: str, **values: str) -> None:

@@ -44,7 +44,7 @@ def reply_in(state: Mapping[str, Any], run: Run) -> str:
 
 def reply(tx: Tx, run: Run, owner: str, text: str) -> None:
     if len(messages := in_messages(text)) == 1:
-        outbox.confide(tx, run.thread, owner, *messages[0], is_outcome=True, receipt=receipt(tx, run))
+        outbox.tell_customer(tx, run.thread, owner, *messages[0], is_outcome=True, receipt=receipt(tx, run))
     else:
         outbox.upload(tx, run.thread, "reply.txt", text)
 

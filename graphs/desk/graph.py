@@ -60,7 +60,7 @@ def build_desk(
     async def triage(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "guide"]]:
         turn = runtime.context
         # What was said during a takeover is in the messages too, and may name an order.
-        briefing = await turn.records.briefing("\n".join([*turn.overheard, turn.said]), state["orders"])
+        briefing = await turn.records.briefing("\n".join([*turn.during_takeover, turn.said]), state["orders"])
         turn.named, turn.facts = [str(order["id"]) for order in briefing.named], turn.facts + briefing.facts
         update: DeskState = {"orders": turn.named}
         turn.waiting = briefing.waiting

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from graphs.desk.history import since_customer
 from graphs.desk.keywords import asks_to_change
 from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
-from graphs.desk.turn import CallProposal, Priority, RefundProposal, TicketProposal, Turn, Waiting
+from graphs.desk.turn import CallProposal, Priority, RefundProposal, TicketProposal, Turn, WaitingRequest
 from graphs.refusal import Refusal
 
 NOTE_CHARACTERS = 1000
@@ -100,7 +100,7 @@ class Step:
         if reference not in self.state["orders"] and not re.search(rf"(?<!\d){re.escape(number)}(?!\d)", said, re.I):
             raise ToolError("the customer has not named this order. Ask them for the order number.")
 
-    def waiting(self, reference: str) -> Waiting | None:
+    def waiting(self, reference: str) -> WaitingRequest | None:
         """By its id, its order's id or the number in that, if only one fits."""
         typed = reference.strip("# ").lower()
         found = [
@@ -110,7 +110,7 @@ class Step:
         ]
         return found[0] if len(found) == 1 else None
 
-    def require_waiting(self, reference: str) -> Waiting:
+    def require_waiting(self, reference: str) -> WaitingRequest:
         if (waiting := self.waiting(reference)) is None:
             self.turn.refusals.append(Refusal("not_waiting"))
             ids = ", ".join(request.id for request in self.turn.waiting) or "none"

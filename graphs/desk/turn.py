@@ -25,7 +25,7 @@ class OrderFacts(NamedTuple):
     description: str
 
 
-class Waiting(NamedTuple):
+class WaitingRequest(NamedTuple):
     """A request of the customer's that they can still change or withdraw."""
 
     id: str
@@ -38,7 +38,7 @@ class Briefing(NamedTuple):
     facts: list[str]
     tier: str = ""
     earlier_complaints: int = 0
-    waiting: Sequence[Waiting] = ()
+    waiting: Sequence[WaitingRequest] = ()
     which: Sequence[str] = ()
     """If it names none for sure, the orders that a number in it could be."""
 
@@ -142,7 +142,7 @@ class Turn:
     choice: Choice | None = None
     result: ToolResult | None = None
     """Set if nobody wrote, but a tool of the team's own has given its result."""
-    overheard: list[str] = field(default_factory=list)
+    during_takeover: list[str] = field(default_factory=list)
     """What the customer wrote while a person had the thread."""
     is_answer: bool = False
     """Whether this is the first that they write since an approver asked them something."""
@@ -150,7 +150,7 @@ class Turn:
     # What the graph finds out
     facts: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
-    waiting: Sequence[Waiting] = ()
+    waiting: Sequence[WaitingRequest] = ()
     articles: list[Article] | None = None
     earlier_articles: list[Article] = field(default_factory=list)
     history: list[dict[str, Any]] = field(default_factory=list)

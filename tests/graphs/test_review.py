@@ -73,7 +73,7 @@ async def test_a_rejection_at_any_stage_makes_a_new_version_that_starts_again_an
     assert ("review: editor: 67% of 3" in stats, "review: legal: 50% of 2" in stats) == (True, True)
 
 
-async def test_the_writers_own_text_is_never_touched_by_the_model_and_a_remark_is_no_revision(shop):
+async def test_the_writers_own_text_is_never_touched_by_the_model_and_a_comment_is_no_revision(shop):
     thread = await shop.begin("Draft: Our winter blend is back &amp; better. Try it now.")
     await shop.write(ANN, "Any news?", thread)
     await shop.reject(MAY, "Name the price")

@@ -20,7 +20,7 @@ from bot.orders.ledger import FINANCE
 from bot.shops.interface import Payment, Payout, Shop, Traceable
 from bot.shops.shops import Shops
 from bot.shops.tools import ToolShop
-from bot.store import audit, notices, outbox, restores, words
+from bot.store import audit, flags, outbox, restores, words
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone
@@ -203,7 +203,7 @@ def _followed(tx: Tx, config: Config, request_id: str, payment: Payment | None) 
         return
     _look_again(tx, request)
     is_stuck = request.state == State.PENDING and _age(tx, request) > STUCK_AFTER
-    if is_stuck and notices.first_in(tx, STUCK_AFTER, f"{request.id} pending"):
+    if is_stuck and flags.first_in(tx, STUCK_AFTER, f"{request.id} pending"):
         outbox.post_to_approvers(tx, to_staff.StillPending(request.id, request.subject, list(config.admins)))
 
 
@@ -224,10 +224,10 @@ def _gives_up(tx: Tx, config: Config, request_id: str, cause: str) -> bool:
     if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):
         return True
     if tx.now - (request.ready_since or tx.now) < TRIED_FOR:
-        if notices.first_in(tx, TRIED_FOR, f"{request.id} delayed"):
+        if flags.first_in(tx, TRIED_FOR, f"{request.id} delayed"):
             say = conversations.wording(tx, config, request.thread)
             lines = [request.refund.status(say, State.RUNNING), say("will_be_settled")]
-            outbox.confide(
+            outbox.tell_customer(
                 tx, request.thread, request.requester, to_customer.Records(say.language, lines), is_outcome=True
             )
         return False

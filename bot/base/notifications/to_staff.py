@@ -40,7 +40,7 @@ class TooFewApprovers(Notification):
     is_solved: bool
 
 
-class Remark(Notification):
+class Comment(Notification):
     kind: str
     person: str
     text: str

@@ -4,7 +4,7 @@ import re
 
 from bot.actions import amendments
 from bot.approvals import decisions, questions, queue, records
-from bot.approvals.remarks import REMARK_CHARACTERS
+from bot.approvals.comments import COMMENT_CHARACTERS
 from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.base import money
@@ -100,8 +100,8 @@ def request_id(typed_id: str) -> str:
 
 
 def _words(text: str) -> str:
-    if not 0 < len(words := as_typed(text)) <= REMARK_CHARACTERS:
-        raise Mistyped(f"Write at most {REMARK_CHARACTERS:,} characters.")
+    if not 0 < len(words := as_typed(text)) <= COMMENT_CHARACTERS:
+        raise Mistyped(f"Write at most {COMMENT_CHARACTERS:,} characters.")
     return words
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from bot.base.thread import Thread
 from bot.conversations import conversations
-from bot.store import notices
+from bot.store import flags
 from bot.store.database import Tx
 from bot.store.outbox import Delivery
 
@@ -21,11 +21,11 @@ def thread_of(delivery: Delivery) -> Thread | None:
 
 
 def note(tx: Tx, thread: Thread) -> None:
-    notices.first_in(tx, REMEMBERED_FOR, f"deleted {thread}")
+    flags.first_in(tx, REMEMBERED_FOR, f"deleted {thread}")
 
 
 def is_deleted(tx: Tx, thread: Thread) -> bool:
-    return notices.has(tx, f"deleted {thread}")
+    return flags.has(tx, f"deleted {thread}")
 
 
 def reader_of(tx: Tx, delivery: Delivery, thread: Thread) -> str | None:

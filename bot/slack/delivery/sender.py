@@ -15,7 +15,7 @@ from bot.base.notifications import to_customer, to_staff
 from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.conversations import calls, conversations
+from bot.conversations import alerts, conversations
 from bot.jobs.attempts import RetryLater
 from bot.slack.delivery import deleted_threads
 from bot.slack.delivery.deleted_threads import ThreadGone
@@ -23,9 +23,9 @@ from bot.slack.delivery.poster import Poster
 from bot.slack.delivery.private_channels import Exposed, PrivateChannels
 from bot.slack.directory import Directory
 from bot.slack.failures import BAD_TOKEN, refusal, retry_after
-from bot.slack.render import call_cards, cards, home, messages, payout_cards, reports
+from bot.slack.render import alert_cards, cards, home, messages, payout_cards, reports
 from bot.slack.render.blocks import Content
-from bot.store import named_posts, notices, outbox, restores
+from bot.store import flags, named_posts, outbox, restores
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Send, Tx
 from bot.store.outbox import Delivery
@@ -140,9 +140,9 @@ class Sender:
             case "card_reply" | "nudge":
                 await self._reply_to_card(delivery, **payload)
             case "call_card":
-                await self._draw_call(delivery, **payload)
+                await self._draw_alert(delivery, **payload)
             case "call_reply":
-                await self._reply_to_call(delivery, **payload)
+                await self._reply_to_alert(delivery, **payload)
             case "named":
                 await self._show_named(delivery, **payload | await self._out_of_a_crowd(delivery))
             case "named_reply":
@@ -220,17 +220,17 @@ class Sender:
                 raise CardMissing
             await self._poster.post_once(delivery, approval.card_channel, content, approval.card_ts)
 
-    async def _draw_call(self, delivery: Delivery, call_id: int) -> None:
-        call, content = await self._db.read(call_cards.draw, self._config, call_id, self._directory.workspace_url)
+    async def _draw_alert(self, delivery: Delivery, call_id: int) -> None:
+        call, content = await self._db.read(alert_cards.draw, self._config, call_id, self._directory.workspace_url)
         if not (
             call.card_channel and call.card_ts and await self._poster.update(call.card_channel, call.card_ts, content)
         ):
             channel = self._config.calls_channel
             ts = await self._poster.post_once(delivery, channel, content, since=call.created_at)
-            await self._db.run(calls.change, call, card_channel=channel, card_ts=ts)
+            await self._db.run(alerts.change, call, card_channel=channel, card_ts=ts)
 
-    async def _reply_to_call(self, delivery: Delivery, call_id: int, content: Content) -> None:
-        call = await self._db.read(calls.get, call_id)
+    async def _reply_to_alert(self, delivery: Delivery, call_id: int, content: Content) -> None:
+        call = await self._db.read(alerts.get, call_id)
         if call.card_channel:
             await self._poster.post_once(delivery, call.card_channel, content, call.card_ts)
 
@@ -280,13 +280,13 @@ def _refused(tx: Tx, delivery: Delivery, channel: str, code: str, admins: set[st
         outbox.remove(tx, delivery)
         return
     _hold(tx, delivery, code)
-    if channel not in admins and notices.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
+    if channel not in admins and flags.first_in(tx, ADMINS_TOLD_EVERY, f"{channel} {code}"):
         outbox.tell_admins(tx, to_staff.Undeliverable(channel, code))
 
 
 def _make_private(tx: Tx, config: Config, delivery: Delivery, thread: Thread, user: str) -> None:
     # This reply also opens the thread, without which Slack would show no private one in it.
-    if notices.first_in(tx, PRIVACY_EXPLAINED_EVERY, f"private in {thread}"):
+    if flags.first_in(tx, PRIVACY_EXPLAINED_EVERY, f"private in {thread}"):
         say = conversations.wording(tx, config, thread)
         outbox.post(tx, thread, to_customer.line(say, "answered_privately"))
     outbox.whisper(tx, thread, user, *delivery.parts)

@@ -12,7 +12,7 @@ from bot.orders import link_requests
 from bot.orders.link_requests import LinkRequest
 from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
-from bot.slack.render import call_cards, customer_messages, staff_messages
+from bot.slack.render import alert_cards, customer_messages, staff_messages
 from bot.store import outbox
 from bot.store.database import Database
 from graphs.refusal import Refusal
@@ -26,15 +26,15 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) 
                 outbox.whisper, body["channel"]["id"], person.id, to_staff.Refused(refusal.code, refusal.values)
             )
 
-    @app.action(call_cards.TAKE_OVER)
+    @app.action(alert_cards.TAKE_OVER)
     async def on_take_over(ack: AsyncAck, body: Payload, action: Payload) -> None:
         await as_staff(body, staff_actions.take_over, int(action["value"]))
         await ack()
 
-    @app.action(call_cards.DISMISS)
-    @app.action(call_cards.HAND_BACK)
+    @app.action(alert_cards.DISMISS)
+    @app.action(alert_cards.HAND_BACK)
     async def on_release(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        await as_staff(body, staff_actions.release, int(action["value"]), action["action_id"] == call_cards.HAND_BACK)
+        await as_staff(body, staff_actions.release, int(action["value"]), action["action_id"] == alert_cards.HAND_BACK)
         await ack()
 
     @app.action(staff_messages.LINK)

@@ -23,7 +23,7 @@ from bot.slack.listeners import Payload
 from bot.slack.render import answer_form, card_forms, cards, home, payout_cards, refusals, unknown_cards
 from bot.slack.render.blocks import entered
 from bot.slack.render.card_forms import ANSWER, APPROVE, APPROVING, ASK, COMMENT, EDIT, HOME, LOWER, REJECT, Target
-from bot.store import notices, outbox
+from bot.store import flags, outbox
 from bot.store.database import Database
 from graphs.desk.tools import Amount
 from graphs.refusal import Refusal
@@ -50,7 +50,7 @@ def listen(
 
     async def is_double_click(user: str, target: Target) -> bool:
         """In App Home, the first click brings the next request's button under the pointer."""
-        return target.place == HOME and not await db.run(notices.first_in, DOUBLE_CLICK, f"click in home by {user}")
+        return target.place == HOME and not await db.run(flags.first_in, DOUBLE_CLICK, f"click in home by {user}")
 
     @app.action(APPROVE)
     async def on_approve(ack: AsyncAck, body: Payload) -> None:

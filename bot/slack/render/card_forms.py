@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bot.actions.refund.request import RefundRequest
+from bot.approvals.comments import COMMENT_CHARACTERS
 from bot.approvals.decisions import lacks_answer
 from bot.approvals.records import Approval
-from bot.approvals.remarks import REMARK_CHARACTERS
 from bot.approvals.request import Request
 from bot.slack.render import answer_form
 from bot.slack.render.blocks import TEXT_BOX_CHARACTERS, Block, View, amount_box, button, field, form, marked, text_box
@@ -59,9 +59,9 @@ def form_for(action: str, request: Request, target: Target, written: Mapping[str
         return form(action, "Answer and approve", "Approve", str(target), *blocks)
     reader = f"The {request.role} will read this."
     as_they_are = text_box(TEXT_BOX_CHARACTERS) | {"initial_value": written.get("requested", "")}
-    for_the_team = text_box(REMARK_CHARACTERS), f"For the team alone. The {request.role} and the agents never see it."
+    for_the_team = text_box(COMMENT_CHARACTERS), f"For the team alone. The {request.role} and the agents never see it."
     forms = {
-        REJECT: ("Reject request", "Reject", [field("reason", "Reason", text_box(REMARK_CHARACTERS), reader)]),
+        REJECT: ("Reject request", "Reject", [field("reason", "Reason", text_box(COMMENT_CHARACTERS), reader)]),
         LOWER: (
             "Lower and approve",
             "Approve this amount",
@@ -80,7 +80,7 @@ def form_for(action: str, request: Request, target: Target, written: Mapping[str
             "Ask",
             [
                 field(
-                    "question", "Question", text_box(REMARK_CHARACTERS), f"{reader} The clock stops until they answer."
+                    "question", "Question", text_box(COMMENT_CHARACTERS), f"{reader} The clock stops until they answer."
                 )
             ],
         ),

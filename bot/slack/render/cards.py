@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.approvals import records, remarks, texts
+from bot.approvals import comments, records, texts
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
@@ -12,7 +12,7 @@ from bot.approvals.states import AMENDED, DECLINED, State
 from bot.approvals.team import Team
 from bot.approvals.terms import Facts, OrderAsShown
 from bot.base import money
-from bot.base.notifications.to_staff import Remark
+from bot.base.notifications.to_staff import Comment
 from bot.base.terminal import counted
 from bot.slack.render import card_forms, config_messages, staff_messages
 from bot.slack.render.blocks import Block, Content, marked, mrkdwn, plain, sections, small
@@ -21,9 +21,9 @@ from bot.store import restores, words
 from bot.store.database import Tx
 from bot.store.words import Words
 
-REMARKS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
+COMMENTS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
 """Counted by kind, so that a customer can't push a warning off the card by writing on."""
-REMARKS_CHARACTERS = 6000
+COMMENTS_CHARACTERS = 6000
 """For all that are shown, so that the card stays within Slack's size. Each is whole in a card's thread."""
 REPLACED_SHOWN = 3
 OPENING_CHARACTERS = 500
@@ -42,7 +42,7 @@ class Card:
     is_latest: bool
     electorate: Electorate
     words: dict[str, str]
-    remarks: list[Words]
+    comments: list[Words]
     replaced: list[tuple[Request, list[Vote]]]
     reasons: list[str]
 
@@ -58,7 +58,7 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
         is_latest=approval is None or approval is reached[-1],
         electorate=Electorate.load(tx, team, request, stage, rungs_climbed),
         words=words.about(tx, request.id),
-        remarks=remarks.on(tx, request),
+        comments=comments.on(tx, request),
         replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
         reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
     )
@@ -66,7 +66,9 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
 
 def in_brief(tx: Tx, request: Request, approval: Approval) -> str:
     what = f"{escape(request.subject)} for {mention(request.requester)}"
-    unread = f". :speech_balloon: Read its {counted(len(said), 'remark')}" if (said := remarks.on(tx, request)) else ""
+    unread = (
+        f". :speech_balloon: Read its {counted(len(said), 'comment')}" if (said := comments.on(tx, request)) else ""
+    )
     return f"`{request.id}` {what}, until {moment(approval.expires_at)}{unread}"
 
 
@@ -83,7 +85,7 @@ def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
 
 
 def for_deciding(card: Card, workspace_url: str) -> list[Block]:
-    """Draw the facts and remarks. Whatever has an Approve button shows these."""
+    """Draw the facts and comments. Whatever has an Approve button shows these."""
     request, terms = card.request, card.request.terms
     blocks = [marked(_heading(request, workspace_url))]
     if request.money and terms.order and terms.facts:
@@ -92,7 +94,7 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
         blocks += sections(map(config_messages.change_line, terms.changes)) or _texts(request, card.words)
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
-    return [*blocks, *_claims(request, card.words), *sections(_earlier_votes(card)), *_remarks(card.remarks)]
+    return [*blocks, *_claims(request, card.words), *sections(_earlier_votes(card)), *_comments(card.comments)]
 
 
 def _heading(request: Request, workspace_url: str) -> str:
@@ -165,13 +167,16 @@ def _claims(request: Request, written: dict[str, str]) -> list[Block]:
     return blocks
 
 
-def _remarks(said: list[Words]) -> list[Block]:
-    latest = {kind: [one for one in said if one.kind == kind][-most:] for kind, most in REMARKS_SHOWN.items()}
+def _comments(said: list[Words]) -> list[Block]:
+    latest = {kind: [one for one in said if one.kind == kind][-most:] for kind, most in COMMENTS_SHOWN.items()}
     shown = [one for one in said if one in latest[one.kind]]
-    more = [small(f"Remarks that are only in the threads: {len(said) - len(shown)}")] if shown != said else []
-    most = REMARKS_CHARACTERS // max(len(shown), 1)
+    more = [small(f"Comments that are only in the threads: {len(said) - len(shown)}")] if shown != said else []
+    most = COMMENTS_CHARACTERS // max(len(shown), 1)
     cut = (one._replace(text=f"{one.text[: most - 1]}…") if len(one.text) > most else one for one in shown)
-    return [*(block for one in cut for block in staff_messages.draw(Remark(one.kind, one.person, one.text), "")), *more]
+    return [
+        *(block for one in cut for block in staff_messages.draw(Comment(one.kind, one.person, one.text), "")),
+        *more,
+    ]
 
 
 def status(card: Card) -> str:

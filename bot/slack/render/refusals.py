@@ -37,7 +37,7 @@ TEXTS = {
     "bad_edit": "The tool wouldn't take that. {problem}",
     "may_not_comment": "Only approvers and admins can comment on a request.",
     "no_longer_waiting": "That request isn't waiting any more. `/signoff pending` lists what is.",
-    "too_many_remarks": "This request has {most} remarks. Go on in its card's thread.",
+    "too_many_remarks": "This request has {most} comments. Go on in its card's thread.",
     "no_customer": "This request has no customer. Ask in its card's thread.",
     # After the sign-off
     "already_settled": "That try of {id} has been settled already.",

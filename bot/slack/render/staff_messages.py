@@ -60,7 +60,7 @@ SENTENCES: Mapping[type[Notification], str] = {
     ),
 }
 """Those that are always the same sentence. A notification's `text` follows it, as plain text."""
-REMARKS = {
+COMMENTS = {
     "commented": "commented, for the team alone:",
     "asked": "asked the customer:",
     "answered": "(the customer) wrote:",
@@ -120,8 +120,8 @@ def _sentence(part: Notification) -> str:
             what = f"stage {' and '.join(map(str, stages))} of this request" if stages else "this request"
             rest = "" if is_solved else " That is still too few, so unless it escalates to someone else it will expire."
             return f"{{admins}} too few approvers are eligible for {what}, so the admins can decide it too.{rest}"
-        case to_staff.Remark(kind):
-            return f"{{person}} {REMARKS[kind]}"
+        case to_staff.Comment(kind):
+            return f"{{person}} {COMMENTS[kind]}"
         case to_staff.Settled(finding=finding):
             chose = unknown_cards.FINDINGS[finding]
             return f"`{{id}}` {{subject}} for {{requester}}: its outcome was unknown. {{person}} chose *{chose}*."

@@ -87,13 +87,13 @@ async def test_an_edit_that_takes_the_request_back_withdraws_it(shop):
 
 
 @pytest.mark.parametrize(
-    ("text", "remark"), [("Please refund 800 on A-1. I dropped it", "I dropped it"), (None, "has deleted a message")]
+    ("text", "comment"), [("Please refund 800 on A-1. I dropped it", "I dropped it"), (None, "has deleted a message")]
 )
-async def test_any_other_change_is_put_on_the_card(shop, text, remark):
+async def test_any_other_change_is_put_on_the_card(shop, text, comment):
     thread = await shop.ask_refund(800)
     await shop.reword(thread, text)
-    assert remark in shown(shop.card)
-    assert remark in shown(await shop.home(MAY))
+    assert comment in shown(shop.card)
+    assert comment in shown(await shop.home(MAY))
 
 
 async def test_an_unfurled_link_is_no_edit(shop):

@@ -10,7 +10,7 @@ TWO_STAGES = policy([MAY, DIRECTOR], [MAX], when="amount > 500")
 
 
 @pytest.mark.parametrize("how", ["changed", "withdrawn and asked again"])
-async def test_remarks_and_votes_show_on_whatever_replaces_a_request(shop, how):
+async def test_comments_and_votes_show_on_whatever_replaces_a_request(shop, how):
     await shop.start(tables=TWO_STAGES)
     thread, old = await shop.ask_refund(800), shop.card
     await shop.fill_in(MAX, "Comment", comment="A chargeback is under way")
@@ -83,7 +83,7 @@ async def test_a_card_follows_a_void(shop):
     assert ":white_check_mark:" not in shown(shop.current(card))
 
 
-async def test_a_card_with_every_kind_of_remark_stays_within_slacks_size(shop):
+async def test_a_card_with_every_kind_of_comment_stays_within_slacks_size(shop):
     long = "x" * 1000
     thread = await shop.ask_refund(800)
     for user in (MAY, MAX, MAY):

@@ -127,7 +127,7 @@ async def test_home_and_a_form_that_approves_show_all_that_the_card_does(shop):
     for place in (view, await shop.press(MAY, card, "Lower")):
         assert [block for block in facts if block not in blocks(place)] == []
     assert f"p{card.ts.replace('.', '')}|Open its card" in shown(view)
-    assert "Read its 3 remarks" in await shop.command(MAY, "pending")
+    assert "Read its 3 comments" in await shop.command(MAY, "pending")
 
 
 async def test_home_shows_the_figures_and_settings_that_follow_from_a_decision_there(shop):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.base.thread import Thread
-from bot.conversations import calls, conversations, transcript
+from bot.conversations import alerts, conversations, transcript
 from bot.conversations.conversations import Conversation
 from bot.store import inbox
 from bot.store.database import Tx
@@ -11,17 +11,17 @@ from bot.store.inbox import Incoming
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Backlog:
     conversation: Conversation
     messages: list[tuple[Incoming, int]]
     """Each with its place in its writer's last minute."""
     is_taken_over: bool
-    overheard: list[transcript.Line]
+    during_takeover: list[transcript.Line]
 
 
-def load_waiting(tx: Tx, thread: Thread) -> Waiting:
+def load_backlog(tx: Tx, thread: Thread) -> Backlog:
     conversation = conversations.get(tx, thread)
     messages = [(message, inbox.place_in_minute(tx, message)) for message in inbox.waiting(tx, thread)]
     if conversation.owner is None:
-        return Waiting(conversation, messages, is_taken_over=False, overheard=[])
-    return Waiting(conversation, messages, calls.is_taken_over(tx, thread), transcript.in_thread(tx, thread))
+        return Backlog(conversation, messages, is_taken_over=False, during_takeover=[])
+    return Backlog(conversation, messages, alerts.is_taken_over(tx, thread), transcript.in_thread(tx, thread))

@@ -1,4 +1,4 @@
-"""Remembering what has been said, so that a notice isn't repeated."""
+"""Named flags that expire. Most record that something has been said, so that it isn't repeated."""
 
 from datetime import datetime, timedelta
 

@@ -1,6 +1,6 @@
 """What is said about a waiting request: the team's comments and questions, and the customer's words since.
 
-Remarks are stored under a subject of their own. Whatever a customer or a model reads asks only for a question.
+Comments are stored under a subject of their own. Whatever a customer or a model reads asks only for a question.
 """
 
 from typing import Literal
@@ -14,9 +14,9 @@ from bot.store.words import Words
 
 Kind = Literal["commented", "asked", "answered", "wrote", "message_edited", "message_deleted"]
 
-REMARK_CHARACTERS = 1000
+COMMENT_CHARACTERS = 1000
 """Also of the reason for a rejection."""
-MOST_REMARKS = 100
+MOST_COMMENTS = 100
 
 
 def on(tx: Tx, request: Request) -> list[Words]:
@@ -25,23 +25,23 @@ def on(tx: Tx, request: Request) -> list[Words]:
 
 
 def has_room(tx: Tx, request: Request) -> bool:
-    return len(on(tx, request)) < MOST_REMARKS
+    return len(on(tx, request)) < MOST_COMMENTS
 
 
 def last_question(tx: Tx, request_id: str) -> str | None:
     return next(
-        (remark.text for remark in reversed(on(tx, records.get(tx, request_id))) if remark.kind == "asked"), None
+        (comment.text for comment in reversed(on(tx, records.get(tx, request_id))) if comment.kind == "asked"), None
     )
 
 
 def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:
     """Returns the subject under which it is kept."""
     subject = f"{request.first_id}/{len(on(tx, request)):04}"
-    text = text[:REMARK_CHARACTERS]
+    text = text[:COMMENT_CHARACTERS]
     words.keep(tx, subject, kind, person, text)
     audit.record(tx, kind, person, request, words=subject)
     if reached := records.approvals_of(tx, request.id):
         stage = reached[-1].stage
-        outbox.reply_to_card(tx, request.id, stage, to_staff.Remark(kind, person, text))
+        outbox.reply_to_card(tx, request.id, stage, to_staff.Comment(kind, person, text))
         outbox.draw_card(tx, request.id, stage)
     return subject

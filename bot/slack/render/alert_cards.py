@@ -1,8 +1,8 @@
 """The card of a call for staff. One function draws it from the record, in every state."""
 
 from bot.config.schema import Config
-from bot.conversations import calls, tickets
-from bot.conversations.calls import Call
+from bot.conversations import alerts, tickets
+from bot.conversations.alerts import StaffAlert
 from bot.conversations.tickets import Ticket
 from bot.slack.render.blocks import Content, button, marked, plain, small
 from bot.slack.render.text import mention, mentions, thread_link
@@ -14,25 +14,25 @@ BUTTONS = {"open": [TAKE_OVER, DISMISS], "taken": [HAND_BACK], "neglected": [TAK
 OTHER_TICKETS_SHOWN = 10
 
 
-def draw(tx: Tx, config: Config, call_id: int, workspace_url: str) -> tuple[Call, Content]:
-    call = calls.get(tx, call_id)
-    ticket = tickets.find(tx, call.ticket) if call.ticket else None
-    where = thread_link(workspace_url, call.thread)
+def draw(tx: Tx, config: Config, alert_id: int, workspace_url: str) -> tuple[StaffAlert, Content]:
+    alert = alerts.get(tx, alert_id)
+    ticket = tickets.find(tx, alert.ticket) if alert.ticket else None
+    where = thread_link(workspace_url, alert.thread)
     title = (
-        f"*{mention(call.customer)} needs a person* in {where}" if ticket else f"{mention(call.customer)} in {where}"
+        f"*{mention(alert.customer)} needs a person* in {where}" if ticket else f"{mention(alert.customer)} in {where}"
     )
     blocks = [marked(title), *([plain(ticket.summary)] if ticket else [])]
-    if call.trail:
-        blocks += [marked("*Handoffs*"), plain("\n".join(call.trail))]
-    blocks.append(marked(status := _status(config, call)))
-    if actions := BUTTONS[call.state]:
+    if alert.trail:
+        blocks += [marked("*Handoffs*"), plain("\n".join(alert.trail))]
+    blocks.append(marked(status := _status(config, alert)))
+    if actions := BUTTONS[alert.state]:
         style = {TAKE_OVER: "primary"}
-        elements = [button(action, LABELS[action], str(call.id), style.get(action)) for action in actions]
+        elements = [button(action, LABELS[action], str(alert.id), style.get(action)) for action in actions]
         blocks.append({"type": "actions", "elements": elements})
     # Resolving closes a call only once its thread has no other ticket, so the card says which those are.
-    others = [] if call.state == "closed" else [t for t in tickets.unresolved_in(tx, call.thread) if t != ticket]
+    others = [] if alert.state == "closed" else [t for t in tickets.unresolved_in(tx, alert.thread) if t != ticket]
     blocks += [small(_ticket_line(each)) for each in [ticket, *others[:OTHER_TICKETS_SHOWN]] if each]
-    return call, {"text": f"{title}. {status}"[:3000], "blocks": blocks}
+    return alert, {"text": f"{title}. {status}"[:3000], "blocks": blocks}
 
 
 def _ticket_line(ticket: Ticket) -> str:
@@ -42,13 +42,13 @@ def _ticket_line(ticket: Ticket) -> str:
     return " · ".join(filter(None, [ticket.id, ticket.priority, owner, ending, rating]))
 
 
-def _status(config: Config, call: Call) -> str:
-    staff = mention(call.staff or "")
-    match call.state:
+def _status(config: Config, alert: StaffAlert) -> str:
+    staff = mention(alert.staff or "")
+    match alert.state:
         case "open":
             return f"*Waiting for* {mentions(config.first_called)}. The bot goes on answering meanwhile."
         case "taken":
-            how = "Message them directly. What they write to me shows below. " if call.thread.is_direct else ""
+            how = "Message them directly. What they write to me shows below. " if alert.thread.is_direct else ""
             return f"*Taken over* by {staff}. {how}The bot is silent until someone hands it back."
         case "neglected":
             return f":warning: *Waiting for an answer* from {staff}, or whoever takes it over. The bot is silent."

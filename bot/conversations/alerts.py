@@ -27,7 +27,7 @@ UNANSWERED_AFTER = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
-class Call:
+class StaffAlert:
     id: int
     thread: Thread
     customer: str
@@ -53,21 +53,21 @@ _GOING_ON = select(calls).where(calls.c.thread == bindparam("thread"), text("sta
 _TAKEN_BETWEEN = select(calls.c.thread).where(
     calls.c.thread.between(bindparam("first"), bindparam("last")), calls.c.state.in_(["taken", "neglected"])
 )
-_CHANGE = update(calls).where(calls.c.id == bindparam("call"))
+_CHANGE = update(calls).where(calls.c.id == bindparam("alert"))
 _DUE = select(calls.c.id).where(calls.c.due_at <= bindparam("now")).limit(bindparam("most"))
 
 
-def get(tx: Tx, call_id: int) -> Call:
-    return tx.all(Call, _GET, id=call_id)[0]
+def get(tx: Tx, alert_id: int) -> StaffAlert:
+    return tx.all(StaffAlert, _GET, id=alert_id)[0]
 
 
-def going_on(tx: Tx, thread: Thread) -> Call | None:
-    return tx.first(Call, _GOING_ON, thread=thread)
+def going_on(tx: Tx, thread: Thread) -> StaffAlert | None:
+    return tx.first(StaffAlert, _GOING_ON, thread=thread)
 
 
 def is_taken_over(tx: Tx, thread: Thread) -> bool:
-    call = going_on(tx, thread)
-    return call is not None and call.silences_desk
+    alert = going_on(tx, thread)
+    return alert is not None and alert.silences_desk
 
 
 def taken_over_in(tx: Tx, channel: str) -> Thread | None:
@@ -80,10 +80,10 @@ def due(tx: Tx, most: int) -> list[int]:
     return tx.column(_DUE, now=tx.now, most=most)
 
 
-def change(tx: Tx, /, call: Call, **columns: Any) -> None:
-    tx.run(_CHANGE, call=call.id, **columns)
+def change(tx: Tx, /, alert: StaffAlert, **columns: Any) -> None:
+    tx.run(_CHANGE, alert=alert.id, **columns)
     if "state" in columns or "ticket" in columns:
-        outbox.draw_call(tx, call.id)
+        outbox.draw_alert(tx, alert.id)
 
 
 def open_ticket(
@@ -92,11 +92,11 @@ def open_ticket(
     """Returns the ticket's id. A pressing one calls the staff."""
     ticket = tickets.add(tx, thread, customer, summary, priority)
     if priority in ("high", "urgent"):
-        if call := going_on(tx, thread):
-            whom = [call.staff] if call.staff else config.first_called
-            outbox.reply_to_call(tx, call.id, to_staff.AnotherTicket(list(whom), ticket, summary))
-            if call.ticket is None:
-                change(tx, call, ticket=ticket)
+        if alert := going_on(tx, thread):
+            whom = [alert.staff] if alert.staff else config.first_called
+            outbox.reply_to_alert(tx, alert.id, to_staff.AnotherTicket(list(whom), ticket, summary))
+            if alert.ticket is None:
+                change(tx, alert, ticket=ticket)
         else:
             due_at = config.hours.after(tx.now, config.escalations[0].after)
             _start(tx, thread, customer, state="open", ticket=ticket, trail=list(trail), due_at=due_at)
@@ -106,47 +106,47 @@ def open_ticket(
 def take_over(tx: Tx, config: Config, thread: Thread, customer: str, staff: str, answered: bool) -> None:
     """`answered` is whether the customer has had their answer, as far as can be seen."""
     due_at = None if answered else config.hours.after(tx.now, UNANSWERED_AFTER)
-    call = going_on(tx, thread)
-    if call and call.state == "taken":
-        change(tx, call, due_at=due_at)
+    alert = going_on(tx, thread)
+    if alert and alert.state == "taken":
+        change(tx, alert, due_at=due_at)
         return
-    if call is None:
+    if alert is None:
         _start(tx, thread, customer, state="taken", staff=staff, trail=[], due_at=due_at)
     else:
-        change(tx, call, state="taken", staff=staff, rungs_climbed=0, due_at=due_at)
-        if call.ticket and (ticket := tickets.find(tx, call.ticket)) and ticket.status == "open":
+        change(tx, alert, state="taken", staff=staff, rungs_climbed=0, due_at=due_at)
+        if alert.ticket and (ticket := tickets.find(tx, alert.ticket)) and ticket.status == "open":
             tickets.assign(tx, staff, ticket, staff)
     audit.record(tx, "taken_over", staff, thread=str(thread))
 
 
-def customer_waits(tx: Tx, config: Config, call: Call) -> None:
-    if call.state == "taken" and call.due_at is None:
-        change(tx, call, due_at=config.hours.after(tx.now, UNANSWERED_AFTER))
+def customer_waits(tx: Tx, config: Config, alert: StaffAlert) -> None:
+    if alert.state == "taken" and alert.due_at is None:
+        change(tx, alert, due_at=config.hours.after(tx.now, UNANSWERED_AFTER))
 
 
-def close(tx: Tx, call: Call, staff: str) -> None:
-    change(tx, call, state="closed", staff=staff, due_at=None)
-    audit.record(tx, "handed_back" if call.silences_desk else "call_dismissed", staff, thread=str(call.thread))
+def close(tx: Tx, alert: StaffAlert, staff: str) -> None:
+    change(tx, alert, state="closed", staff=staff, due_at=None)
+    audit.record(tx, "handed_back" if alert.silences_desk else "call_dismissed", staff, thread=str(alert.thread))
 
 
-def enforce(tx: Tx, config: Config, call_id: int) -> None:
+def enforce(tx: Tx, config: Config, alert_id: int) -> None:
     """Take the call's next step up the ladder, if that is due."""
-    call, ladder = get(tx, call_id), config.escalations
-    if call.due_at is None or call.due_at > tx.now:
+    alert, ladder = get(tx, alert_id), config.escalations
+    if alert.due_at is None or alert.due_at > tx.now:
         return
-    if call.state == "taken":
-        change(tx, call, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
-        whom = [call.staff or "", *config.first_called]
-        outbox.reply_to_call(tx, call.id, to_staff.LeftUnanswered(whom, call.customer, UNANSWERED_AFTER))
-    elif rungs := ladder[call.rungs_climbed :]:  # the config may have lost some since
+    if alert.state == "taken":
+        change(tx, alert, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
+        whom = [alert.staff or "", *config.first_called]
+        outbox.reply_to_alert(tx, alert.id, to_staff.LeftUnanswered(whom, alert.customer, UNANSWERED_AFTER))
+    elif rungs := ladder[alert.rungs_climbed :]:  # the config may have lost some since
         next_due = config.hours.after(tx.now, rungs[1].after - rungs[0].after) if len(rungs) > 1 else None
-        change(tx, call, rungs_climbed=call.rungs_climbed + 1, due_at=next_due)
-        outbox.reply_to_call(tx, call.id, to_staff.Unclaimed(list(rungs[0].to), call.customer, rungs[0].after))
+        change(tx, alert, rungs_climbed=alert.rungs_climbed + 1, due_at=next_due)
+        outbox.reply_to_alert(tx, alert.id, to_staff.Unclaimed(list(rungs[0].to), alert.customer, rungs[0].after))
     else:
-        change(tx, call, due_at=None)
+        change(tx, alert, due_at=None)
         return
-    audit.record(tx, "call_escalated", None, thread=str(call.thread))
+    audit.record(tx, "call_escalated", None, thread=str(alert.thread))
 
 
 def _start(tx: Tx, thread: Thread, customer: str, **columns: Any) -> None:
-    outbox.draw_call(tx, tx.value(_ADD, thread=thread, customer=customer, created_at=tx.now, **columns))
+    outbox.draw_alert(tx, tx.value(_ADD, thread=thread, customer=customer, created_at=tx.now, **columns))
