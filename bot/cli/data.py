@@ -62,7 +62,7 @@ def transaction(reading: bool = False, kinds: Sequence[type] = ()) -> Iterator[T
 def show(
     export: Callable[[Tx], Iterator[Row]], form: str, columns: Sequence[str] = (), kinds: Sequence[type] = ()
 ) -> None:
-    """As a "table", "json" or "csv". Rows are printed as they are read, so a long listing takes no more memory."""
+    """Print rows as a "table", "json" or "csv" while they are read, so that a long listing takes no more memory."""
     exact = {"encoding": "utf-8", "newline": ""} if form == "csv" else {}
     sys.stdout.reconfigure(errors="backslashreplace", **exact)  # type: ignore[union-attr]
     with transaction(reading=True, kinds=kinds) as tx:

@@ -52,7 +52,7 @@ def _settings() -> Settings:
 
 
 def _config() -> Config:
-    """A model can be measured before there is a config: the desk is then as it is shipped."""
+    """Load the config, or the sample's if there is none yet, so that a model can be measured on the desk as shipped."""
     from bot.sandbox import sample
 
     return load_config() if CONFIG_FILE.exists() else sample.config()

@@ -14,7 +14,7 @@ class Moment(click.ParamType[datetime]):
     name = "date"
 
     def __init__(self, whole_day: timedelta = timedelta(0)) -> None:
-        """`whole_day` is added to a date that has no time."""
+        """Set `whole_day`, which is added to a date that has no time."""
         self._whole_day = whole_day
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:

@@ -51,7 +51,7 @@ def read_cases() -> list[Case]:
 
 
 async def evaluate(settings: Settings, config: Config, cases: list[Case], saved_in: Path, progress: Progress) -> Report:
-    """Each conversation's transcript is saved as soon as it ends."""
+    """Play and judge each case's conversation, and save its transcript as soon as it ends."""
     if config.embeddings.model:
         Embedder(config.embeddings.model)  # the bot would start without it while it is downloaded
     customers = [_customer(number) for number in range(len(cases) + 1)]
@@ -104,7 +104,7 @@ async def _confirm_if_wanted(slack: StandIn, bot: Bot, case: Case, customer: Per
 
 
 def _in_sample_shop(teams: Config) -> Config:
-    """The team's desk, with the sample shop's people and limits. Nobody approves, so none of its own tools runs."""
+    """Give the team's desk the sample shop's people and limits. Nobody approves, so none of its own tools runs."""
     desk = {part: getattr(teams, part) for part in ("models", "routing", "embeddings", "knowledge", "limits")}
     # A small refund or a ticket needs nobody, so those must stay with the built-in tools.
     used = {tool.partition("/")[0] for agent in teams.agents.values() for tool in agent.own_tools}

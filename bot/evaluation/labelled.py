@@ -9,7 +9,7 @@ MOST_BYTES = 20_000_000
 
 
 def read_labelled(path: Path, *label_spellings: str) -> list[tuple[int, str, str]]:
-    """Each row's line, text and label."""
+    """Read a labelled CSV, and return each row's line number, text and label."""
     name = label_spellings[0]
     spellings = {"text": ["text", "question", "message"], name: [label.replace("_", "") for label in label_spellings]}
     if path.stat().st_size > MOST_BYTES:

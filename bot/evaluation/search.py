@@ -28,7 +28,7 @@ def read_cases(path: Path, config: Config) -> list[tuple[str, str]]:
 
 
 def evaluate(config: Config, cases: list[tuple[str, str]], progress: Progress) -> Report:
-    """A question with no id is one that should find nothing."""
+    """Search for each question, and report how often the right article is found. One with no id should find nothing."""
     library = Library(articles_path(config))
     library.refresh(Embedder(config.embeddings.model) if config.embeddings.model else None)
     results = []

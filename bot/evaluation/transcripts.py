@@ -83,7 +83,7 @@ register_configure_hook(_current, inheritable=True)
 
 @contextmanager
 def transcribing() -> Iterator[Transcript]:
-    """Hear every call to a model that is made in here, or in a task that is started in here."""
+    """Transcribe every model call that is made in this block, or in a task that is started in it."""
     token = _current.set(transcript := Transcript())
     try:
         yield transcript

@@ -37,7 +37,7 @@ class Health:
         return app
 
     async def _alive(self, request: web.Request) -> web.Response:
-        """No more than that the process answers. A restart wouldn't bring Slack or the database back."""
+        """Report only that the process answers, since a restart wouldn't bring Slack or the database back."""
         return web.json_response({"alive": True})
 
     async def _ready(self, request: web.Request) -> web.Response:

@@ -11,7 +11,7 @@ from bot.store.backend import Unavailable
 
 
 def configure_logs(quiet: bool = False, debug: bool = False) -> None:
-    """Readable lines on a terminal, JSON lines anywhere else. Libraries' warnings take the same form."""
+    """Log readable lines on a terminal, and JSON lines anywhere else. Libraries' warnings take the same form."""
     shared: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,
@@ -31,7 +31,7 @@ def configure_logs(quiet: bool = False, debug: bool = False) -> None:
 
 
 def _without_text(exc_info: structlog.typing.ExcInfo) -> str:
-    """Where it happened and of what kind it is. An exception's text may quote a customer or a token."""
+    """Format an exception's traceback and type, but not its text, which may quote a customer or a token."""
     error: BaseException | None = exc_info[1]
     chain: dict[int, str] = {}
     while error and id(error) not in chain:

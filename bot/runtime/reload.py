@@ -56,7 +56,7 @@ class Reloader:
                     self._retry_at = self._db.clock() + RETRY_AFTER
 
     def _read(self) -> bytes | str:
-        """Its contents, or what is wrong."""
+        """Return the config file's bytes, or a string that says why it can't be read."""
         try:
             return self._live.file.file.read_bytes()
         except OSError as error:

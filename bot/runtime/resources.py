@@ -94,7 +94,7 @@ class Resources:
                 await asyncio.to_thread(self._worker.join, STOP_SECONDS)
 
     async def prepare(self, config: Config, old: Parts | None) -> Parts:
-        """Raises if a tool, a graph or the articles can't be loaded. Nothing changes until `use`."""
+        """Build the parts for a config, or raise if a tool, a graph or the articles won't load. `use` applies them."""
         await preload(config, old.config if old else None)
         tools = await self._toolbox.load(config)
         shops = Shops(self._db, self._stripe, load_own(config, tools))
@@ -154,7 +154,7 @@ class Resources:
             await self._tell_admins(f"{consequence}. {error}")
 
     async def _in_background(self, job: Callable[[], object]) -> None:
-        """Like `asyncio.to_thread`, but the process needn't wait for it to exit: a download can take minutes."""
+        """Run a job in a daemon thread. Unlike `asyncio.to_thread`, a download of minutes won't hold up the exit."""
         done: Future[object] = Future()
 
         def run() -> None:

@@ -18,7 +18,7 @@ BLOCKED = (
 
 
 async def watch(tell_admins: Callable[[str], Awaitable[None]]) -> None:
-    """Tell them once for each time that it is blocked."""
+    """Watch the team's loop, and tell the admins once for each time that it stays blocked."""
     has_told = False
     while True:
         await asyncio.sleep(LOOK_SECONDS)

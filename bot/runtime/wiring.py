@@ -67,7 +67,7 @@ THREADS = 100
 async def running(
     settings: Settings, config: Config, clock: Clock = system_clock, ports: Ports = NO_PORTS
 ) -> AsyncIterator[Bot]:
-    """The bot, connected to Slack. On the way out it stops listening, and finishes what it has begun."""
+    """Start the bot, connected to Slack, and yield it. On exit it stops listening, and finishes what it has begun."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     async with AsyncExitStack() as stack:
         db = Database(settings.database, clock, KINDS)

@@ -20,7 +20,7 @@ class SkippingClock:
         return system_clock() + self.ahead
 
     async def skip(self, length: timedelta) -> None:
-        """The bot acts on each skip before the next. Otherwise two quick ones would look like one outage to it."""
+        """Move the clock on, and let the bot act before the next skip, or two quick ones would look like one outage."""
         async with self._one_at_a_time:
             self.ahead += length
             if self.bot:

@@ -14,7 +14,7 @@ from bot.sandbox.slack.stand_in import StandIn
 
 @asynccontextmanager
 async def open_sandbox(visitors: Settings, port: int) -> AsyncIterator[tuple[str, Path]]:
-    """Gives the page's address, and the folder with the sample shop's config and data."""
+    """Start the sandbox, and yield the page's address and the folder with the sample shop's config and data."""
     clock = SkippingClock()
     slack = StandIn(sample.build_workspace(clock, sample.CUSTOMERS))
     page = Page(slack, clock, visitors.model)

@@ -26,7 +26,7 @@ async def hosted(
     port: int = 0,
     also_serve: Callable[[web.Application], None] = lambda app: None,
 ) -> AsyncIterator[tuple[str, Bot]]:
-    """Gives the address and the bot. Of the visitor's own settings it takes the model's, and no other."""
+    """Run the stand-in and the bot, and yield the address and the bot. Use only the visitor's model settings."""
     app = web.Application(middlewares=[guard.only_this_page])
     app.on_response_prepare.append(guard.add_headers)
     slack.serve(app)

@@ -84,7 +84,7 @@ class Page:
         app.router.add_post("/act", self._act)
 
     async def _feed(self, request: web.Request) -> web.WebSocketResponse:
-        """All that there is to see, and then each change."""
+        """Send the page all that there is to see, and then each change, over a WebSocket."""
         socket, workspace = web.WebSocketResponse(), self._slack.workspace
         await socket.prepare(request)
         updates: asyncio.Queue[Json] = asyncio.Queue()

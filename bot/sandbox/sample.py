@@ -144,7 +144,7 @@ def config() -> Config:
 
 
 def copy_config(folder: Path) -> Config:
-    """So that the visitor can edit it."""
+    """Copy the sample config and articles into a folder, so that the visitor can edit them, and load the copy."""
     shutil.copytree(CONFIG_FILE.with_name("articles"), folder / "articles")
     return load_config(Path(shutil.copyfile(CONFIG_FILE, folder / CONFIG_FILE.name)))
 
@@ -161,7 +161,7 @@ def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
 
 
 def import_orders(database: Path, customers: Sequence[Persona]) -> None:
-    """By way of a file, as a shop would."""
+    """Import the customers' orders by way of a CSV file, as a shop would."""
     export = database.parent.with_name("orders.csv")
     with export.open("w", newline="") as file:
         rows = [(customer.email, *order) for customer in customers for order in customer.orders]

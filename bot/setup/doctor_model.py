@@ -103,7 +103,7 @@ def _require_look_up(answer: AIMessage) -> None:
 
 
 async def _try_routing(settings: Settings, config: Config) -> Result:
-    """The router falls back on the general agent without a word, so its failure would go unnoticed."""
+    """Check that the routing model gives a route. If it fails, the router silently falls back on the general agent."""
     name, patience = config.routing.model, config.limits.model_timeout.total_seconds()
     async with open_models(settings) as models:
         try:
@@ -141,7 +141,7 @@ def _explain(error: Exception, settings: Settings, name: str | None, patience: f
 
 
 def _status_of(error: BaseException | None) -> int | None:
-    """Each provider's client has its own name for it, and LangChain may wrap that client's error."""
+    """Find an error's HTTP status. Each provider's client has its own name for it, and LangChain may wrap the error."""
     if error is None:
         return None
     response = getattr(error, "response", None)
@@ -153,7 +153,7 @@ def _status_of(error: BaseException | None) -> int | None:
 
 
 def _without_secrets(text: str, settings: Settings) -> str:
-    """A server may repeat the key that it was sent."""
+    """Make an error's text short and safe to print, hiding any secret: a server may repeat the key that it was sent."""
     secrets = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET", name) and len(value) > 7]
     for secret in filter(None, [settings.openai_api_key.get_secret_value(), *secrets]):
         text = text.replace(secret, "…")

@@ -21,7 +21,7 @@ class Starter:
     mode: int
 
     def create(self) -> bool:
-        """False if there is one already."""
+        """Create the file from its template. Return False if there is one already."""
         try:
             with open(self.path, "xb", opener=lambda path, flags: os.open(path, flags, self.mode)) as file:
                 file.write(self.template.read_bytes())

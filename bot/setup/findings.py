@@ -19,12 +19,12 @@ def ok(detail: str) -> Result:
 
 
 def note(detail: str) -> Result:
-    """Worth knowing, but it keeps nothing from working."""
+    """Return a result that is worth knowing, but keeps nothing from working."""
     return "note", detail
 
 
 def attempt(subject: str, check: Callable[[], Result]) -> Finding:
-    """A check that fails raises what is wrong, with the fix."""
+    """Run a check and return its finding. A check fails by raising `SignoffError` with what is wrong and the fix."""
     try:
         verdict, detail = check()
     except SignoffError as error:

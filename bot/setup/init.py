@@ -109,7 +109,7 @@ def _choose(
     if_missing: str,
     check: Callable[[list[Named]], None] = lambda chosen: None,
 ) -> list[Named]:
-    """Slack is asked after each answer, so that whatever was just invited is found."""
+    """Prompt for names until all are found. Slack is asked after each answer, so whatever was just invited is there."""
     while True:
         typed = filter(str.strip, re.split(r"[,;]|\s(?=[#@])", click.prompt(question)))
         candidates = look_up()

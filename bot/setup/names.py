@@ -20,7 +20,7 @@ class Named:
 
 
 def find(typed: str, candidates: list[Named], if_missing: str) -> Named:
-    """The only one with this name or id, or with all of these words in a name. It never picks among several."""
+    """Return the only candidate with this name or id, or with all these words in a name. Raise for none or several."""
     wanted = typed.strip().lstrip("#@").casefold()
     found = [
         candidate
@@ -54,7 +54,7 @@ async def members_of(client: AsyncWebClient, channel: str) -> list[str]:
 
 
 async def people_in(client: AsyncWebClient, channel: str) -> list[Named]:
-    """The people in a channel, and the user groups."""
+    """List the people in a channel, and the workspace's user groups."""
     users = [(await client.users_info(user=user))["user"] for user in await members_of(client, channel)]
     people = [person(user) for user in users if not (user.get("is_bot") or user.get("deleted"))]
     try:

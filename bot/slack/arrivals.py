@@ -32,7 +32,7 @@ def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> No
 
 
 def take_in_edit(tx: Tx, config: Config, channel: str, message: dict[str, Any], is_gone: bool) -> None:
-    """`message` is as it reads now, or if it is gone, as it was."""
+    """Take in a message's edit or deletion. `message` is as it reads now, or if it is gone, as it was."""
     edit = Edit(_thread_of(channel, message), message["ts"], message["user"], None)
     if not is_gone:
         edit = replace(edit, text=_storable(message.get("text")), made_at=message["edited"]["ts"])
@@ -46,5 +46,5 @@ def _thread_of(channel: str, message: dict[str, Any]) -> Thread:
 
 
 def _storable(text: str | None) -> str:
-    """Slack's JSON can hold half of a surrogate pair, which no database takes."""
+    """Replace any half of a surrogate pair, which Slack's JSON can hold and no database takes."""
     return (text or "").encode(errors="replace").decode()

@@ -43,7 +43,10 @@ async def open_client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
 async def listening(app: AsyncApp, bot_user: str, client: AsyncWebClient, app_token: str) -> AsyncIterator[Connection]:
     class Handler(AsyncSocketModeHandler):
         async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
-            """Half of all events echo the bot's own posts and edits, and Bolt would take a while to ignore each."""
+            """Pass an envelope to Bolt, or only acknowledge it if it echoes the bot's own post or edit.
+
+            Half of all events are such echoes, and Bolt would take a while to ignore each.
+            """
             event = req.payload.get("event", {})
             if event.get("type") == "message" and event.get("message", event).get("user") == bot_user:
                 await client.send_socket_mode_response({"envelope_id": req.envelope_id})
@@ -53,7 +56,7 @@ async def listening(app: AsyncApp, bot_user: str, client: AsyncWebClient, app_to
     socket = Handler(app, app_token, web_client=client, ping_interval=PING_SECONDS)
 
     async def forget_url(*_: object) -> None:
-        """A URL is good for one handshake. After a failed one the SDK asks for another only if it has none."""
+        """Drop the URL, which is good for one handshake. After a failure the SDK gets another only if it has none."""
         socket.client.wss_uri = None
 
     handshakes = aiohttp.TraceConfig()

@@ -46,7 +46,7 @@ class Listing(NamedTuple):
 
 
 class RateLimited(Exception):
-    """Slack has asked us to wait before we list another group."""
+    """The error raised while Slack has asked us to wait before we list another group."""
 
 
 class Directory:
@@ -118,7 +118,10 @@ class Directory:
         return first["user"] if await self.is_from_a_person(first) else None
 
     async def is_from_a_person(self, message: Mapping[str, Any]) -> bool:
-        """Go by who the user is. A person who posts through an app has a `bot_id`, and a bot's upload may have none."""
+        """Return whether a person wrote a message.
+
+        It goes by who the user is: a person who posts through an app has a `bot_id`, and a bot's upload may have none.
+        """
         if message.get("user") in (None, self.bot_user, *SLACK_ITSELF) or message.get("subtype") not in BY_PEOPLE:
             return False
         if not (message.get("bot_id") or message.get("files")):
@@ -127,7 +130,7 @@ class Directory:
         return not (profile.get("is_bot") if profile else message.get("bot_id"))
 
     def _is_member(self, profile: Mapping[str, Any]) -> bool:
-        """On Enterprise Grid, a colleague's `team_id` may be a sibling workspace's, or absent."""
+        """Return whether a user is ours. On Enterprise Grid, `team_id` may be a sibling workspace's, or absent."""
         organisation = (profile.get("enterprise_user") or {}).get("enterprise_id")
         return not self._ours.isdisjoint([profile.get("team_id"), organisation])
 
@@ -136,7 +139,7 @@ class Directory:
         return profile
 
     async def _is_crowded(self, channel: str) -> bool:
-        """Whether several outside organisations read the channel. If Slack doesn't name them, assume so."""
+        """Return whether several outside organisations read the channel. If Slack doesn't name them, assume so."""
         info = (await self._client.conversations_info(channel=channel))["channel"]
         if not info.get("is_ext_shared"):
             return False
@@ -172,7 +175,7 @@ class Directory:
 
 
 async def _ask(call: Awaitable[AsyncSlackResponse], field: str) -> Any:
-    """None if Slack won't say. If it can't say just now, this raises, and the work is tried again."""
+    """Return a field of Slack's answer, or None if it refuses. If it can't say now, raise, so the work is retried."""
     try:
         return (await call)[field]
     except SlackApiError as error:

@@ -19,7 +19,7 @@ def _response(error: BaseException) -> AsyncSlackResponse | None:
 
 
 def retry_after(error: BaseException) -> timedelta | None:
-    """How long Slack asks us to wait, if it turned the call away for its rate limit."""
+    """Return how long Slack asks us to wait, if it turned the call away for its rate limit."""
     response = _response(error)
     if response is None or response.status_code != 429:
         return None
@@ -27,7 +27,7 @@ def retry_after(error: BaseException) -> timedelta | None:
 
 
 def refusal(error: BaseException) -> str | None:
-    """Slack's error code, if it did nothing and trying again won't help until a person acts."""
+    """Return Slack's error code, if it did nothing and trying again won't help until a person acts."""
     response = _response(error)
     code = response.get("error") if response is not None and response.status_code == 200 else None
     return None if code in PASSING else code

@@ -49,7 +49,7 @@ MANIFEST: dict[str, Any] = {
 
 
 def for_http(url: str) -> dict[str, Any]:
-    """The same app, with Slack sending everything to this address instead of over a socket."""
+    """Return the manifest with Slack sending everything to this address instead of over a socket."""
     manifest = copy.deepcopy(MANIFEST)
     settings = manifest["settings"]
     settings["socket_mode_enabled"] = False

@@ -22,13 +22,13 @@ async def identify(client: AsyncWebClient) -> AuthorizeResult:
 
 
 async def socket_url(client: AsyncWebClient, app_token: str) -> str:
-    """Asked for here because the socket client would try a bad token for ever."""
+    """Ask Slack for a Socket Mode URL. Left to ask for itself, the socket client would try a bad token for ever."""
     fix = "Turn on Socket Mode, and generate an app-level token with the scope connections:write"
     return str((await ask(client.apps_connections_open(app_token=app_token), "SLACK_APP_TOKEN", fix))["url"])
 
 
 async def joined_channel(client: AsyncWebClient, key: str, channel: str) -> dict[str, Any]:
-    """A channel that the bot can write in. `key` says where in the config it is named."""
+    """Look up a channel, and raise unless the bot can write in it. `key` says where in the config it is named."""
     invite = "In that channel, type /invite @Signoff"
     answer = await ask(client.conversations_info(channel=channel), f"{key} ({channel})", f"Check the id. {invite}")
     info: dict[str, Any] = answer["channel"]
@@ -47,7 +47,7 @@ async def private_channel(client: AsyncWebClient, key: str, channel: str) -> dic
 
 
 async def check_channels(client: AsyncWebClient, config: Config, old: Config | None = None) -> None:
-    """Those that cards and published texts go to, unless the old config had them too."""
+    """Check the channels that cards and published texts go to, except those that the old config had too."""
     for channel, key in config.private_channels.items():
         if not (old and channel in old.private_channels):
             await private_channel(client, key, channel)

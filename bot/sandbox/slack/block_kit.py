@@ -11,7 +11,7 @@ MOST_CHILDREN = {"context": 10, "actions": 25}
 
 
 def nodes(tree: object) -> Iterator[Json]:
-    """Every object in the tree, outermost first."""
+    """Yield every object in the tree, outermost first."""
     if isinstance(tree, dict):
         yield tree
         tree = list(tree.values())

@@ -38,7 +38,7 @@ class Socket:
         await self.ask("events_api", self._wrap(event))
 
     async def echo(self, message: Message) -> None:
-        """An app hears its own posts. Nobody waits for it to say so."""
+        """Send the app its own post as an event, as Slack does, without waiting for the acknowledgement."""
         await self._send("events_api", self._wrap(message.as_json()))
 
     async def connect(self, request: web.Request) -> web.WebSocketResponse:
@@ -76,7 +76,7 @@ class Socket:
         return answer
 
     async def _put(self, envelope: Json) -> None:
-        """Each envelope goes to one connection. Slack keeps events for later, but not clicks or commands."""
+        """Send an envelope on one connection. If that fails, keep an event for later, but not a click or a command."""
         self._connections.rotate()
         try:
             self._sent_on[envelope["envelope_id"]] = self._connections[0]

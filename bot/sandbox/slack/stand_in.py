@@ -22,7 +22,7 @@ class StandIn:
         app.router.add_get(self.socket.path, self.socket.connect)
 
     def as_markup(self, typed: str) -> str:
-        """What Slack makes of typing: its three special characters escaped, and @name a mention."""
+        """Convert typed text as Slack does: escape its three special characters, and make @name a mention."""
         ids = {
             name.lower(): user
             for user, person in self.workspace.people.items()

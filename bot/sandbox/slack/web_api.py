@@ -97,7 +97,7 @@ class WebApi:
         return "im" if channel.startswith("D") else "group" if self._channel(channel)["is_private"] else "channel"
 
     def _channel(self, channel: str) -> Json:
-        """The channel as the bot sees it. A private one that it isn't in doesn't exist for it."""
+        """Return a channel as the bot sees it. A private one that it isn't in doesn't exist for it."""
         info, is_member = self._workspace.channels.get(channel), BOT in self._workspace.members.get(channel, ())
         if info is None or (info["is_private"] and not is_member):
             raise SlackError("channel_not_found")

@@ -42,7 +42,7 @@ class Home:
 
 @dataclass
 class Status:
-    """What the app is said to be doing in a thread."""
+    """The status line that says what the app is doing in a thread."""
 
     channel: str
     thread_ts: str
@@ -129,5 +129,5 @@ class Workspace:
 
 
 def direct_channel(user: str) -> str:
-    """Where this person and the bot write to each other."""
+    """Return the id of the channel in which this person and the bot write to each other."""
     return f"D{user}"

@@ -17,7 +17,7 @@ Role = Literal["admins", "approvers and admins", "staff"]
 
 
 class Mistyped(Exception):
-    """Its text is the answer."""
+    """A mistake in what the caller typed. Its text is the command's answer."""
 
 
 @dataclass(frozen=True)

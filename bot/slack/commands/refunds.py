@@ -1,4 +1,4 @@
-"""What approvers say of a refund after its sign-off."""
+"""What approvers say of a refund after its approval."""
 
 from bot.actions.refund import finance
 from bot.approvals.request import Request

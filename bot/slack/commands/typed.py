@@ -34,7 +34,7 @@ def length(typed: str) -> timedelta | None:
 
 
 def until(typed: str, now: datetime) -> datetime:
-    """A day lasts to its end, in the time zone of `now`."""
+    """Parse a typed date or length of time into its end. A day lasts to its end, in the time zone of `now`."""
     text, today = re.sub(r"^(until|till|for) ", "", typed.lower()), datetime.combine(now, time(), now.tzinfo)
     if (from_now := length(text)) is not None:
         return now.astimezone(UTC) + from_now

@@ -12,7 +12,7 @@ REMEMBERED_FOR = timedelta(days=400)
 
 
 class ThreadGone(Exception):
-    """Found out by trying to reply in it."""
+    """The error for a thread that turns out to be deleted when the bot replies in it."""
 
 
 def thread_of(delivery: Delivery) -> Thread | None:

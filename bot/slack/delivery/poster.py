@@ -35,7 +35,7 @@ class Poster:
         return str((await self._client.conversations_open(users=user))["channel"]["id"])
 
     async def update(self, channel: str, ts: str, content: Content) -> bool:
-        """False if somebody has deleted the message."""
+        """Edit one of the bot's posts. Return False if somebody has deleted it."""
         await self._private.require_private(channel, for_new_post=False)
         text = content["text"].encode(errors="replace")[:UPDATE_BYTES].decode(errors="ignore")
         try:
@@ -96,7 +96,7 @@ class Poster:
     async def upload_once(
         self, delivery: Delivery, channel: str, thread_ts: str | None, file_name: str, text: str
     ) -> None:
-        """A file can't carry metadata, so our id is in the words that come with it."""
+        """Upload a file, unless an earlier try got through. Files can't carry metadata, so our id is in its message."""
         tag = f"(file {delivery.delivery_id})"
         in_doubt = delivery.delivery_id in self.maybe_posted
         if in_doubt and await self._find(lambda found: tag in found["text"], channel, thread_ts, delivery.created_at):

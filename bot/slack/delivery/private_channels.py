@@ -18,11 +18,11 @@ WATCH_SECONDS = 30
 
 
 class Exposed(Exception):
-    """The channel isn't private to this organisation, so nothing may be written there."""
+    """The error for a channel that isn't private to this organisation, so that nothing may be written there."""
 
 
 def exposure_of(channel: dict[str, Any]) -> str | None:
-    """How people other than its members, or from outside, can read a channel, and the fix."""
+    """Say how non-members or other organisations can read a channel, and the fix. Return None if they can't."""
     if not channel.get("is_private"):
         return "is public, and cards show orders and amounts. Make it private"
     if channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"):
@@ -39,17 +39,23 @@ class PrivateChannels:
 
     @property
     def _exposure(self) -> dict[str, str | None]:
-        """A channel was private when the config that names it was taken. One that it named before still has cards."""
+        """The last known exposure of each channel that must be private.
+
+        A channel was private when the config that names it was taken. One that it named before still has cards.
+        """
         self._known = dict.fromkeys(self._live.current.private_channels) | self._known
         return self._known
 
     async def require_private(self, channel: str, for_new_post: bool) -> None:
-        """Before a new post Slack is asked afresh. A card that is there already is redrawn on its last word."""
+        """Raise `Exposed` if a channel that must be private isn't.
+
+        Slack is asked afresh before a new post. To redraw a card, its last answer will do, if that was "private".
+        """
         if channel in self._exposure and (for_new_post or self._exposure[channel]) and await self._look(channel):
             raise Exposed
 
     async def watch(self) -> None:
-        """Old cards can be read too, so the admins must hear of it even when there is nothing to post."""
+        """Check each private channel. Old cards can be read too, so admins must be told even with nothing to post."""
         for channel in self._live.current.private_channels:
             try:
                 await self._look(channel)

@@ -42,7 +42,7 @@ PRIVACY_EXPLAINED_EVERY = timedelta(days=30)
 
 
 class CardMissing(Exception):
-    """A reply has to wait for its card, which is being held."""
+    """The error for a reply that has to wait for its card, which is being held."""
 
 
 class Sender:
@@ -64,7 +64,7 @@ class Sender:
         return self._live.current
 
     async def recover(self) -> None:
-        """Whatever the last process left in the outbox, it may have posted just before it died."""
+        """Release the held deliveries, and mark all in the outbox as maybe posted just before the last process died."""
         if not self._db.backend.is_shared:
             self._poster.maybe_posted = await self._db.read(outbox.delivery_ids)
         await self._db.run(outbox.release_held)  # the restart may have brought a new token

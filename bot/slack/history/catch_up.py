@@ -32,7 +32,7 @@ CHANNELS_AT_A_TIME = 50
 
 
 class Missed(NamedTuple):
-    """What may be new in one conversation."""
+    """The messages and threads that may be new in one conversation."""
 
     latest: float
     channel: str
@@ -72,7 +72,10 @@ class History:
         return [channel for channel in dict.fromkeys(channels) if channel.startswith("D")]
 
     async def _look_through(self, channel: str, since: datetime, followed: list[Thread]) -> list[Missed]:
-        """The history lists first messages, each with the time of its latest reply. Older threads are asked singly."""
+        """Find what may have been missed in a channel, and take in the edits that bear on its waiting requests.
+
+        The history lists first messages, each with the time of its latest reply. Older threads are read one by one.
+        """
         oldest, read = (since - ACTIVE_FOR).timestamp(), since.timestamp()
         listed = await paging.messages(self._client.conversations_history, oldest, channel=channel)
         await self._look_for_edits(channel, listed, read)
@@ -87,7 +90,7 @@ class History:
         return found
 
     async def _look_for_edits(self, channel: str, listed: list[Json], read: float) -> None:
-        """Find out whether the messages behind the waiting requests still say what they did."""
+        """Take in any missed edit or deletion of the messages behind a channel's waiting requests."""
         known = {message["ts"]: message for message in listed}
         for thread, writer, ts in await self._db.read(_awaiting_decision, channel):
             if ts not in known:

@@ -20,7 +20,7 @@ async def messages(call: Callable[..., Awaitable[AsyncSlackResponse]], since: fl
 
 
 async def all_pages(call: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **query: Any) -> list[Json]:
-    """A rate limit or a hiccup is waited out in place. To start again would only run into the next."""
+    """Read all of a list's pages. Wait out a rate limit or hiccup in place: starting again would run into the next."""
     items, failures = list[Json](), 0
     while True:
         try:

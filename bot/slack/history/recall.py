@@ -67,7 +67,7 @@ class Recall:
             self._read.update(all_of)
 
     async def read_approvers_channel(self, since: float) -> None:
-        """Exports leave their receipts there, and a restore may have left cards that stand for nothing."""
+        """Take in exports' receipts from the approvers' channel, and retire cards that a restore orphaned."""
         config = self._live.current
         posts = await paging.messages(self._client.conversations_history, since, channel=config.approvals.channel)
         await self.take_in(posts)

@@ -29,7 +29,7 @@ def build_bolt_app(
     identity: AuthorizeResult,
     signing_secret: str | None,
 ) -> AsyncApp:
-    """With no secret it is for a socket, whose messages aren't signed."""
+    """Build the Bolt app with all its listeners. With no secret it is for a socket, whose messages aren't signed."""
 
     async def authorize() -> AuthorizeResult:
         # Left to itself, Bolt calls auth.test on a request, and if that fails acknowledges it unhandled.
@@ -53,7 +53,7 @@ def build_bolt_app(
 
     @app.event(re.compile(".*"))
     async def on_other_event() -> None:
-        """Slack sends again whatever no listener takes."""
+        """Acknowledge any other event, since Slack sends again whatever no listener takes."""
 
     @app.error
     async def on_error(error: Exception) -> None:

@@ -90,7 +90,7 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
     @app.view(to_customer.COMPLAINT)
     async def on_complaint_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
         summary, say = entered(view)["summary"], await db.read(conversations.wording, live.current, _thread(view))
-        # No agent has judged how pressing it is, so the staff are called.
+        # No agent has judged how pressing it is, so the staff are alerted.
         choice = Choice(tool="create_ticket", args={"summary": summary, "priority": "high"})
         await submit(ack, body, choice, summary, {} if summary else {"summary": say("form_complaint_missing")})
 

@@ -1,4 +1,4 @@
-"""The buttons on a call for staff and on a link card, and a customer's rating."""
+"""The buttons on a staff alert and on a link card, and a customer's rating."""
 
 import re
 from collections.abc import Callable

@@ -39,7 +39,7 @@ def listen(
         await client.views_publish(user_id=user, view=await teams.read(home.draw, user, workspace_url, notice))
 
     async def report(user: str, target: Target, result: Request | Refusal) -> None:
-        """A refusal is explained where the button was. A card redraws itself, but App Home doesn't."""
+        """Explain a refusal where the button was, and redraw App Home, which unlike a card doesn't redraw itself."""
         if target.place != HOME:
             if isinstance(result, Refusal):
                 await db.run(outbox.whisper, target.place, user, to_staff.Refused(result.code, result.values))
@@ -49,7 +49,7 @@ def listen(
             await show_home(user, f":warning: {refusals.explain(result)}")
 
     async def is_double_click(user: str, target: Target) -> bool:
-        """In App Home, the first click brings the next request's button under the pointer."""
+        """Detect a quick second click in App Home, where the first puts the next request's button under the pointer."""
         return target.place == HOME and not await db.run(flags.first_in, DOUBLE_CLICK, f"click in home by {user}")
 
     @app.action(APPROVE)

@@ -1,4 +1,4 @@
-"""The card of a call for staff. One function draws it from the record, in every state."""
+"""The card of a staff alert. One function draws it from the record, in every state."""
 
 from bot.config.schema import Config
 from bot.conversations import alerts, tickets
@@ -29,7 +29,7 @@ def draw(tx: Tx, config: Config, alert_id: int, workspace_url: str) -> tuple[Sta
         style = {TAKE_OVER: "primary"}
         elements = [button(action, LABELS[action], str(alert.id), style.get(action)) for action in actions]
         blocks.append({"type": "actions", "elements": elements})
-    # Resolving closes a call only once its thread has no other ticket, so the card says which those are.
+    # Resolving closes a staff alert only once its thread has no other ticket, so the card says which those are.
     others = [] if alert.state == "closed" else [t for t in tickets.unresolved_in(tx, alert.thread) if t != ticket]
     blocks += [small(_ticket_line(each)) for each in [ticket, *others[:OTHER_TICKETS_SHOWN]] if each]
     return alert, {"text": f"{title}. {status}"[:3000], "blocks": blocks}

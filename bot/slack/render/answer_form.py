@@ -67,7 +67,7 @@ class Field:
         return field(block_id, label[:LABEL_CHARACTERS], element, hint, not self.is_required or self.may_be_null)
 
     def read(self, typed: str) -> Any:
-        """Raises `ValueError` with what to put right."""
+        """Parse what was typed into this field, or raise `ValueError` with what to put right."""
         if not typed and not self.may_be_null:
             raise ValueError("Fill this in.")
         if not typed:

@@ -29,7 +29,7 @@ def plain(text: str) -> Block:
 
 
 def marked(text: str) -> Block:
-    """For Signoff's own words. Values from the records must be escaped."""
+    """Draw a section of markup, for Signoff's own words. Values from the records must be escaped."""
     return _section(mrkdwn(text))
 
 
@@ -39,7 +39,7 @@ def _section(text: dict[str, Any]) -> Block:
 
 
 def sections(lines: Iterable[str]) -> list[Block]:
-    """Lines of Signoff's own words, in as few sections as hold them."""
+    """Pack lines of Signoff's own words into as few sections as hold them."""
     texts: list[str] = []
     for line in lines:
         if texts and len(texts[-1]) + len(line) < SECTION_CHARACTERS:
@@ -59,7 +59,7 @@ def button(action: str, label: str, value: str, style: str | None = None) -> dic
 
 
 def field(name: str, label: str, element: dict[str, Any], hint: str, optional: bool = False) -> Block:
-    """One input of a form. `entered` gives what it holds under this name."""
+    """Draw one input of a form. `entered` gives what it holds under this name."""
     labels = {"label": plain_text(label), "hint": plain_text(hint)}
     return {"type": "input", "block_id": name, "element": element | {"action_id": name}, "optional": optional, **labels}
 
@@ -69,7 +69,7 @@ def text_box(longest: int) -> dict[str, Any]:
 
 
 def menu(labels: list[str]) -> dict[str, Any]:
-    """Its value is the place of the label that was chosen."""
+    """Draw a drop-down menu whose value is the index of the chosen label."""
     options = [{"text": plain_text(label), "value": str(place)} for place, label in enumerate(labels)]
     return {"type": "static_select", "options": options}
 
@@ -84,20 +84,20 @@ def form(callback: str, title: str, submit: str, metadata: str, *blocks: Block) 
 
 
 def entered(submitted: View) -> dict[str, str]:
-    """What a submitted form holds, by field. An empty field holds an empty string."""
+    """Return what a submitted form holds, by field. An empty field holds an empty string."""
     states = ((name, block[name]) for name, block in submitted["state"]["values"].items())
     return {name: ((state.get("selected_option") or state).get("value") or "").strip() for name, state in states}
 
 
 def message(*blocks: Block) -> Content:
-    """A message whose `text`, which notifications and screen readers use, repeats its sections."""
+    """Build a message whose `text`, which notifications and screen readers use, repeats its sections."""
     texts = [block["text"] for block in blocks if block["type"] == "section"]
     lines = (text["text"] if text["type"] == "mrkdwn" else escape(text["text"]) for text in texts)
     return {"text": "\n".join(lines)[:TEXT_CHARACTERS], "blocks": list(blocks)}
 
 
 def note(text: str) -> Content:
-    """A message that is only Signoff's own words."""
+    """Build a message that is only Signoff's own words."""
     return message(marked(text))
 
 

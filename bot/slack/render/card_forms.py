@@ -20,7 +20,7 @@ HOME = "home"
 
 
 class Target(NamedTuple):
-    """What a button was pressed on, which its form carries on to the submission."""
+    """The request, stage and place of a pressed button, which its form carries on to the submission."""
 
     request_id: str
     stage: int
@@ -52,7 +52,7 @@ def buttons(request: Request, approval: Approval, written: Mapping[str, str]) ->
 
 
 def form_for(action: str, request: Request, target: Target, written: Mapping[str, str], facts: list[Block]) -> View:
-    """A form that approves begins with the card's `facts`."""
+    """Draw the form that a card's button opens. A form that approves begins with the card's `facts`."""
     heading = facts if action in APPROVING else [marked(f"*{escape(request.title)}*")]
     if action == ANSWER:
         blocks = [*heading, *answer_form.draw(request.answer_schema or {})]

@@ -225,7 +225,7 @@ def _who(votes: list[Vote], approved: bool) -> str:
 
 
 def _said_of(request: Request) -> str:
-    """Return what was noted when it ended, if anything."""
+    """Return what was noted when the request ended, and by whom, if anything."""
     return f"{mention(request.result_by) if request.result_by else ''} {escape(request.result or '')}".strip()
 
 

@@ -27,7 +27,7 @@ def announcement(changes: Sequence[Change], by: str | None, approved_by: Collect
 
 
 def in_force(settings: Collection[Setting]) -> Content:
-    """Those about sign-off come first, and the defaults of the others are left out."""
+    """List the settings in force: those about approvals first, and of the others only those that the file sets."""
     ours = [setting for setting in settings if setting.key.startswith(OF_SIGN_OFF)]
     ours.sort(key=lambda setting: not setting.key.startswith((APPROVERS, BARRED, PAUSED, THRESHOLD)))
     others = [setting for setting in settings if setting not in ours and setting.in_file]

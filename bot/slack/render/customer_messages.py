@@ -40,7 +40,7 @@ def draw(part: Notification, say: Wording) -> list[Block]:
 
 
 def _line(say: Wording, key: str, /, **values: str) -> Block:
-    """A team's wording may use Slack's markup. The values in it stay text."""
+    """Draw a line from the catalogue. A team's wording may use Slack's markup, but the values in it stay text."""
     return marked(say(key, **{name: escape(value) for name, value in values.items()}))
 
 

@@ -15,7 +15,7 @@ MOST_OPTIONS, OPTION_CHARACTERS = 100, 75
 
 
 class Offer(NamedTuple):
-    """What a button carries to its click, and a form to its submission. It grants nothing: the tables do."""
+    """The value that a button carries to its click, and a form to its submission. It grants nothing: the tables do."""
 
     thread: Thread
     about: str
@@ -31,7 +31,7 @@ class Offer(NamedTuple):
 
 
 def refund_form(say: Wording, offer: Offer, balances: list[Balance]) -> View:
-    """Its fields are named like the arguments of `apply_refund`. The amount is never filled in for the customer."""
+    """Draw the refund form, with fields named like the arguments of `apply_refund`. The amount is never prefilled."""
     options = {balance.order.order_id: _option(say, balance) for balance in balances}
     menu = {"type": "static_select", "placeholder": plain_text(say("form_order")), "options": list(options.values())}
     if len(options) == 1 or offer.about in options:

@@ -20,7 +20,7 @@ WEEK = timedelta(days=7)
 
 
 def after(tx: Tx, team: Team, workspace_url: str, user: str, request_id: str) -> View:
-    """Draw it with the standing of the request on which this person has just acted."""
+    """Draw App Home with the status of the request on which this person has just acted."""
     card = cards.load(tx, team, records.get(tx, request_id))
     return draw(tx, team, user, workspace_url, f"*{escape(card.request.title)}* ({request_id})\n{cards.status(card)}")
 

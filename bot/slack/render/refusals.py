@@ -39,7 +39,7 @@ TEXTS = {
     "no_longer_waiting": "That request isn't waiting any more. `/signoff pending` lists what is.",
     "too_many_remarks": "This request has {most} comments. Go on in its card's thread.",
     "no_customer": "This request has no customer. Ask in its card's thread.",
-    # After the sign-off
+    # After the approval
     "already_settled": "That try of {id} has been settled already.",
     "own_outcome": "Someone with no part in this request has to settle it.",
     "may_not_settle": "Only an approver can settle this.",
@@ -65,7 +65,7 @@ TEXTS = {
     "deputy_barred": "{people} has been removed as an approver, so they can't be a deputy.",
     "deputy_away": "{people} is away too.",
     "absence_too_long": "That is {until}. An absence must end within the next {days} days.",
-    # Calls for staff, and links
+    # Staff alerts, and links
     "staff_only": "Only the staff can do that: admins, approvers and those in `staff`.",
     "own_conversation": "This is your own conversation, so someone else has to take it.",
     "already_taken": "{people} has already taken this over.",

@@ -39,7 +39,7 @@ def mentions(names: Iterable[str]) -> str:
 
 
 def moment(at: datetime, between: str = " at ") -> str:
-    """Shown in each reader's own time zone and language. `between` is what joins the day and the time."""
+    """Write a time that Slack shows in each reader's own time zone and language. `between` joins the day and time."""
     fallback = f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
     return f"<!date^{int(at.timestamp())}^{{date_short_pretty}}{between}{{time}}|{fallback}>"
 
