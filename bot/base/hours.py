@@ -13,7 +13,7 @@ DAY = timedelta(days=1)
 
 
 class Opening(NamedTuple):
-    """From the day's midnight. A night shift closes more than a day after it."""
+    """A span of open time, counted from the day's midnight. A night shift closes more than a day after that."""
 
     opens: timedelta
     closes: timedelta
@@ -46,7 +46,7 @@ class Hours(BaseModel, frozen=True):
         return ZoneInfo(self.timezone)
 
     def after(self, start: datetime, length: timedelta) -> datetime:
-        """When this much open time will have passed."""
+        """Return the moment at which this much open time will have passed since `start`."""
         if self.week is None:
             return start + length
         for opens, closes in self._open_from(start):
@@ -72,7 +72,7 @@ class Hours(BaseModel, frozen=True):
         return self.week is None or bool(self._openings(day))
 
     def _open_from(self, start: datetime) -> Iterator[tuple[datetime, datetime]]:
-        """In UTC, because Python subtracts two times in one zone by the wall clock."""
+        """Yield the open spans from `start`, in UTC: Python subtracts two times in one zone by the wall clock."""
         yesterday = start.astimezone(self.zone).date() - DAY
         for day in (yesterday + days * DAY for days in count()):
             midnight = datetime.combine(day, time(), self.zone)

@@ -49,7 +49,7 @@ def non_null_alternatives(schema: Schema | bool, root: Schema) -> list[Schema]:
 
 
 def but_for_null(schema: Schema | bool, root: Schema) -> Schema:
-    """Return its one alternative besides null, or an empty schema if it has several."""
+    """Return a schema's one alternative besides null, or an empty schema if it has several."""
     found = non_null_alternatives(schema, root)
     return found[0] if len(found) == 1 else {}
 

@@ -30,10 +30,10 @@ def can_be_charged(amount: Decimal, currency: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def show(amount: Decimal, currency: str) -> str:
-    """For people: $1,200.50. It never rounds."""
+    """Format an amount for people, as in $1,200.50, without rounding."""
     return format_currency(amount, currency, locale="en_US", decimal_quantization=False)
 
 
 def plain(amount: Decimal, currency: str) -> str:
-    """For programs: 1200.50. It never rounds."""
+    """Format an amount for programs, as in 1200.50, without rounding."""
     return f"{amount.quantize(minor_unit(currency)) if is_whole(amount, currency) else amount.normalize():f}"

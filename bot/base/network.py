@@ -26,7 +26,7 @@ def proxy_for(url: str) -> str | None:
 async def serving(
     app: web.Application, host: str, port: int, shutdown_seconds: float = 1, fix: str = ""
 ) -> AsyncIterator[int]:
-    """Gives the port, which for 0 is any free one. `fix` follows the message if it can't be had."""
+    """Serve an app, and yield its port (any free one for 0). If it can't listen, `fix` ends the error message."""
     server = web.AppRunner(app, shutdown_timeout=shutdown_seconds, access_log=None)
     await server.setup()
     try:

@@ -12,7 +12,7 @@ def is_group(user_or_group: str) -> bool:
 
 @dataclass(frozen=True)
 class Roster:
-    """Who is in some user groups. One that Slack wouldn't list is left out, and counts as holding nobody."""
+    """The members of some user groups. A group that Slack wouldn't list is left out, and counts as empty."""
 
     members: Mapping[str, frozenset[str]]
 
@@ -20,7 +20,7 @@ class Roster:
         return set[str]().union(*(self.members.get(n, ()) if is_group(n) else (n,) for n in users_and_groups))
 
     def names_of(self, user: str) -> set[str]:
-        """The user and their groups."""
+        """Return the ids of the user and of their groups."""
         return {user, *(group for group, members in self.members.items() if user in members)}
 
     def lacks_any(self, users_and_groups: Iterable[str]) -> bool:
@@ -38,7 +38,7 @@ class Person:
 
 @dataclass(frozen=True)
 class Customer:
-    """Who is asking, according to Slack. Someone from another organisation has no email here."""
+    """The person who is asking, according to Slack. Someone from another organisation has no email here."""
 
     id: str
     profile_email: str | None

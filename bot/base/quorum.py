@@ -20,7 +20,10 @@ class Shortfall(NamedTuple):
 
 
 def shortfall(needs: Mapping[int, Need]) -> Shortfall:
-    """By Hall's marriage theorem, all can be met unless some of them need more votes than they have people."""
+    """Find the stages that lack the most people between them.
+
+    By Hall's marriage theorem, all stages can be met unless some of them need more votes than they have people.
+    """
     # A stage with enough people for the whole request can always be served last, so a large group costs nothing.
     total = sum(need.votes for need in needs.values())
     scarce = [stage for stage, need in needs.items() if len(need.people) < total]

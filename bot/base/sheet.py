@@ -77,7 +77,7 @@ class Header(NamedTuple):
 
 
 def find_header(candidates: Iterable[tuple[int, list[str], str]], sheets: Sequence[Sheet]) -> Header:
-    """The first line that has all the columns of one of these. If none has, it says what the last sheet lacks."""
+    """Find the first line with all of one sheet's required columns, or raise with what the last sheet lacks."""
     missing = list(needed := sheets[-1].required)
     for line, titles, separator in candidates:
         spellings = set(map(spelling_of, titles))

@@ -1,5 +1,5 @@
 def printable(text: str) -> str:
-    """For what others wrote: a terminal obeys control characters, and a file's comment ends at a line break."""
+    """Replace control characters with spaces: a terminal obeys them, and a line break ends a file's comment."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 

@@ -7,7 +7,7 @@ TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 
 
 def as_typed(text: str, bot_user: str = "") -> str:
-    """What a person typed, from what Slack made of it."""
+    """Turn Slack's markup back into what the person typed."""
 
     def unwrap(token: re.Match[str]) -> str:
         target, label = token[1], token[2]

@@ -1,4 +1,4 @@
-"""The parts of `signoff.toml` that say who signs off what, and by when."""
+"""The parts of `signoff.toml` that say who approves what, and by when."""
 
 from datetime import time, timedelta
 from decimal import Decimal
@@ -21,7 +21,7 @@ from bot.config.values import (
 )
 
 REFUND, CHANGE_CONFIG, PUBLISH = "apply_refund", "change_config", "publish"
-"""The tools of Signoff's own that can need sign-off."""
+"""The tools of Signoff's own that can need approval."""
 
 VARIABLES = {REFUND: ("order_id", "amount", "currency", "cumulative", "reason"), CHANGE_CONFIG: ("keys",)}
 """What a policy's condition sees of them."""

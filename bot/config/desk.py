@@ -60,7 +60,7 @@ class Agent(Section):
 
 
 def _over_shipped(given: object) -> object:
-    """A team's keys replace a shipped agent's, one by one."""
+    """Merge a team's agents into the shipped ones, key by key."""
     if not isinstance(given, dict):
         return given
     ours = shipped()["agents"]

@@ -63,7 +63,7 @@ class Settings(BaseSettings):
         return {"google": "google_genai"}.get(provider.lower(), provider.lower()), its_name
 
     def slack_problems(self, over_http: bool = False) -> dict[str, str]:
-        """By variable, what is wrong and the fix."""
+        """Return what is wrong with each Slack variable, and its fix, by the variable's name."""
         return _failed(
             SLACK_BOT_TOKEN=(
                 _is_token(self.slack_bot_token, "xoxb-"),

@@ -51,7 +51,7 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def with_values(config: Config, values: Mapping[str, str]) -> Config:
-    """The config, with these values for all the keys that Slack can change."""
+    """Return the config with these values for all the keys that Slack can change."""
     limits = {key.removeprefix(THRESHOLD): Decimal(text) for key, text in values.items() if key.startswith(THRESHOLD)}
     approvers, barred, paused = (json.loads(values[key]) for key in (APPROVERS, BARRED, PAUSED))
     approvers = approvers or config.admins  # the file has taken out some, and Slack the rest

@@ -26,7 +26,7 @@ class Setting:
 
     @property
     def names(self) -> list[str]:
-        """The users and groups, if it is a list of them."""
+        """The users and groups in the value, for a setting that is a list of them."""
         return list(json.loads(self.value))
 
     @property
@@ -51,7 +51,7 @@ class LiveConfig:
         self._last_read: tuple[Config, dict[str, str], Config] | None = None
 
     def read(self, tx: Tx) -> Config:
-        """As of this transaction, so that nothing slips in behind a pause or a removal."""
+        """Return the config as of this transaction, so that nothing slips in behind a pause or a removal."""
         file, values, last = self.file, dict(tx.rows(_ADJUSTABLE)), self._last_read
         if last is None or last[0] is not file or last[1] != values:
             last = self._last_read = file, values, keys.with_values(file, values)
@@ -91,12 +91,12 @@ def outlasting(stored: dict[str, Setting], file: Config) -> dict[str, str]:
 
 
 def has_no_approver(values: dict[str, str]) -> bool:
-    """Whether these values leave nobody in `approvals.approvers` who isn't barred."""
+    """Tell whether these values leave nobody in `approvals.approvers` who isn't barred."""
     return set(json.loads(values[keys.APPROVERS])) <= set(json.loads(values[keys.BARRED]))
 
 
 def take_in_file(tx: Tx, file: Config) -> list[Change]:
-    """Store the keys that differ from when the file was last read. The first time, that is no change."""
+    """Store the keys that changed since the file was last read, and return the changes (none the first time)."""
     stored, written = settings(tx), keys.flatten(file, only_written=True)
     kept, changes = outlasting(stored, file), []
     values = keys.flatten(file) | kept

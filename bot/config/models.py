@@ -13,7 +13,7 @@ MAY_BE_SECRET = re.compile(r"key|secret|password|credential|header|token$|url|kw
 
 
 def _with_floats(value: Any) -> Any:
-    """The file's decimals are read exactly, for the sake of amounts. A model's client takes only floats."""
+    """Turn decimals into floats for a model's client. The file is read with exact decimals, for its amounts."""
     if isinstance(value, dict):
         return {name: _with_floats(inner) for name, inner in value.items()}
     if isinstance(value, list):

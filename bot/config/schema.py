@@ -39,7 +39,7 @@ WEEKS_IN_A_YEAR = 52
 
 
 class Timing(NamedTuple):
-    """A stage's clock. Each length is from its start."""
+    """A stage's deadlines, each counted from the stage's start."""
 
     remind_after: timedelta
     ladder: tuple[Rung, ...]
@@ -117,7 +117,7 @@ class Config(Section):
         return self
 
     def check_policies(self, found: Iterable[str]) -> None:
-        """`found` are the tools of the servers and of the team's graphs, which are known only once those are loaded."""
+        """Raise if a policy names an unknown tool. `found` are the tools of the loaded servers and own graphs."""
         named = {*map(tool_name, self.own_tools), *found, *self.own_graphs}.difference([*REPLACEABLE, PUBLISH])
         guarded = [REFUND, CHANGE_CONFIG, TRAVEL, *TRAVEL_TOOLS, *sorted(named.difference(TRAVEL_TOOLS))]
         if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
@@ -140,18 +140,18 @@ class Config(Section):
         return self
 
     def replacing(self, **parts: Any) -> "Config":
-        """Unlike `model_copy`, this keeps nothing that was worked out from the old parts."""
+        """Copy the config with these parts replaced. Unlike `model_copy`, this drops all cached values."""
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self).model_construct(**fields | parts).read_from(self._file, self._source)
 
     @property
     def source(self) -> bytes:
-        """The file as it was when this was read."""
+        """The file's contents at the time when this config was read."""
         return self._source
 
     @property
     def file(self) -> Path:
-        """Paths in it count from its folder."""
+        """The config file's path. Paths in the config are relative to its folder."""
         return self._file
 
     def wording(self, language: Language) -> Wording:
@@ -163,12 +163,12 @@ class Config(Section):
 
     @property
     def every_policy(self) -> tuple[Policy, ...]:
-        """[review] is a policy too. It is first, so that no other can free a draft."""
+        """All the policies, with that of [review] first so that no other can auto-approve a draft."""
         return (self.review.policy, *self.policies) if self.review else self.policies
 
     @property
     def agents_models(self) -> list[str]:
-        """Those besides the default."""
+        """The models that agents name, besides the default."""
         return list(dict.fromkeys(agent.model for agent in self.agents.values() if agent.model))
 
     @property
@@ -177,11 +177,11 @@ class Config(Section):
 
     @property
     def own_tools(self) -> set[str]:
-        """As they are written, for an agent or a workflow."""
+        """The team's own tools, as they are written for an agent or a workflow."""
         return set[str]().union(*(agent.own_tools for agent in self.agents.values()), *self.tools.values())
 
     def tools_of(self, workflow: str) -> list[str]:
-        """The names of the team's tools that it may call."""
+        """Return the names of the team's tools that a workflow may call."""
         return list(map(tool_name, self.tools.get(workflow, TRAVEL_TOOLS if workflow == TRAVEL else ())))
 
     @property
@@ -194,7 +194,7 @@ class Config(Section):
 
     @property
     def private_channels(self) -> dict[str, str]:
-        """Where cards go, each with the key that names it."""
+        """The channels where cards go, each with the config key that names it."""
         finance = {self.finance_channel: "finance_channel"} if self.finance_channel else {}
         return finance | {self.calls_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
 
@@ -207,7 +207,7 @@ class Config(Section):
         return self.business_hours.hours if self.business_hours else Hours()
 
     def timing(self, policy: Policy | None = None) -> Timing:
-        """What a policy leaves unsaid is as under [approvals]."""
+        """Return a policy's deadlines, taking those that it doesn't set from [approvals]."""
         expire_after = (policy and policy.expire_after) or self.approvals.expire_after
         ladder = tuple(rung for rung in (policy and policy.escalate) or self.escalations if rung.after < expire_after)
         first_step = ladder[0].after if ladder else expire_after
@@ -222,7 +222,7 @@ class Config(Section):
 
     @cached_property
     def voters(self) -> frozenset[str]:
-        """Every user and group that some request may be put before."""
+        """Every user and group that may be asked to vote on some request."""
         ladders = [self.approvals.escalate, *(self.timing(policy).ladder for policy in (None, *self.policies))]
         return self.stage_approvers.union(*(rung.to for ladder in ladders for rung in ladder))
 
@@ -235,11 +235,14 @@ class Config(Section):
         return self.deciders.union(self.staff)
 
     def refunds_over(self, currency: str) -> Decimal | None:
-        """None for a currency that has no limit set, in which every refund needs approval."""
+        """Return a currency's threshold, or None if it has none and so every refund in it needs approval."""
         return self._limit(self.approvals.refunds_over, currency)
 
     def auto_refunds_per_day(self, currency: str) -> Decimal | None:
-        """None if it isn't set and only a policy can free a refund in this currency. Then they are counted instead."""
+        """Return a currency's daily limit, or None if its automatic refunds are limited by number instead.
+
+        They are if no limit is set and only a policy can auto-approve a refund in that currency.
+        """
         limit, each = self._limit(self.approvals.auto_refunds_per_day, currency), self.refunds_over(currency)
         return DAILY_LIMIT_FACTOR * each if limit is None and each else limit
 

@@ -45,7 +45,7 @@ class Conditional(Section):
         return self
 
     def matches(self, values: Any) -> bool | None:
-        """None if the condition can't be evaluated on these values."""
+        """Evaluate the condition on these values, or return None if it can't be evaluated."""
         try:
             result = self.program.execute(values)
         except Exception:

@@ -53,7 +53,7 @@ def _workflow(name: str) -> str:
 
 
 def hidden(value: object) -> str:
-    """Settings are announced in Slack and audited. This shows that one has changed, but no secret that it may hold."""
+    """Mask a value with a short hash, so that Slack and the audit log show that it changed but no secret in it."""
     return f"(hidden, {hashlib.sha256(repr(value).encode()).hexdigest()[:6]})"
 
 

@@ -1,1 +1,1 @@
-"""Threads and the people in them: who gets an answer, tickets, calls for staff and takeovers."""
+"""Threads and the people in them: who gets an answer, tickets, staff alerts and takeovers."""

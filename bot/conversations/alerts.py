@@ -1,9 +1,9 @@
-"""Calls for staff, and takeovers. A thread has at most one call going on, and each call has one card.
+"""Staff alerts and takeovers. A thread has at most one alert going on, and each alert has one card.
 
     open ──take over──▶ taken ──30 minutes unanswered──▶ neglected
       └─let the bot go on─▶ closed ◀─hand back─┴──────────────┘
 
-While it is open or neglected it climbs the ladder, and never expires.
+While it is open or neglected it climbs the escalation chain, and never expires.
 While it is taken or neglected the desk is silent.
 """
 
@@ -35,7 +35,7 @@ class StaffAlert:
     trail: list[str]
     state: Literal["open", "taken", "neglected", "closed"]
     staff: str | None
-    """Who has the thread, or who closed the call."""
+    """Who has the thread, or who closed the alert."""
     card_channel: str | None
     card_ts: str | None
     created_at: datetime
@@ -89,7 +89,7 @@ def change(tx: Tx, /, alert: StaffAlert, **columns: Any) -> None:
 def open_ticket(
     tx: Tx, config: Config, thread: Thread, customer: str, summary: str, priority: Priority, trail: Sequence[str] = ()
 ) -> str:
-    """Returns the ticket's id. A pressing one calls the staff."""
+    """Open a ticket and return its id. A high or urgent one also alerts the staff."""
     ticket = tickets.add(tx, thread, customer, summary, priority)
     if priority in ("high", "urgent"):
         if alert := going_on(tx, thread):
@@ -104,7 +104,7 @@ def open_ticket(
 
 
 def take_over(tx: Tx, config: Config, thread: Thread, customer: str, staff: str, answered: bool) -> None:
-    """`answered` is whether the customer has had their answer, as far as can be seen."""
+    """Start or renew a takeover. `answered` is whether the customer seems to have had their answer."""
     due_at = None if answered else config.hours.after(tx.now, UNANSWERED_AFTER)
     alert = going_on(tx, thread)
     if alert and alert.state == "taken":
@@ -130,7 +130,7 @@ def close(tx: Tx, alert: StaffAlert, staff: str) -> None:
 
 
 def enforce(tx: Tx, config: Config, alert_id: int) -> None:
-    """Take the call's next step up the ladder, if that is due."""
+    """Take a staff alert's next step up the escalation chain, if that is due."""
     alert, ladder = get(tx, alert_id), config.escalations
     if alert.due_at is None or alert.due_at > tx.now:
         return

@@ -19,7 +19,7 @@ _EARLIER = select(func.count()).where(
 
 
 def record(tx: Tx, customer: str, thread: Thread, tickets: int) -> None:
-    """`tickets` is how many the thread has. Until it gets another, more words are part of the same complaint."""
+    """Record a complaint. `tickets` is how many the thread has: until it gets another, this is one complaint."""
     tx.run(_ADD, customer=customer, thread=thread, tickets_before=tickets, made_at=tx.now)
 
 

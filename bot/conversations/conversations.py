@@ -58,7 +58,7 @@ def get(tx: Tx, thread: Thread) -> Conversation:
 def save(
     tx: Tx, thread: Thread, conversation: Conversation, answered: str | None = None, usage: Usage | None = None
 ) -> None:
-    """`answered` is the `ts` of the first message that this turn answers."""
+    """Store a conversation, and add a turn's usage. `answered` is the `ts` of the first message it answers."""
     waited = max(round((tx.now.timestamp() - float(answered)) * 1000), 0) if answered else None
     times = {"started_at": tx.now, "active_at": tx.now, "first_answer_ms": waited}
     tx.run(_SAVE, thread=thread, **times, **vars(usage or Usage()), **vars(conversation))

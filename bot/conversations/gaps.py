@@ -35,7 +35,7 @@ _MOST_ASKED = (
 
 
 def is_question(said: str, is_follow_up: bool) -> bool:
-    """A greeting isn't one that an article could have answered, and nor is "and then?" after an article has."""
+    """Tell whether an article could have answered this, unlike a greeting or "and then?" after an article."""
     length, asks = len(WORD_OR_HAN.findall(said[:QUESTION_CHARACTERS])), "?" in said or "？" in said
     return asks and length >= 4 if is_follow_up else length >= (2 if asks else 4)
 

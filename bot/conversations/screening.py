@@ -47,12 +47,12 @@ class Screened:
     """Those of them on which the owner hasn't written since an approver's question."""
 
     def turn_away(self, message: Incoming, why: str, once_in: timedelta) -> None:
-        """`why` is the catalogue's key."""
+        """Skip a message, and note that its writer is to be told why. `why` is a key of the catalogue."""
         self.skipped.append(message)
         self.explanations.append((message, why, once_in))
 
     def turn_all_away(self, why: str) -> None:
-        """But not a request's result, which nobody could send again."""
+        """Turn away all accepted messages, but not a request's result, which nobody could send again."""
         if self.accepted and not self.accepted[0].result_of:
             self.turn_away(self.accepted.pop(), why, timedelta(0))
             self.skipped, self.accepted = self.skipped + self.accepted, []
@@ -118,7 +118,7 @@ class Screen:
         return result
 
     async def staff_among(self, messages: list[Incoming], owner: str) -> set[str]:
-        """The staff who wrote some of these, in a thread that isn't their own."""
+        """Return the staff who wrote any of these messages, leaving out the thread's owner."""
         everyone, writers = self._config.all_staff, {message.writer for message in messages} - {owner}
         return {user for user in writers if (await self._directory.person(user, everyone)).is_among(everyone)}
 
@@ -128,13 +128,13 @@ class Screen:
         return as_typed(message.text, self._directory.bot_user) or ", ".join(message.files or [])
 
     def _fit_one_turn(self, messages: list[Incoming]) -> bool:
-        """A button, a form or a result gets a turn to itself."""
+        """Tell whether these messages fit in one turn. A button, a form or a result gets a turn to itself."""
         if len(messages) > 1 and not all(message.is_message for message in messages):
             return False
         return sum(len(message.text) for message in messages) <= self._config.limits.message_characters
 
     async def _starter(self, thread: Thread, first: Incoming) -> str:
-        """A thread that no person started, such as a bot's announcement, is its first writer's."""
+        """Return who started a thread, or its first writer if no person did, as under a bot's announcement."""
         if first.ts == thread.ts or thread.is_direct:
             return first.writer
         return await self._directory.starter(*thread) or first.writer

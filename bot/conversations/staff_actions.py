@@ -1,4 +1,4 @@
-"""What the staff do with a call or a ticket, and the customer with a rating."""
+"""What the staff do with a staff alert or a ticket, and the customer with a rating."""
 
 from bot.base.notifications import to_customer
 from bot.base.people import Person
@@ -26,7 +26,7 @@ def take_over(tx: Tx, config: Config, person: Person, alert_id: int) -> Refusal 
 
 
 def release(tx: Tx, config: Config, person: Person, alert_id: int, hands_back: bool) -> Refusal | None:
-    """Hand a thread back, or dismiss a call that nobody has taken."""
+    """Hand a thread back, or dismiss a staff alert that nobody has taken."""
     alert = alerts.get(tx, alert_id)
     if not person.is_among(config.all_staff):
         return Refusal("staff_only")

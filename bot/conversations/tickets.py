@@ -57,7 +57,7 @@ _CALLS_SHOWING = select(calls.c.id).where(
 
 
 def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority) -> str:
-    """Returns the ticket's id. `calls.open_ticket` also calls the staff for a pressing one."""
+    """Store a ticket and return its id. `alerts.open_ticket` also alerts the staff to a pressing one."""
     number = tx.value(_ADD, thread=thread, customer=customer, priority=priority, created_at=tx.now)
     ticket = f"{PREFIX}{number}"
     words.keep(tx, ticket, "ticket_opened", customer, summary)
@@ -71,7 +71,7 @@ def find(tx: Tx, ticket: str) -> Ticket | None:
 
 
 def in_thread(tx: Tx, thread: Thread) -> dict[str, bool]:
-    """By id, oldest first, whether each is resolved."""
+    """Return whether each of a thread's tickets is resolved, by id and oldest first."""
     return {ticket: bool(resolved_at) for ticket, resolved_at in tx.rows(_IN_THREAD, thread=thread)}
 
 
@@ -80,7 +80,7 @@ def unresolved_in(tx: Tx, thread: Thread) -> list[Ticket]:
 
 
 def queue(tx: Tx, most: int) -> tuple[int, list[Ticket]]:
-    """How many are unresolved, and the most pressing of them, oldest first."""
+    """Return the number of unresolved tickets, and the first `most` of them by priority and then by age."""
     return tx.value(select(func.count()).where(_UNRESOLVED)), tx.all(Ticket, _QUEUE, most=most)
 
 
@@ -110,7 +110,7 @@ def _change(tx: Tx, ticket: Ticket, **columns: Any) -> None:
 
 
 def _redraw_calls(tx: Tx, thread: Thread, ticket: str) -> None:
-    """Redraw the cards that show the ticket: that of its own call, and that of the call going on in its thread."""
+    """Redraw the cards that show the ticket: its own staff alert's, and that of the one going on in its thread."""
     for call_id in tx.column(_CALLS_SHOWING, thread=thread, ticket=ticket):
         outbox.draw_alert(tx, call_id)
 

@@ -31,7 +31,7 @@ class Setback(NamedTuple):
 
 class Attempts:
     def __init__(self, do: Callable[[Work, int], Awaitable[None]], clock: Clock) -> None:
-        """`do` is given the work, and how many times in a row it has failed."""
+        """Set up tries of `do`, which is given the work and how many times in a row it has failed."""
         self._do, self._clock = do, clock
         self._setbacks: dict[Work, Setback] = {}
 
@@ -39,7 +39,7 @@ class Attempts:
         return work in self._setbacks and self._setbacks[work].retry_at > self._clock()
 
     def forget_all_but(self, unfinished: Collection[Work]) -> None:
-        """Another replica has done the rest."""
+        """Forget the past failures of work that is no longer unfinished, since another replica has done it."""
         self._setbacks = {w: setback for w, setback in self._setbacks.items() if w in unfinished or self.is_pausing(w)}
 
     async def make(self, work: Work) -> None:

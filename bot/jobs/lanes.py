@@ -16,13 +16,13 @@ SHUTDOWN_SECONDS = 7.5
 
 
 class Lanes(Protocol):
-    """They may forget anything: all work is in the tables too, and the sweep offers it again."""
+    """A runner of work. It may forget anything: all work is in the tables too, and the sweep offers it again."""
 
     def wake(self, work: Work) -> None:
-        """There is something new to do. If the work is running, it runs once more afterwards."""
+        """Start work that has something new to do. If it is running, run it once more afterwards."""
 
     async def offer(self, unfinished: Collection[Work]) -> None:
-        """Start each, unless it is running or waiting to be tried again."""
+        """Start each piece of work, unless it is running or waiting to be tried again."""
 
     async def idle(self) -> None:
         """Return once nothing is running."""
@@ -38,7 +38,7 @@ async def local_lanes(attempts: Attempts) -> AsyncIterator[Lanes]:
 
 
 class LocalLanes:
-    """For one process, as asyncio tasks."""
+    """Lanes for one process, which run work as asyncio tasks."""
 
     def __init__(self, attempts: Attempts) -> None:
         self._attempts = attempts

@@ -17,7 +17,7 @@ LULL_SECONDS, LONGEST_WAIT_SECONDS = 0.001, 0.1
 
 
 class TurnThrottle:
-    """In a crowd, turns go on a few at a time, as fast as the process gets through what it has begun.
+    """A throttle that, under load, lets turns go on a few at a time, as fast as the process finishes its work.
 
     No queue on the way knows priorities. A thousand turns begun together would hold up each acknowledgement and click.
     """
@@ -37,7 +37,7 @@ class TurnThrottle:
             self.running -= 1
 
     async def before_starting(self) -> None:
-        """Only a few new turns are in the queue at a time, so those that are ending go first."""
+        """Wait to start a turn. Only a few new turns queue at a time, so those that are ending go first."""
         async with self._newcomers:
             await self.before_ending()
 
@@ -52,7 +52,7 @@ class TurnThrottle:
 
 
 async def _lull() -> None:
-    """Until the event loop goes round with next to nothing to do."""
+    """Wait until the event loop goes round with next to nothing to do."""
     deadline = time.perf_counter() + LONGEST_WAIT_SECONDS
     while (round_began := time.perf_counter()) < deadline:
         await asyncio.sleep(0)
@@ -61,7 +61,7 @@ async def _lull() -> None:
 
 
 class Breaker:
-    """While the model hangs, one turn now and then waits to see if it is back. The others go to guided mode at once."""
+    """A circuit breaker. While the model hangs, one turn now and then tries it, and the rest use guided mode."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock, self._timeouts, self._next_try = clock, 0, clock()

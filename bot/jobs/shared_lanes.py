@@ -52,7 +52,7 @@ async def shared_lanes(attempts: Attempts, conninfo: str) -> AsyncIterator[Lanes
 
 
 def _pool(**options: Any) -> AsyncConnectionPool:
-    """Without a check of the connection before each query, which doubles the round trips. All that fails is retried."""
+    """Make a pool without the check before each query, which doubles the round trips. Failures are retried."""
     del options["check"]
     return AsyncConnectionPool(**options)
 
@@ -137,7 +137,7 @@ class SharedLanes:
 
 
 async def _again_and_again(step: Callable[[], Awaitable[None]]) -> None:
-    """Procrastinate's worker stops when it loses the database."""
+    """Repeat a step until cancelled, since Procrastinate's worker stops when it loses the database."""
     task = asyncio.current_task()
     while task and not task.cancelling():
         try:

@@ -30,7 +30,7 @@ Content = tuple[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """The passages of one row or section have the same id and title."""
+    """A piece of an article or an answer. The passages of one row or section have the same id and title."""
 
     id: str
     title: str

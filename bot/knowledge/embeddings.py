@@ -62,7 +62,7 @@ class Embedder:
         self._scripts = _scripts_with_words(list(self._tokenizer.get_vocab()))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit row for each text. Only the start of a long text counts."""
+        """Return a unit vector for each text, one per row. Only the start of a long text counts."""
         import numpy as np
 
         vectors = np.empty((len(texts), self._width), dtype=np.float32)
@@ -74,7 +74,7 @@ class Embedder:
         return vectors
 
     def can_read(self, text: str) -> bool:
-        """Whether the model knows the text's script. To one that doesn't, all such texts look alike."""
+        """Tell whether the model knows the text's script. To one that doesn't, all such texts look alike."""
         known = [_script(letter) in self._scripts for letter in _start_of(text) if letter.isalpha()]
         return sum(known) > 0.9 * len(known)
 

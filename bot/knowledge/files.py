@@ -18,7 +18,7 @@ MOST_ARTICLE_BYTES = 2_000_000
 
 
 class File(NamedTuple):
-    """Two are equal only while the file is unchanged."""
+    """One version of a file. Two are equal only while the file is unchanged."""
 
     path: str
     name: str

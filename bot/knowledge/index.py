@@ -83,7 +83,7 @@ def _rank(wording: WordMatch, meaning: MeaningMatch | None) -> float:
 
 
 def _shortened(question: str, most: int) -> str:
-    """In a long message, the question comes before or after what was pasted."""
+    """Cut the middle out of a long message, since the question comes before or after what was pasted."""
     if len(question) <= most:
         return question
     half = most // 2

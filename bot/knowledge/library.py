@@ -20,7 +20,7 @@ EMBEDDED_AT_ONCE = 16
 
 
 class Library:
-    """One thread refreshes it while any others search. An index is never changed, only replaced."""
+    """The searchable articles. One thread refreshes while others search: an index is replaced, never changed."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -38,7 +38,7 @@ class Library:
         return len(self._index.passages)
 
     def search(self, question: str, most: int = 3) -> list[Passage]:
-        """The relevant passages, best first, with at most one from each row or section."""
+        """Return the relevant passages, best first, with at most one from each row or section."""
         return self._index.search(question, most)
 
     def refresh(self, embedder: Embedder | None = None) -> bool:

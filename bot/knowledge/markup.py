@@ -29,7 +29,7 @@ SPACE_IN_CHINESE = re.compile(f"(?<=[{UNSPACED}，。；：、]) (?=[{UNSPACED}]
 
 
 class MarkupError(Exception):
-    """It isn't clear where the private part of a text ends."""
+    """An unclosed comment or front matter, which leaves it unclear where a text's private part ends."""
 
     def __init__(self, cause: str, text_before: str) -> None:
         super().__init__(cause)
@@ -114,7 +114,7 @@ def _link(label: str, address: str) -> str:
 
 
 def _table(node: SyntaxTreeNode) -> str:
-    """Each row names its columns, so that it can be read wherever a long table is cut."""
+    """Write a table as lines that each name their columns, so that a long one can be read wherever it is cut."""
     header, *rows = ([_plain(cell) for cell in row.children] for part in node.children for row in part.children)
     lines = (
         "; ".join(f"{title}: {cell}" if title else cell for title, cell in zip(header, row, strict=True) if cell)

@@ -22,7 +22,7 @@ class MeaningMatch:
 
 
 def embed(embedder: Embedder, passages: Sequence[Passage]) -> dict[Content, Vector | None]:
-    """A title counts for half, as it is what a question resembles. What the model can't read has no vector."""
+    """Embed each passage, or give None if unreadable. The title counts for half, as questions resemble titles."""
     readable = [passage for passage in passages if embedder.can_read(f"{passage.title} {passage.text}")]
     titles = embedder.embed([passage.title for passage in readable])
     wholes = embedder.embed([f"{passage.title}\n{passage.text}" for passage in readable])
@@ -32,7 +32,7 @@ def embed(embedder: Embedder, passages: Sequence[Passage]) -> dict[Content, Vect
 
 class MeaningIndex:
     def __init__(self, embedder: Embedder, vectors: Mapping[int, Vector]) -> None:
-        """`vectors` has at least one, each by its passage's row."""
+        """Index one or more vectors, each keyed by its passage's row."""
         self._embedder = embedder
         self._rows = list(vectors)
         self._place_of = {row: place for place, row in enumerate(vectors)}
@@ -40,7 +40,7 @@ class MeaningIndex:
         self._shared = self._vectors.mean(axis=0) * SHARED_MEANING_REMOVED
 
     def search(self, question: str, most: int, also: Iterable[int]) -> dict[int, MeaningMatch]:
-        """The nearest rows, and those of `also` that have a vector."""
+        """Score the rows nearest to the question, and those of `also` that have a vector."""
         if not self._embedder.can_read(question):
             return {}
         asked = self._embedder.embed([question])[0]

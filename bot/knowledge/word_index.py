@@ -46,7 +46,7 @@ class WordIndex:
             )
 
     def search(self, question: str, most: int) -> dict[int, WordMatch]:
-        """The best rows, each by its place among the passages."""
+        """Return the best matches for the question, each keyed by its passage's row."""
         sentences = [words(sentence) for sentence in SENTENCE_END.split(question)]
         with self._lock:
             counts = {word: self._count(word) for word in {word for sentence in sentences for word in sentence}}
@@ -74,7 +74,7 @@ class WordIndex:
         return dict(self._database.execute(query, [TITLE_RANK_WEIGHT, any_word, most]))
 
     def _shares(self, known: list[str], rows: Iterable[int]) -> dict[int, dict[str, float]]:
-        """For each row, the words that it has, and how much of its weight each earns there."""
+        """Return, for each row, the words that it has and the share of its weight that each earns there."""
         shares: dict[int, dict[str, float]] = {row: {} for row in rows}
         # The plus makes SQLite run the match once, and not once for each row.
         query = f"SELECT rowid FROM words(?) WHERE +rowid IN ({','.join(map(str, shares))})"
@@ -90,7 +90,7 @@ class WordIndex:
 
 
 def _without_fragments(sentence: list[str], counts: dict[str, int]) -> set[str]:
-    """An unknown pair of Chinese characters is no missing word if it only lies across two others."""
+    """Drop each unknown pair of Chinese characters that only lies across two words, and so is no missing word."""
 
     def is_fragment(place: int, word: str) -> bool:
         if counts[word] or not is_unspaced(word):

@@ -62,7 +62,7 @@ def words(text: str) -> list[str]:
 
 
 def spelling(text: str) -> str:
-    """All of its words, without case or punctuation."""
+    """Return all of a text's words, without case or punctuation."""
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 

@@ -30,7 +30,7 @@ NOT_A_PROVIDERS = ("SLACK_", "STRIPE_", "DATABASE_", "LANGSMITH_", "LANGCHAIN_")
 
 
 class Models:
-    """Its models have no timeout of their own. Whoever calls one sets one that covers the retries too."""
+    """A cache of chat models. They have no timeout, so each caller sets one that covers the retries too."""
 
     def __init__(self, settings: Settings, http_client: Any) -> None:
         self._settings, self._http_client = settings, http_client

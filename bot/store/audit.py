@@ -52,7 +52,7 @@ class Subject(Protocol):
 def record(
     tx: Tx, /, event: str, actor: str | None, request: Subject | None = None, order_id: str | None = None, **detail: Any
 ) -> None:
-    """The actor is a Slack user, or None for Signoff itself. `order_id` is for an event that has no request."""
+    """Append an event. `actor` is a Slack user, or None for Signoff. `order_id` is for one with no request."""
     money, last = request.money if request else None, head(tx)
     row = (
         last.id + 1,
@@ -88,7 +88,7 @@ def _chain(previous: bytes, row: Sequence[object]) -> bytes:
 
 
 def verify(tx: Tx, known: bytes | None = None) -> Head:
-    """Raises if the log has been changed. `known` is a hash that it had once, as a digest shows it."""
+    """Return the log's head, or raise if the log has been changed. `known` is an earlier hash, from a digest."""
     last, has_known = Head(0, b""), known is None
     for *row, stored in tx.stream(_AS_STORED):
         if row[0] != last.id + 1:
@@ -116,7 +116,10 @@ EVERYTHING = Filter()
 
 
 def export(tx: Tx, with_words: bool = False, only: Filter = EVERYTHING) -> Iterator[dict[str, Any]]:
-    """Oldest first. A row points to words by naming their subject in `words`; their kind is its event, or a comment."""
+    """Yield the log's rows, oldest first.
+
+    A row points to words by naming their subject in `words`. Their kind is its event, or a comment.
+    """
     rows = select(audit).order_by(audit.c.id)
     if only.since:
         rows = rows.where(audit.c.at >= only.since)

@@ -47,10 +47,10 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
     def transaction(self, reading: bool) -> AbstractContextManager[Connection]:
-        """A writer takes the one write lock first. So transactions are serial, and a check holds until its commit."""
+        """Open a transaction. Writers take the one write lock first, so a check holds until its commit."""
 
     async def transact(self, job: Callable[[Connection], T], reading: bool) -> T:
-        """Run `job` in such a transaction, and don't keep the event loop waiting."""
+        """Run `job` in a transaction, without keeping the event loop waiting."""
 
     def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> Result: ...
 
@@ -65,7 +65,7 @@ class Backend(Protocol):
         """Leave no old copy of what has just been erased, as far as a client can see to that."""
 
     def back_up(self, folder: Path) -> None:
-        """Leave out the bookmarks. That is how a bot knows that it has been started on a backup."""
+        """Back up into `folder` without the bookmarks, whose absence tells a bot that it is on a backup."""
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def outages() -> Iterator[None]:
 
 @contextmanager
 def claiming(job: int) -> Iterator[None]:
-    """What is written in here commits only while the queue has this job down as ours."""
+    """Let what is written in this context commit only while the queue still has this job down as ours."""
     _claim.set(held := [job])
     try:
         yield

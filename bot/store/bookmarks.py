@@ -23,7 +23,7 @@ class Bookmark(NamedTuple):
 
 
 def keep_for(tx: Tx, channels: Collection[str], since: datetime | None = None) -> None:
-    """A channel's history counts from when it was bound, or in a restored backup from `since`."""
+    """Keep bookmarks for these channels only. A new one starts now, or in a restored backup at `since`."""
     sources = [*channels, DIRECT]
     tx.run(delete(bookmarks).where(bookmarks.c.source.not_in(sources)))
     for source in sources:
@@ -40,7 +40,7 @@ def get(tx: Tx, source: str) -> Bookmark | None:
 
 
 def move_on(tx: Tx, old: Bookmark, began_at: datetime) -> None:
-    """Unless it has fallen behind again meanwhile. `began_at` is by Slack's clock, since ours may be wrong."""
+    """Advance a bookmark, unless it fell behind again. `began_at` is by Slack's clock, as ours may be wrong."""
     this = (bookmarks.c.source == old.source) & (bookmarks.c.behind_since == old.behind_since)
     read_up_to = old.read_up_to if abs(old.read_up_to - began_at) < OVERLAP else began_at - OVERLAP
     tx.run(update(bookmarks).where(this), read_up_to=read_up_to, behind_since=None)

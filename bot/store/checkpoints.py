@@ -19,11 +19,11 @@ class Checkpoints(BaseCheckpointSaver[str]):
     """How its driver spells a named parameter."""
 
     def last_saved(self, thread_id: str) -> str:
-        """The checkpoint at which the run that has just returned left this thread."""
+        """Return the checkpoint at which the run that has just returned left this thread."""
         return self._last_saved[thread_id]
 
     async def latest(self, thread_id: str) -> str | None:
-        """The checkpoint from which LangGraph would go on."""
+        """Return the checkpoint from which LangGraph would go on."""
         raise NotImplementedError
 
     async def keep_only(self, thread_id: str, checkpoint_id: str) -> None:
@@ -31,18 +31,18 @@ class Checkpoints(BaseCheckpointSaver[str]):
         await self._prune(self._placeholder.format("kept"), thread=thread_id, kept=checkpoint_id)
 
     async def keep_latest(self, thread_id: str) -> None:
-        """Like `keep_only`, for a graph that has ended and may have subgraphs."""
+        """Drop all but the latest checkpoints of a graph that has ended and of its lasting subgraphs."""
         await self._prune(LATEST_OF_EACH_GRAPH.format(self._placeholder.format("thread")), thread=thread_id)
 
     def for_workflow(self, classes: Collection[tuple[str, str]]) -> Self:
-        """The same checkpoints, from which these classes may be rebuilt too."""
+        """Return a saver of the same checkpoints that may also rebuild these classes."""
         raise NotImplementedError
 
     async def _prune(self, kept_ids: str, **values: str) -> None:
-        """`kept_ids` is SQL."""
+        """Delete a thread's checkpoints, except those whose ids the SQL in `kept_ids` gives."""
         raise NotImplementedError
 
 
 def serializer(classes: Collection[tuple[str, str]] = ()) -> JsonPlusSerializer:
-    """By default it would rebuild any class that a checkpoint names."""
+    """Make a serializer that rebuilds only safe types and `classes`. The default would rebuild any class."""
     return JsonPlusSerializer(allowed_msgpack_modules=classes or None)

@@ -42,7 +42,7 @@ class ThreadKey(TypeDecorator[Thread]):
 
 
 class Instant(TypeDecorator[datetime]):
-    """Microseconds since 1970."""
+    """A moment, stored as microseconds since 1970."""
 
     impl = BigInteger
     cache_ok = True
@@ -55,7 +55,7 @@ class Instant(TypeDecorator[datetime]):
 
 
 class Length(TypeDecorator[timedelta]):
-    """Microseconds."""
+    """A length of time, stored as microseconds."""
 
     impl = BigInteger
     cache_ok = True
@@ -81,7 +81,7 @@ class Names(TypeDecorator[tuple[str, ...]]):
 
 
 class Amount(TypeDecorator[Decimal]):
-    """Ten-thousandths of the major unit, whatever the currency.
+    """An amount of money, stored as ten-thousandths of the major unit, whatever the currency.
 
     Not minor units: the number of decimals that a currency is said to have changes between releases
     of the locale data, and that must never rescale what is stored.

@@ -17,8 +17,9 @@ ROWS_AT_A_TIME = 2000
 
 
 async def copy(source: Database, target: Database, classes: Collection[tuple[str, str]]) -> dict[str, int]:
-    """Returns the counts, by table. `classes` are those that a team's own graphs may have in their state.
+    """Copy the checkpoints and the tables, and return the counts by table.
 
+    `classes` are those that a team's own graphs may have in their state.
     The tables go last and in one transaction, so a copy that was cut short can be run again.
     """
     async with source.backend.checkpoints() as old, target.backend.checkpoints() as new:  # which locks a bot out

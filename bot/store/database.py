@@ -27,7 +27,7 @@ def system_clock() -> datetime:
 
 
 def upsert(table: Table) -> postgresql.Insert:
-    """An INSERT that can say what to do on a conflict, which standard SQL can't. SQLite spells it the same."""
+    """Return an INSERT that can handle a conflict, which standard SQL can't. SQLite spells it the same."""
     return postgresql.insert(table)
 
 
@@ -38,7 +38,7 @@ class Drain:
 
 @dataclass(frozen=True)
 class Proceed:
-    """With a workflow's run."""
+    """The work of going on with a workflow's run."""
 
     thread: Thread
 
@@ -50,7 +50,7 @@ class Advance:
 
 @dataclass(frozen=True)
 class Follow:
-    """A refund, by asking its shop what has come of it."""
+    """The work of asking a refund's shop what has come of it."""
 
     request_id: str
 
@@ -62,12 +62,12 @@ class Send:
 
 @dataclass(frozen=True)
 class Review:
-    """The config has changed, so the waiting requests may have lost approvers."""
+    """The work of checking whether the waiting requests have lost approvers, after a change of config."""
 
 
 @dataclass(frozen=True)
 class CatchUp:
-    """On what was written in a channel, or in direct messages, while the bot wasn't listening."""
+    """The work of reading what was written in a channel, or in direct messages, while the bot wasn't listening."""
 
     source: str
 
@@ -86,7 +86,7 @@ class Tx:
     work: list[Work] = field(default_factory=list)
 
     def run(self, statement: Statement, /, **values: Any) -> int:
-        """Returns how many rows it changed."""
+        """Execute a statement, and return how many rows it changed."""
         return self.backend.execute(self.connection, statement, values).changed
 
     def rows(self, statement: Statement, /, **values: Any) -> Sequence[tuple[Any, ...]]:
@@ -96,11 +96,11 @@ class Tx:
         return [row[0] for row in self.rows(statement, **values)]
 
     def value(self, statement: Statement, /, **values: Any) -> Any:
-        """None if there is no row."""
+        """Return the first column of the first row, or None if there is no row."""
         return next(iter(self.column(statement, **values)), None)
 
     def all(self, record: Callable[..., T], statement: Statement, /, **values: Any) -> list[T]:
-        """The rows as records whose fields are named like the columns."""
+        """Return the rows as records whose fields are named like the columns."""
         columns, rows, _ = self.backend.execute(self.connection, statement, values)
         return [record(**dict(zip(columns, row, strict=True))) for row in rows]
 
@@ -108,7 +108,7 @@ class Tx:
         return next(iter(self.all(record, statement, **values)), None)
 
     def stream(self, statement: Executable, /, **values: Any) -> CursorResult[*tuple[Any, ...]]:
-        """For more rows than should be in memory at once."""
+        """Return a cursor, for more rows than should be in memory at once."""
         return self.connection.execute(statement, values)
 
 
@@ -121,7 +121,7 @@ class _Job:
 
 class Database:
     def __init__(self, place: Path | str, clock: Clock = system_clock, kinds: Iterable[Any] = ()) -> None:
-        """`place` is SQLite's file, or PostgreSQL's URL. Only requests of these `kinds` can be read."""
+        """Open and migrate a SQLite file or a PostgreSQL URL. Only requests of these `kinds` can be read."""
         self._kinds = {kind.kind: kind for kind in kinds}
         self.clock, self.backend = clock, _backend(place)
         self.on_work: Callable[[Work], None] = lambda work: None
@@ -136,7 +136,7 @@ class Database:
 
     @contextmanager
     def transaction(self, reading: bool = False) -> Iterator[Tx]:
-        """A transaction on the calling thread. The bot uses `run` and `read` instead."""
+        """Open a transaction on the calling thread. The bot uses `run` and `read` instead."""
         with self.backend.transaction(reading) as connection:
             yield Tx(connection, self.clock(), self.backend, self._kinds)
 

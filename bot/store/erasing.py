@@ -26,7 +26,7 @@ def _has_unfinished_request(*conditions: ColumnElement[bool]) -> ColumnElement[b
 
 
 def expire_some(tx: Tx, kept_for: timedelta | None) -> int:
-    """Returns how many. Conversations in which something is still open are left."""
+    """Erase a batch of old conversations, except those with something still open, and return how many."""
     if kept_for is None:
         return 0
     with_staff = _THREAD.in_(select(calls.c.thread).where(calls.c.state != "closed"))
@@ -37,7 +37,7 @@ def expire_some(tx: Tx, kept_for: timedelta | None) -> int:
 
 
 def forget(tx: Tx, user: str) -> tuple[int, int]:
-    """Returns how many conversations and other texts there were."""
+    """Erase a user's conversations and other texts, and return how many there were of each."""
     theirs = select(_THREAD).where(conversations.c.owner == user)
     # A refund runs on its order and amount. Any other request runs on its words.
     if busy := tx.value(theirs.where(_BEING_ANSWERED | _has_unfinished_request(requests.c.order_id.is_(None)))):
@@ -55,7 +55,7 @@ def forget(tx: Tx, user: str) -> tuple[int, int]:
 
 
 def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
-    """The write lock is held, so no turn can begin in one of them meanwhile."""
+    """Erase what was said in these threads. The write lock is held, so no turn can begin in one meanwhile."""
     if not threads:
         return
     keys = [str(thread) for thread in threads]

@@ -37,7 +37,7 @@ def renew(tx: Tx, period: timedelta, key: str) -> None:
 
 
 def first_in(tx: Tx, period: timedelta, key: str) -> bool:
-    """True once for this key, and then not again until the period has passed."""
+    """Return True once for this key, and then not again until the period has passed."""
     return bool(tx.run(_CLAIM, key=key, quiet_until=tx.now + period, now=tx.now))
 
 

@@ -13,13 +13,16 @@ class GroupCommit(Generic[Job]):
     def __init__(
         self, transact: Callable[[list[Job]], Awaitable[list[Any]]], then: Callable[[Job], None] = lambda job: None
     ) -> None:
-        """`transact` runs jobs in one transaction. `then` is called for each that has been committed."""
+        """Commit groups with `transact`, which runs jobs in one transaction, and call `then` on each job after."""
         self._transact, self._then = transact, then
         self._queue: list[tuple[Job, asyncio.Future[Any]]] = []
         self._committer: asyncio.Task[None] | None = None
 
     async def run(self, job: Job) -> Any:
-        """If one job of a group raises, each is run again by itself. So a job must change nothing but the database."""
+        """Run a job in the next group's transaction, and return its result.
+
+        If one job of a group raises, each is run again by itself. So a job must change nothing but the database.
+        """
         result = asyncio.get_running_loop().create_future()
         self._queue.append((job, result))
         if self._committer is None or self._committer.done():

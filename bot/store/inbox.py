@@ -83,7 +83,7 @@ def add(tx: Tx, message: Incoming) -> None:
 
 
 def add_direct(tx: Tx, message: Incoming, idle: timedelta) -> None:
-    """People don't thread their direct messages, so one joins the conversation that is going on, if one is."""
+    """Store a direct message in the conversation that is going on, if any, since people don't thread them."""
     channel = message.thread.channel
     if message.ts == message.thread.ts:
         joined = tx.value(_LATEST_SINCE, channel=channel, since=str(Decimal(message.ts) - int(idle.total_seconds())))
@@ -103,7 +103,7 @@ def awaiting_turn(tx: Tx, channel: str, ts: str) -> Sequence[tuple[str, Thread]]
 
 
 def reword(tx: Tx, channel: str, ts: str, text: str | None) -> None:
-    """Change a message that hasn't had its turn. With no text, it gets none."""
+    """Change the text of a message that hasn't had its turn, or skip the message if `text` is None."""
     if text is None:
         tx.run(_MARK, in_channel=channel, at=ts, handled="skipped")
     else:
@@ -124,12 +124,12 @@ def known_among(tx: Tx, channel: str, stamps: list[str]) -> set[str]:
 
 
 def ts_now(tx: Tx) -> str:
-    """For what has no `ts` from Slack. The further digits keep it apart from every other."""
+    """Make a `ts` for something that has none from Slack. Extra random digits keep it apart from every other."""
     return f"{tx.now.timestamp():.6f}{secrets.randbelow(10**9):09}"
 
 
 def ts_of_edit(original: str, made_at: str) -> str:
-    """It begins with the original's, so that a further edit finds whatever comes of this one."""
+    """Make an edit's `ts`. It begins with the original's, so that a later edit finds what came of this one."""
     return original + made_at.replace(".", "")
 
 
@@ -140,7 +140,7 @@ def message_behind(ts: str) -> str | None:
 
 
 def waiting(tx: Tx, thread: Thread) -> list[Incoming]:
-    """The thread's oldest unhandled messages, in the order in which they were written."""
+    """Return the thread's oldest unhandled messages, in the order in which they were written."""
     return tx.all(Incoming, _WAITING, thread=thread)
 
 
@@ -163,9 +163,9 @@ def first_held(tx: Tx, thread: Thread) -> Incoming | None:
 
 
 def place_in_minute(tx: Tx, message: Incoming) -> int:
-    """How many messages its writer sent the desk in the minute up to and including this one.
+    """Count the messages that the writer sent the desk in the minute up to and including this one.
 
-    By Slack's clock, so that a backlog which arrives all at once isn't taken for a flood.
+    It goes by Slack's clock, so that a backlog which arrives all at once isn't taken for a flood.
     """
     since = str(Decimal(message.ts) - 60)
     return int(tx.value(_COUNT, writer=message.writer, since=since, until=message.ts))
@@ -176,6 +176,6 @@ def unfinished(tx: Tx) -> list[Drain]:
 
 
 def forget_old(tx: Tx) -> None:
-    """But none that catching up may come across again."""
+    """Delete old handled messages, except any that catching up may come across again."""
     cutoff = str(int(min(tx.now - REMEMBERED_FOR, bookmarks.oldest(tx)).timestamp()))
     tx.run(delete(inbox).where(inbox.c.handled != "held", inbox.c.ts < cutoff))

@@ -130,12 +130,12 @@ def reply_to_card(tx: Tx, request_id: str, stage: int, *parts: Notification, is_
 
 
 def draw_alert(tx: Tx, call_id: int) -> None:
-    """Like `draw_card`, for a call for staff."""
+    """Post a staff alert's card or bring it up to date, like `draw_card`."""
     _add(tx, f"call {call_id}", "call_card", {"call_id": call_id}, delivery_id=f"call {call_id}")
 
 
 def draw_payout(tx: Tx, request_id: str) -> None:
-    """Like `draw_card`, for a refund that finance is to pay. With no finance channel, nothing comes of it."""
+    """Post or update the card of a refund that finance is to pay, if there is a finance channel."""
     _add(tx, f"{request_id} payout", "payout_card", {"request_id": request_id}, delivery_id=f"{request_id} payout")
 
 
@@ -154,7 +154,7 @@ def reply_to_alert(tx: Tx, call_id: int, *parts: Notification) -> None:
 
 
 def post_named(tx: Tx, name: str, to: Thread | str, *parts: Notification) -> None:
-    """For `named_posts`. Like a card's drawings, all of one name share an id."""
+    """Post or update a message for `named_posts`. Like a card's drawings, all of one name share an id."""
     _add(tx, str(to), "named", {"name": name, **_message(parts), **_address(to)}, delivery_id=name)
 
 
@@ -167,7 +167,7 @@ def upload(tx: Tx, thread: Thread, file_name: str, text: str) -> None:
 
 
 def _card_lane(request_id: str, stage: int) -> str:
-    """A card and its replies share a lane, so that they go out in order."""
+    """Name the lane that a card and its replies share, so that they go out in order."""
     return f"{request_id}/{stage}"
 
 
@@ -186,7 +186,7 @@ def _add(tx: Tx, lane: str, kind: Kind, payload: dict[str, Any], delivery_id: st
 
 
 def in_lane(tx: Tx, lane: str) -> list[Delivery]:
-    """Held ones too: if their channel works again, they must go before anything newer."""
+    """Return a lane's deliveries, held ones too: if their channel works again, they go before anything newer."""
     return tx.all(Delivery, _IN_LANE, lane=lane)
 
 
@@ -206,7 +206,7 @@ def hold(tx: Tx, delivery: Delivery, until: datetime, cause: str) -> None:
 
 
 def held(tx: Tx, most: int) -> tuple[int, list[Delivery]]:
-    """How many there are, and the oldest."""
+    """Return the number of held deliveries, and the oldest of them."""
     count = tx.value(select(func.count()).where(_IS_HELD))
     return count, tx.all(Delivery, select(outbox).where(_IS_HELD).order_by(outbox.c.id).limit(most))
 
@@ -218,7 +218,7 @@ def release_held(tx: Tx) -> int:
 
 
 def mark_tried(tx: Tx, delivery: Delivery) -> bool:
-    """Returns whether it, or another drawing of the same card, had been tried before."""
+    """Mark a delivery as tried, and return whether it or another drawing of its card had been tried before."""
     same = {"in_lane": delivery.lane, "with_id": delivery.delivery_id}
     was_tried = any(tx.column(_TRIED, **same))
     tx.run(_MARK_TRIED, **same)

@@ -101,7 +101,7 @@ class Postgres:
             connection.exec_driver_sql(f"DELETE FROM {table} WHERE thread_id = ANY(%s)", (list(thread_ids),))
 
     def scrub(self) -> None:
-        """The server's own vacuum reuses the space."""
+        """Do nothing, since the server's own vacuum reuses the space."""
 
     def back_up(self, folder: Path) -> None:
         create_private_file(dump := folder / "signoff.dump")
@@ -115,7 +115,7 @@ class Postgres:
 
 
 class _TextWithoutNul(Dumper):
-    """PostgreSQL can't store that character, and a message that has one would be refused for ever."""
+    """A dumper that replaces NUL. PostgreSQL can't store it, and would refuse a message with one for ever."""
 
     def dump(self, text: str) -> bytes:
         return text.replace("\0", "\ufffd").encode()

@@ -39,7 +39,7 @@ async def open_checkpoints(conninfo: str) -> AsyncIterator["PostgresCheckpoints"
 
 
 async def _set_up(connection: AsyncConnection[DictRow]) -> None:
-    """The tables of the saver, and of the queue that fences it. One replica at a time."""
+    """Create the tables of the saver and of the queue that fences it, one replica at a time."""
     # To wait inside the server would deadlock with the saver's CREATE INDEX CONCURRENTLY, which waits for queries.
     while not await _value(connection, "SELECT pg_try_advisory_lock(%s) AS value", SETUP_LOCK):
         await asyncio.sleep(0.1)

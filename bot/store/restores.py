@@ -60,7 +60,7 @@ def note_move(tx: Tx) -> None:
 
 
 def require_not_moved(tx: Tx) -> None:
-    """A second bot, on the files that were copied to PostgreSQL, would pay the same requests."""
+    """Raise if this database was copied to PostgreSQL, since a second bot on it would pay the same requests."""
     if backup_made_at(tx):
         flags.forget(tx, "moved")
     elif flags.has(tx, "moved"):

@@ -58,7 +58,7 @@ def wake(tx: Tx, thread: Thread) -> None:
 
 
 def note_edit(tx: Tx, run: Run, text: str) -> None:
-    """Keep its message's new text, which is empty if it was deleted. The graph has most likely had the old."""
+    """Store the new text of a run's message, empty if it was deleted. The graph has most likely had the old."""
     change(tx, run.thread, said=text)
     flags.renew(tx, NOTED_FOR, f"edited {run.thread} {run.ts}")
 
@@ -68,7 +68,7 @@ def is_edited(tx: Tx, run: Run) -> bool:
 
 
 def call_off(tx: Tx, run: Run) -> None:
-    """Have it end in silence, without going on."""
+    """Make a run end in silence, without going on."""
     flags.renew(tx, NOTED_FOR, f"called off {run.thread} {run.ts}")
     wake(tx, run.thread)
 

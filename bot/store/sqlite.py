@@ -68,11 +68,11 @@ class Sqlite:
         return execute(self._drivers[connection], connection.dialect, statement, values)
 
     def require_claims(self, connection: Connection, jobs: Collection[int]) -> None:
-        """There is no other process to lose them to."""
+        """Do nothing, since there is no other process to lose the jobs to."""
 
     @asynccontextmanager
     async def checkpoints(self) -> AsyncIterator["Checkpoints"]:
-        """One run per thread at a time holds only within a process, so a second one is refused."""
+        """Open the checkpoints, and refuse a second process: one run per thread holds only within a process."""
         from bot.store.sqlite_checkpoints import SqliteCheckpoints
 
         try:
@@ -120,7 +120,7 @@ def configure(connection: Any, record: object = None) -> None:
 
 
 def create_private_file(path: Path) -> None:
-    """SQLite gives its journal files the same permissions."""
+    """Create a file that only its owner can read, if missing. SQLite gives its journals the same permissions."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():
         path.touch(mode=0o600)

@@ -24,12 +24,12 @@ from bot.store.sqlite_writer import SqliteWriter
 class _Grouped(SqliteSaver):
     @contextmanager
     def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
-        """The saver would commit after each write. Here its group does."""
+        """Yield a cursor that leaves the commit to the group. The saver's own would commit after each write."""
         yield self.conn.cursor()
 
 
 class SqliteCheckpoints(SqliteSaver, Checkpoints):
-    """The sync methods stay the saver's own, for the commands that run without the bot."""
+    """A SQLite saver with async methods. The sync ones stay the saver's own, for commands run without the bot."""
 
     _placeholder = ":{}"
 

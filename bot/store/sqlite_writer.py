@@ -21,7 +21,7 @@ class SqliteWriter:
         connection.execute("PRAGMA busy_timeout = 0")
 
     async def transact(self, job: Callable[[], T]) -> T:
-        """One at a time. It returns once the commit is on disk."""
+        """Run `job` in a write transaction, and return once the commit is on disk. Call it one at a time."""
         connection, loop = self._connection, asyncio.get_running_loop()
 
         def when_free() -> T:  # all on the thread, so that it never holds the lock while it waits for the loop

@@ -179,7 +179,7 @@ tickets = Table(
     Index("tickets_by_ending", "resolved_at"),
 )
 
-# A call for staff, from when it is made until the thread is the desk's alone again.
+# A staff alert, from when it is made until the thread is the desk's alone again.
 calls = Table(
     "calls",
     metadata,

@@ -25,7 +25,7 @@ _ABOUT = select(words.c.kind, words.c.text).where(words.c.subject == bindparam("
 
 
 def keep(tx: Tx, subject: str, kind: str, person: str, text: str) -> None:
-    """`person` is whose words they are, or whom they are about."""
+    """Store a text about a subject. `person` is whose words they are, or whom they are about."""
     tx.run(_ADD, subject=subject, kind=kind, person=person, text=text)
 
 
@@ -34,5 +34,5 @@ def about(tx: Tx, subject: str) -> dict[str, str]:
 
 
 def under(tx: Tx, prefix: str) -> list[Words]:
-    """Those whose subject is `prefix/…`, in order. "0" is the character after "/"."""
+    """Return the words whose subject is `prefix/…`, in order. "0" is the character after "/"."""
     return tx.all(Words, _BETWEEN, first=f"{prefix}/", last=f"{prefix}0")

@@ -11,7 +11,7 @@ SAMPLE = 500
 
 
 def language_of(text: str) -> Language | None:
-    """None if it is too short to tell, as an order number or "ok" is. English stands in for any other language."""
+    """Detect Chinese, or English for any other language. Return None if the text is too short, as "ok" is."""
     text = text[:SAMPLE]
     if KANA.search(text):
         return "en"

@@ -40,7 +40,7 @@ ENGLISH = Wording("en")
 
 
 def check_rewording(reworded: dict[str, str]) -> dict[str, str]:
-    """A message keeps its placeholders, so that no rewording can leave out an amount."""
+    """Check a team's wording. Each message must keep its placeholders, so that none can leave out an amount."""
     for key, text in reworded.items():
         if key not in shipped("en") and not key.startswith("status_"):
             raise ValueError(f"{key} isn't a message. `signoff messages` lists them")

@@ -16,7 +16,7 @@ TEXT_CHARACTERS, TEXTS_PER_MESSAGE = 3000, 4
 
 @dataclass_transform(frozen_default=True)
 class Notification:
-    """Each subclass is a frozen dataclass."""
+    """One part of a message. Each subclass is made a frozen dataclass."""
 
     TYPES: ClassVar[dict[str, type["Notification"]]] = {}
 
@@ -37,7 +37,7 @@ def _adapter(name: str) -> TypeAdapter[Notification]:
 
 
 class Text(Notification):
-    """Anybody's words, which stay text."""
+    """Anybody's words, which are shown as plain text."""
 
     text: str
 

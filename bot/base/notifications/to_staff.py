@@ -33,7 +33,7 @@ class Escalation(Notification):
 
 
 class TooFewApprovers(Notification):
-    """`stages` are counted from one, and empty if the request has only one."""
+    """A notice that stages lack approvers. `stages` count from one, and are empty for a one-stage request."""
 
     admins: People
     stages: list[int]
@@ -93,7 +93,7 @@ class StillPending(Notification):
 
 
 class ChangedTooLate(Notification):
-    """`text` is what the message now says, and is empty if it was deleted."""
+    """A notice that a request's message changed too late. `text` is its new text, or empty if it was deleted."""
 
     id: str
     subject: str
@@ -133,7 +133,7 @@ class SettingsChanged(Notification):
 
 
 class NoApproverLeft(Notification):
-    """The file and the removals from Slack together leave nobody."""
+    """A notice that the config file and the removals made from Slack together leave no approver."""
 
 
 class WentAway(Notification):
@@ -152,7 +152,7 @@ class CameBack(Notification):
     deputy: str
 
 
-# Calls for staff, tickets and links
+# Staff alerts, tickets and links
 
 
 class Unclaimed(Notification):
@@ -182,7 +182,7 @@ class TicketAssigned(Notification):
 
 
 class LinkRequested(Notification):
-    """With no `text`, this is a card drawn again because its order has gained an email."""
+    """A card that asks the admins for a link. With no `text`, it is redrawn because its order gained an email."""
 
     admins: People
     customer: str
@@ -212,7 +212,7 @@ class Unlinked(Notification):
 
 
 class Refused(Notification):
-    """Why a click did nothing."""
+    """An explanation of why a click did nothing."""
 
     code: str
     values: dict[str, Any]
@@ -252,7 +252,7 @@ class ChannelPrivate(Notification):
 
 
 class Restored(Notification):
-    """The database has turned out to be an earlier copy."""
+    """A notice that the database has turned out to be an earlier copy."""
 
 
 class CardLost(Notification):
