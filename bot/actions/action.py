@@ -30,14 +30,14 @@ class Action(Request):
         await effects.db.run(self._perform, effects.live.current)
 
     def carry_out(self, tx: Tx, config: Config) -> None:
-        """Do it in this transaction, and end it or mark it as pending."""
+        """Carry out the action in this transaction, and end its request or mark it as pending."""
         lifecycle.end(tx, config, self, State.DONE)
 
     def confirm(self, tx: Tx, config: Config, by: str) -> None:
         results.succeed(tx, config, self, CONFIRMED, confirmed_by=by)
 
     def may_start(self, tx: Tx, config: Config) -> bool:
-        """Tell whether to carry it out now. If it may have run already, a person is asked instead."""
+        """Tell whether to carry out the action now. If it may have run already, ask a person instead."""
         if self.state == State.RUNNING:
             unknown.report(tx, config, self, "it was cut short")
         if self.state not in (State.WAITING, State.CLEARED):

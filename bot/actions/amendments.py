@@ -31,7 +31,7 @@ VOTES_VOID = "Earlier votes are void."
 def lower(
     tx: Tx, team: Team, user: str, request_id: str, stage: int | None, amount: Decimal, comment: str = ""
 ) -> Request | Refusal:
-    """Returns the one that ended."""
+    """Replace a refund with one for less, which this user approves, and return the request that ended."""
     ballot = decisions.ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refusal):
         return ballot
@@ -74,7 +74,7 @@ def objection_to_amount(tx: Tx, request: Request, amount: Decimal) -> Refusal | 
 
 
 def edit(tx: Tx, team: Team, user: str, request_id: str, stage: int, arguments: dict[str, Any]) -> Request | Refusal:
-    """An edit can ask for more, so the policies rule on it afresh. Returns the one that ended."""
+    """Replace a call with an edited one, and return the old one. It may ask for more, so policies rule afresh."""
     ballot = decisions.ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refusal):
         return ballot
@@ -103,7 +103,10 @@ def objection_to_edit(request: Request, arguments: dict[str, Any]) -> Refusal | 
 
 
 def _replace(tx: Tx, ballot: Ballot, new_id: str, terms: Terms, written: Mapping[str, str], **columns: Any) -> Request:
-    """The vote counts only if the stages are the same: under another policy it may not be this person's to cast."""
+    """Submit the request that takes an amended one's place, and cast the approver's vote on it.
+
+    The vote counts only if the stages are the same: under another policy it may not be this person's to cast.
+    """
     old, is_same = ballot.request, terms.stages == ballot.request.terms.stages
     first = Original(id=old.id, amount=old.money.amount if old.money else Decimal(0), created_at=old.created_at)
     kept = {"asked_in": old.terms.asked_in, **submitting.in_place_of(old)}

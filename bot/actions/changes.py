@@ -39,14 +39,14 @@ class SettingChange(Action):
 
 
 def between(tx: Tx, wanted: Mapping[str, object]) -> list[Change]:
-    """What it would take for these keys to have these values."""
+    """Return the changes that would give these keys these values."""
     now = {key: setting.value for key, setting in live.settings(tx).items()}
     changes = (Change(key, now.get(key), keys.as_text(value)) for key, value in wanted.items())
     return [change for change in changes if change.old != change.new]
 
 
 def take_in_file(tx: Tx, file: Config) -> None:
-    """Whoever can edit the file runs the bot, so its changes need nobody's approval."""
+    """Apply and record the config file's changes. They need no approval: whoever can edit it runs the bot."""
     changes = live.take_in_file(tx, file)
     _record(tx, file, changes, None, ())
     # To refuse such a file would keep in office whoever it takes out.

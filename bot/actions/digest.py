@@ -34,7 +34,7 @@ def is_due(tx: Tx, config: Config) -> bool:
 
 
 def send_if_due(tx: Tx, config: Config) -> None:
-    """It covers all the time since the last one. It isn't posted if nothing has happened, waits or is owed."""
+    """Post the digest of all the time since the last one, if it is due and anything happened, waits or is owed."""
     if not is_due(tx, config):
         return
     head = audit.head(tx)

@@ -38,7 +38,7 @@ EARLIER_SHOWN = 5
 
 @dataclass(frozen=True)
 class Source:
-    """Who asks, where, and in which words."""
+    """The origin of a proposal: who asks, where, and in which words."""
 
     account: Account
     thread: Thread
@@ -146,7 +146,7 @@ def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal
 
 
 def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
-    """To withdraw a refund and ask again is to change it, so that sheds no warning either."""
+    """Find the refund that a proposal replaces. Withdrawing and asking again counts, so that it sheds no warning."""
     came_to_nothing = (refund.id for refund in balance.refunds[-1:] if refund.state in DECLINED)
     earlier = proposal.replaces or next(came_to_nothing, None)
     return records.get(tx, earlier) if earlier else None
@@ -167,7 +167,7 @@ def _owners(tx: Tx, source: Source, order: Order) -> tuple[str, ...]:
 
 
 def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
-    """The admins who have linked this customer, if nobody has approved a refund of theirs since."""
+    """Return the admins who have linked this customer, if nobody has approved a refund of theirs since."""
     made = [(account.link.admin, account.link.linked_at)] if account.link else []
     made += [(order.linked_by, order.linked_at)] if order.linked_by and order.linked_at and not order.email else []
     return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))

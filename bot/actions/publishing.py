@@ -45,6 +45,6 @@ def succeed(tx: Tx, config: Config, request_id: str) -> None:
 
 
 def fail(tx: Tx, config: Config, request_id: str, place: int, code: str) -> None:
-    """`place` is the number of the message that Slack refused."""
+    """Fail a publication. `place` is the number of the message that Slack refused."""
     what = "it" if place == 1 else f"all but the first {place - 1} of its messages"
     results.fail(tx, config, records.get(tx, request_id), f"Slack refused {what} ({code})")

@@ -36,7 +36,7 @@ def look_for_backup(tx: Tx, config: Config) -> None:
 
 
 def lost_among(tx: Tx, receipts: Iterable[Receipt]) -> list[Receipt]:
-    """Return those of which this database knows nothing. Unless it has been restored, there are none."""
+    """Return the receipts of which this database knows nothing. Unless it has been restored, there are none."""
     oldest = Decimal(bookmarks.oldest(tx).timestamp())
 
     def is_unanswered(thread: Thread, ts: str) -> bool:
@@ -52,7 +52,7 @@ def lost_among(tx: Tx, receipts: Iterable[Receipt]) -> list[Receipt]:
 
 
 def take_in(tx: Tx, config: Config, receipts: Iterable[Receipt]) -> None:
-    """Recover what these tell of. They must be in the order in which they were posted."""
+    """Recover what these receipts tell of. They must be in the order in which they were posted."""
     if not (lost := lost_among(tx, receipts)):
         return
     for receipt in lost:

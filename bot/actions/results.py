@@ -15,7 +15,7 @@ CONFIRMED = "confirmed that it happened."
 
 
 def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, confirmed_by: str | None = None) -> None:
-    """If it isn't paid, it is recorded for finance."""
+    """Mark a refund as done: paid, or else recorded for finance to pay."""
     audit.record(tx, "refund_paid" if is_paid else "refund_recorded", None, request)
     if is_paid:
         records.change_request(tx, request.id, paid_at=tx.now)
@@ -25,7 +25,7 @@ def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, confirmed_
 
 
 def succeed(tx: Tx, config: Config, request: Request, result: str, confirmed_by: str | None = None) -> None:
-    """Of a tool."""
+    """Store a tool's result, and mark its request done."""
     assert request.thread
     words.keep(tx, request.id, "result", request.requester, result)
     audit.record(tx, "tool_ran", None, request, tool=request.tool)
@@ -36,7 +36,7 @@ def succeed(tx: Tx, config: Config, request: Request, result: str, confirmed_by:
 
 
 def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
-    """`detail` may be a tool's or a shop's own words, which stay out of the audit log."""
+    """Mark a request as failed. `detail` may be a tool's or a shop's own words, which stay out of the audit log."""
     audit.record(tx, f"{request.audited_as}_failed", None, request, cause=why)
     request.release(tx)
     why = with_detail(why, detail)
@@ -59,7 +59,7 @@ def expire(tx: Tx, config: Config, request: Request) -> None:
 
 
 def _end_badly(tx: Tx, config: Config, request: Request, state: State, why: str, priority: Priority) -> None:
-    """At the desk a person follows up. A workflow is told, and goes on by itself."""
+    """End a failed or expired request. At the desk a ticket is opened. A workflow is told, and goes on by itself."""
     result = _sentence(why)
     if request.thread is None:
         result = "Nothing has changed."

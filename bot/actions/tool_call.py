@@ -43,7 +43,7 @@ class ToolCall(Action):
         return arguments
 
     async def _obstacle(self, tool: OwnTool | None) -> str | None:
-        """Look for what stands in the way, before it is marked as running. So a server that is down leaves no doubt."""
+        """Return any obstacle before the call is marked as running, so that a server that is down leaves no doubt."""
         if tool is None:
             return "that tool is no longer in the config"
         try:
@@ -65,7 +65,7 @@ class TicketCopy(ToolCall):
 
 
 def _start(tx: Tx, config: Config, request_id: str, obstacle: str | None) -> ToolCall | None:
-    """Mark it as running, if its tool is to be called now."""
+    """Mark a call as running and return it, if its tool is to be called now."""
     if not (call := records.get_as(tx, ToolCall, request_id)).may_start(tx, config):
         return None
     if obstacle:

@@ -29,7 +29,7 @@ def cause_of(error: BaseException) -> tuple[str, str]:
 
 
 def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:
-    """`detail` is a tool's own words, which stay out of the audit log."""
+    """Mark an outcome as unknown, and post its card. `detail`, a tool's own words, stays out of the audit log."""
     audit.record(tx, f"{request.audited_as}_unknown", None, request, cause=why)
     why = results.with_detail(why, detail)
     request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
@@ -49,7 +49,7 @@ def report_if_restored(tx: Tx, config: Config, request: Request) -> bool:
 
 
 def remind(tx: Tx, config: Config, request_id: str) -> None:
-    """It never expires: nothing can be assumed of it."""
+    """Remind the staff of an unknown outcome, if that is due. It never expires: nothing can be assumed of it."""
     request = records.get(tx, request_id)
     if request.remind_at and request.remind_at <= tx.now:
         records.change_request(tx, request_id, remind_at=config.hours.next_open(tx.now + REMINDED_EVERY))
@@ -60,7 +60,7 @@ def remind(tx: Tx, config: Config, request_id: str) -> None:
 
 
 def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: Finding) -> Request | Refusal:
-    """`tries` is from the button, so that an old one can't settle a later try."""
+    """Act on a finding about an unknown outcome. `tries` is the button's, so an old one can't settle a later try."""
     request, config = records.get(tx, request_id), team.config
     if refused := _objection(team, user, request, tries):
         audit.record(tx, "decision_refused", user, request, cause=refused.code)

@@ -1,1 +1,1 @@
-"""Sign-off: which requests need it, who decides, what happens when nobody does, and running what passed."""
+"""Approvals: which requests need one, who decides, what happens when nobody does, and running what passed."""

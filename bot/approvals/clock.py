@@ -19,7 +19,7 @@ UNDELIVERED_GRACE = timedelta(days=3)
 
 
 def next_step(terms: Terms, approval: Approval) -> timedelta:
-    """The next escalation or the expiry, from the stage's start."""
+    """Return the time from the stage's start to its next escalation, or else to its expiry."""
     rungs = terms.ladder[approval.rungs_climbed :]
     return rungs[0].after if rungs else terms.expire_after
 
@@ -30,7 +30,7 @@ def reading(terms: Terms, approval: Approval, now: datetime) -> timedelta:
 
 
 def with_deadlines(terms: Terms, approval: Approval, now: datetime) -> Approval:
-    """The approval with the times that follow from the state of its clock."""
+    """Return the approval with the times that follow from the state of its clock."""
     runs = approval.shown and approval.asked_at is None
     running_since = (approval.running_since or now) if runs else None
     # All the questions of a stage together can stop its clock for as long again as the stage lasts.
@@ -55,7 +55,7 @@ def adjust(tx: Tx, terms: Terms, approval: Approval, **changes: Any) -> Approval
 
 
 def start(tx: Tx, request_id: str, stage: int, rungs_shown: int) -> None:
-    """Slack has the card. After an escalation the card is drawn again, behind it in the same lane."""
+    """Start the clock, now that Slack has the card. After an escalation, the redrawn card follows it in its lane."""
     approval = records.approvals_of(tx, request_id)[stage]
     if approval.state == "open" and not approval.shown and approval.rungs_climbed == rungs_shown:
         adjust(tx, records.get(tx, request_id).terms, approval, shown=True)
@@ -72,7 +72,7 @@ def restart(tx: Tx, terms: Terms, approval: Approval) -> None:
 
 
 def answer_by(tx: Tx, request: Request) -> datetime:
-    """When the requester will have heard, if every stage takes all of its time."""
+    """Return when the requester will have heard, if every stage takes all of its time."""
     terms, reached = request.terms, records.approvals_of(tx, request.id)
     start = reached[-1].expires_at if reached and reached[-1].state == "open" else tx.now
     return terms.hours.after(max(start, tx.now), terms.expire_after * (len(terms.stages) - len(reached)))

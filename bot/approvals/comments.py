@@ -20,7 +20,7 @@ MOST_COMMENTS = 100
 
 
 def on(tx: Tx, request: Request) -> list[Words]:
-    """Oldest first. They include those on the requests that it replaces."""
+    """Return the comments on a request and on those that it replaces, the oldest first."""
     return words.under(tx, request.first_id)
 
 
@@ -35,7 +35,7 @@ def last_question(tx: Tx, request_id: str) -> str | None:
 
 
 def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:
-    """Returns the subject under which it is kept."""
+    """Store a comment, show it to the approvers, and return the subject under which it is kept."""
     subject = f"{request.first_id}/{len(on(tx, request)):04}"
     text = text[:COMMENT_CHARACTERS]
     words.keep(tx, subject, kind, person, text)

@@ -31,7 +31,7 @@ class Ballot:
 def ballot_for(
     tx: Tx, team: Team, user: str, request_id: str, stage: int | None, to_approve: bool = False
 ) -> Ballot | Refusal:
-    """With no stage, the one that the request has reached. A refusal is audited."""
+    """Return a user's ballot for a stage (with None, the one reached), or audit and return the refusal."""
     deadlines.enforce(tx, team, request_id)  # a click must not slip in between a deadline and the sweep
     request, reached = records.find(tx, request_id), records.approvals_of(tx, request_id)
     if request is None or not reached or (stage or 0) >= len(reached):
@@ -118,7 +118,7 @@ def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, re
 
 
 def cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, words: str | None = None) -> None:
-    """`words` is the subject under which the reason or the comment is kept."""
+    """Store and audit a vote. `words` is the subject under which its reason or comment is kept."""
     stage = ballot.approval.stage
     records.add_vote(tx, request, Vote(ballot.voter, ballot.user, stage, approved, tx.now))
     whose = ballot.voter if ballot.voter != ballot.user else None

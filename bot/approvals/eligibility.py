@@ -27,7 +27,7 @@ class Electorate:
 
     @cached_property
     def have_voted(self) -> set[str]:
-        """A deputy's vote uses up both people's."""
+        """The people whose vote is used up. A deputy's vote uses up both their own and the absent person's."""
         return {person for vote in self.votes for person in (vote.voter, vote.cast_by)}
 
     @cached_property
@@ -35,7 +35,7 @@ class Electorate:
         return {*self.request.parties, *self.team.config.approvals.barred, *self.have_voted}
 
     def names(self, stage: int) -> list[str]:
-        """The users and groups. Escalation adds to them, but a later stage can't count on it."""
+        """Return a stage's users and groups. Escalation adds to them, but a later stage can't count on it."""
         team, config, terms = self.team, self.team.config, self.request.terms
         allowed = config.stage_approvers if terms.policy else config.approvals.approvers
         names = team.still_among(terms.stages[stage].approvers, allowed)
@@ -68,7 +68,7 @@ class Electorate:
         return range(self.stage, len(self.request.terms.stages))
 
     def shortfall(self, approving: Collection[str] = ()) -> quorum.Shortfall:
-        """How many people it lacks, now or once these have given this stage one vote between them.
+        """Work out how many people the request lacks, now or once `approving` have given this stage one vote.
 
         A stage with a group that can't be read is left out: an outage mustn't hand it to the admins.
         """
@@ -86,7 +86,7 @@ class Electorate:
         return self.shortfall(approving=people).people > self.shortfall().people
 
     def whose_vote(self, user: str) -> str | None:
-        """Their own if they have one, or else that of someone they stand in for."""
+        """Return whose vote a user may cast: their own if they have one, or that of someone they stand in for."""
         if user in self.excluded:
             return None
         entitled = [person for person in (user, *self.team.stands_in_for(user)) if person in self.people(self.stage)]

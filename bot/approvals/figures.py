@@ -1,4 +1,4 @@
-"""Sign-off in figures, over a period. Changes of config are left out, but for a count of those that wait."""
+"""Approvals in figures, over a period. Changes of config are left out, but for a count of those that wait."""
 
 import math
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ class Paid(NamedTuple):
 
 @dataclass(frozen=True)
 class Figures:
-    """`needing_a_person` and `from_before` add up to `outcomes` and `waiting_now`."""
+    """A period's figures. `needing_a_person` and `from_before` add up to `outcomes` and `waiting_now`."""
 
     automatic: int
     needing_a_person: int

@@ -94,7 +94,7 @@ def end(
     by: str | None = None,
     rejection: str = "",
 ) -> None:
-    """Close it, and tell the requester."""
+    """Close a request, and tell the requester."""
     tell(tx, config, close(tx, request, state, result, by), rejection)
 
 
@@ -117,7 +117,7 @@ def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
 
 
 def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) -> Request | Refusal:
-    """Only its requester can, and only until its last vote. The turn that asks for this tells them."""
+    """Withdraw a request, which only its requester can do, until its last vote. The calling turn tells them."""
     request = records.find(tx, request_id)
     if request is None or request.requester != customer or not records.is_undecided(tx, request):
         return Refusal("not_waiting")
@@ -126,7 +126,7 @@ def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) 
 
 
 def expectation(tx: Tx, say: Wording, waiting: list[Request]) -> list[Notification]:
-    """Say by when the requester can expect an answer to these."""
+    """Say by when the requester can expect an answer to these requests."""
     if not waiting:
         return []
     opens = waiting[-1].terms.hours.next_open(tx.now)

@@ -1,4 +1,4 @@
-"""Whether a request needs sign-off, and whose: the first policy that matches, or else one of the approvers."""
+"""Whether a request needs approval, and whose: the first policy that matches, or else one of the approvers."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ def with_a_person(config: Config, ruling: Ruling, reasons: Collection[str]) -> R
 def rule_on_call(
     config: Config, tool: str, arguments: Any, why: str = "No policy frees this tool.", pause: Pause | None = None
 ) -> Ruling:
-    """A policy that names a workflow is for all that it asks."""
+    """Decide whose approval a call needs. A policy that names a workflow covers all that the workflow asks."""
     if pause is None:
         return by_policy(config, [tool], arguments, lambda: ask_a_person(config, why))
     values = arguments if isinstance(arguments, dict) else {"value": arguments}
@@ -41,7 +41,10 @@ def rule_on_call(
 
 
 def by_policy(config: Config, tools: list[str], values: dict[str, Any], by_default: Callable[[], Ruling]) -> Ruling:
-    """A condition that fails might have been true or false, so the request gets whichever asks for more votes."""
+    """Rule by the first policy that matches, or else by default.
+
+    A condition that fails might have been true or false, so the request gets whichever asks for more votes.
+    """
     possible, doubts, has_failed = [], [], False
     for policy in (policy for policy in config.every_policy if policy.tool in tools):
         if (matches := policy.matches(_comparable(config, policy, values))) is None:

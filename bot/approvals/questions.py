@@ -18,7 +18,7 @@ FULL = Refusal("too_many_remarks", {"most": comments.MOST_COMMENTS})
 
 
 def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
-    """Also someone who has voted, or whose stage is yet to come."""
+    """Return the request if this user may comment on it, as they may even after voting or before their stage."""
     request = records.find(tx, request_id)
     if not team.sees_requests(user):
         refused = Refusal("may_not_comment")
@@ -40,7 +40,7 @@ def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Reques
 
 
 def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, question: str) -> Request | Refusal:
-    """It stops the clock, so it is for those who may decide."""
+    """Put a question to the customer. It stops the clock, so only those who may decide can ask."""
     ballot = decisions.ballot_for(tx, team, user, request_id, stage)
     if isinstance(ballot, Refusal):
         return ballot
@@ -59,7 +59,7 @@ def ask(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, quest
 
 
 def open_to(tx: Tx, customer: str, thread: Thread) -> list[Request]:
-    """The requests whose question this customer may be answering here.
+    """Return the requests whose question this customer may be answering in this thread.
 
     That can be by direct message: a question is sent there if other organisations read its thread.
     """

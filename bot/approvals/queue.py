@@ -39,7 +39,7 @@ def everything(tx: Tx, most: int) -> Queue:
 
 
 def to_decide(tx: Tx, team: Team, user: str, most: int) -> Queue:
-    """What is before this person, or someone they stand in for. The query narrows it, and the usual check decides."""
+    """Return what this user may decide, also as a deputy. The query narrows it, and the usual check decides."""
     people = [person for person in (user, *team.stands_in_for(user)) if person not in team.config.approvals.barred]
     if not people:
         return Queue(0, [])

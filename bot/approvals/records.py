@@ -92,7 +92,7 @@ _VOTES = (
 
 @lru_cache(256)
 def _terms_from(stored: str) -> Terms:
-    """They never change, and a request is read a dozen times on its way."""
+    """Parse stored terms. They are cached: they never change, and a request is read a dozen times on its way."""
     return Terms.model_validate_json(stored)
 
 
@@ -147,12 +147,12 @@ def waiting_in_channel(tx: Tx, channel: str) -> list[Request]:
 
 
 def undecided_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
-    """Return those of a thread that can still be withdrawn."""
+    """Return a thread's requests that can still be withdrawn."""
     return [request for request in waiting_for(tx, requester) if request.thread == thread and is_undecided(tx, request)]
 
 
 def holding_up(tx: Tx, thread: Thread, requester: str) -> list[Request]:
-    """Those of a workflow's thread that wait for a person, to decide or to settle."""
+    """Return the requests of a workflow's thread that wait for a person to decide or settle them."""
     return undecided_in(tx, thread, requester) + _select(tx, _UNKNOWN_IN, thread=thread)
 
 
@@ -173,12 +173,12 @@ def waiting_by_command(tx: Tx) -> list[Request]:
 
 
 def asked_of(tx: Tx, customer: str) -> list[Request]:
-    """Those on which an approver has put a question to this customer."""
+    """Return the requests on which an approver has put a question to this customer."""
     return _select(tx, _ASKED, requester=customer)
 
 
 def is_undecided(tx: Tx, request: Request) -> bool:
-    """A request goes on waiting for a moment after its last vote, until its graph has acted on it."""
+    """Tell whether a request is still to be decided. It stays `waiting` until its graph acts on the last vote."""
     states = [approval.state for approval in approvals_of(tx, request.id)]
     passed = states.count("approved")
     return request.state == State.WAITING and passed < len(request.terms.stages) and states[passed:] in ([], ["open"])
@@ -195,7 +195,7 @@ def change_request(tx: Tx, /, request_id: str, **columns: Any) -> None:
 
 
 def make_ready(tx: Tx, request_id: str) -> None:
-    """Note that its action graph has something to do."""
+    """Note that a request's action graph has something to do."""
     change_request(tx, request_id, ready_since=tx.now)
     tx.work.append(Advance(request_id))
 
@@ -209,13 +209,13 @@ def to_follow(tx: Tx, most: int) -> list[Follow]:
 
 
 def require_sign_off(tx: Tx, request: Request) -> None:
-    """The stored decisions are what counts, not the path that a graph took to get here."""
+    """Raise unless every stage is approved. The stored decisions count, not the path that a graph took here."""
     if [approval.state for approval in approvals_of(tx, request.id)] != ["approved"] * len(request.terms.stages):
         raise RuntimeError(f"{request.id} was about to run without its sign-off")
 
 
 def approvals_of(tx: Tx, request_id: str) -> list[Approval]:
-    """In the order of the stages, so that a stage's number is its place in the list."""
+    """Return a request's approvals in order, so that a stage's number is its place in the list."""
     return tx.all(Approval, _APPROVALS, id=request_id)
 
 

@@ -65,7 +65,7 @@ class Request(ABC):
 
     @property
     def parties(self) -> set[str]:
-        """Whoever has a stake in it, and so no say."""
+        """The people who have a stake in the request, and so no say."""
         return {self.requester, *self.terms.interested, *self.terms.owners}
 
     @property
@@ -106,7 +106,7 @@ class Request(ABC):
         return "It has run."
 
     def status(self, say: Wording) -> str:
-        """Say where it stands, for the requester."""
+        """Say where the request stands, for the requester."""
         state = State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
         action = say("go_on") if self.is_question else self.subject.replace("_", " ")
         return say(f"call_{state}", action=action, id=self.id)
@@ -124,7 +124,7 @@ class Request(ABC):
     # Who may decide it
 
     def benefits(self, tx: Tx, user: str) -> bool:
-        """Tell whether it goes to this person's own order."""
+        """Tell whether the request concerns this person's own order."""
         return user in self.terms.owners
 
     # How it ends
@@ -142,8 +142,8 @@ class Request(ABC):
         return []
 
     def release(self, tx: Tx) -> None:  # noqa: B027  (most kinds hold nothing)
-        """Give up whatever it held, now that it has failed."""
+        """Give up whatever the request held, now that it has failed."""
 
     @abstractmethod
     def confirm(self, tx: Tx, config: Config, by: str) -> None:
-        """End it as done. Its outcome was unknown, and a person has found that it happened."""
+        """End the request as done. Its outcome was unknown, and a person has found that it happened."""

@@ -59,13 +59,13 @@ def _start(tx: Tx, request_id: str) -> ActionState:
 
 
 def _decision_on(tx: Tx, request_id: str, stage: int) -> bool | None:
-    """Whether the stage passed, or None if it hasn't ended."""
+    """Tell whether a stage passed, or return None if it hasn't ended."""
     reached = records.approvals_of(tx, request_id)
     return reached[stage].state == "approved" if stage < len(reached) and reached[stage].state != "open" else None
 
 
 def _wait_for(tx: Tx, team: Team, request_id: str, stage: int) -> bool | None:
-    """Like `_decision_on`. The first time, this puts up the stage's card."""
+    """Open a stage and post its card if that is still to do, and return its decision as `_decision_on` does."""
     if stage == len(records.approvals_of(tx, request_id)):
         if (request := records.get(tx, request_id)).state != State.WAITING:  # withdrawn between two stages
             return False

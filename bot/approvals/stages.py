@@ -30,7 +30,7 @@ def open_stage(tx: Tx, team: Team, request: Request, stage: int) -> None:
 
 
 def review(tx: Tx, team: Team, request_ids: list[str]) -> None:
-    """After a change of config."""
+    """Bring the voters and cards of these requests' open stages up to date, after a change of config."""
     for request_id in request_ids:
         if (approval := records.approvals_of(tx, request_id)[-1]).state == "open":
             electorate = Electorate.load(tx, team, records.get(tx, request_id), approval.stage, approval.rungs_climbed)
@@ -46,7 +46,7 @@ def redraw_open(tx: Tx, before: Collection[str] | None = None) -> None:
 
 
 def _bring_up_to_date(tx: Tx, electorate: Electorate, approval: Approval) -> bool:
-    """Whether the stage's voters have changed."""
+    """Update a stage's voters, adding the admins if there are too few, and return whether they changed."""
     request = electorate.request
     if added := sorted(set(electorate.shortfall().stages).difference(request.admins_at)):
         request = replace(request, admins_at=[*request.admins_at, *added])

@@ -29,13 +29,13 @@ def id_for(tx: Tx, *cause: object) -> str:
 
 
 def made_before(tx: Tx, thread: Thread, *cause: object) -> Request | None:
-    """Find the request that this has caused already. After a restore, it may have been recovered from Slack."""
+    """Find the request already made for this cause. After a restore, it may have been recovered from Slack."""
     taken = takewhile(bool, (records.find(tx, id) for id in _ids_for((thread, *cause))))
     return next((request for request in taken if request and request.thread == thread), None)
 
 
 def _ids_for(cause: tuple[object, ...]) -> Iterator[str]:
-    """The first may by chance be another request's."""
+    """Yield the ids that a cause can have, since the first may by chance be another request's."""
     for attempt in count():
         digest = hashlib.sha256(" ".join(map(str, (attempt, *cause))).encode()).digest()
         yield "R-" + "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:8])
@@ -60,7 +60,7 @@ def submit(
     by: str | None = None,
     **columns: Any,
 ) -> Request:
-    """`by` is the approver who made it by amending another, if the requester didn't."""
+    """Store, audit and queue a new request. `by` is the approver who made it by amending another, if one did."""
     tx.run(
         _ADD,
         id=request_id,

@@ -39,12 +39,12 @@ class Team:
         return self.is_admin(user) or any(map(self.is_decider, [user, *self.stands_in_for(user)]))
 
     def still_among(self, names: Collection[str], allowed: Collection[str]) -> list[str]:
-        """A user who is no longer named, but is in a group that is, stays."""
+        """Return the names that are still allowed. A user who is no longer named stays if a group of theirs is."""
         return [name for name in names if Person(name, self.roster).is_among(allowed)]
 
 
 class Teams:
-    """Like the database's `run` and `read`, for jobs that take the team too. Slack is asked beforehand."""
+    """The database's `run` and `read`, for jobs that take the team too. Slack is asked beforehand."""
 
     def __init__(self, db: Database, live: LiveConfig, directory: People) -> None:
         self._db, self._live, self._directory = db, live, directory

@@ -69,7 +69,7 @@ class Pause(BaseModel, frozen=True):
 
 
 class Terms(BaseModel, frozen=True):
-    """What equals its default isn't stored, so a default here or in `Hours` is part of the format."""
+    """A request's frozen terms. Defaults aren't stored, so a default here or in `Hours` is part of the format."""
 
     policy: str | None = None
     """What the figures call the policy that gave the stages. None under the default rules."""
@@ -103,5 +103,5 @@ class Terms(BaseModel, frozen=True):
 
     @property
     def audited(self) -> dict[str, int]:
-        """What each decision on it is logged with."""
+        """The details that each decision on the request is logged with."""
         return {} if self.version is None else {"version": self.version}

@@ -11,7 +11,7 @@ CARD_CHARACTERS = 5000
 
 
 def of(request: Request, written: Mapping[str, str]) -> dict[str, str]:
-    """By heading."""
+    """Return the texts that approvers are shown of a request, by heading."""
     if not request.shows_arguments:
         return {}
     value, notes = json.loads(written.get("requested", '"(erased)"')), json.loads(written.get("notes", "{}"))
@@ -28,7 +28,7 @@ def of(request: Request, written: Mapping[str, str]) -> dict[str, str]:
 
 
 def _as_text(value: object) -> str:
-    """Several values are shown as JSON, so that none can pose as another."""
+    """Return a text as it is, and anything else as JSON, so that none of several values can pose as another."""
     return value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
 
 

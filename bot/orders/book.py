@@ -66,7 +66,7 @@ class Order:
 
 
 def key_of(order_id: str) -> str:
-    """What makes two spellings the same order: `#w100` is `W100`, and `000123` is `123` as a spreadsheet saves it."""
+    """Return the key that an order's spellings share: `#w100` is `W100`, and `000123` is a spreadsheet's `123`."""
     key = order_id.strip().lstrip("# ").lower()
     return LEADING_ZEROS.sub(r"\1", key) if key.startswith("0") or "/0" in key else key
 
@@ -99,12 +99,12 @@ def get(tx: Tx, order_id: str) -> Order:
 
 
 def find(tx: Tx, order_id: str) -> Order | None:
-    """Whoever's it is."""
+    """Find an order by its id, whoever owns it."""
     return tx.first(Order, _ANY_BY_KEYS, keys=[key_of(order_id)])
 
 
 def with_number_in(tx: Tx, text: str) -> Order | None:
-    """Whoever's it is. So nothing that depends on this may reach a customer."""
+    """Find an order that a text names, whoever owns it. So nothing that depends on this may reach a customer."""
     return tx.first(Order, _ANY_BY_KEYS, keys=list(map(key_of, numbers_in(text))))
 
 
@@ -113,7 +113,7 @@ def has_orders(tx: Tx, email: str) -> bool:
 
 
 def numbers_in(text: str) -> list[str]:
-    """The words that could be order numbers."""
+    """Return the words that could be order numbers."""
     with_digits = (word for word in WORD.findall(text.lower()) if re.search(r"\d", word))
     return list(islice(dict.fromkeys(with_digits), WORDS_TRIED))
 
@@ -130,7 +130,7 @@ class Account:
 
     @property
     def email(self) -> str | None:
-        """The one that a team's tool is given."""
+        """The email that a team's tool is given."""
         return self.link.email if self.link else self.customer.profile_email
 
     def with_ids(self, order_ids: list[str]) -> list[Order]:
@@ -138,7 +138,7 @@ class Account:
         return self._tx.all(Order, _BY_KEYS, keys=keys, **self._whose) if keys else []
 
     def named_in(self, text: str) -> list[list[Order]]:
-        """For each order that the text names, those that it could be."""
+        """Return, for each order that a text names, the customer's orders that it could be."""
         references = numbers_in(text)
         if exact := self.with_ids(references):
             # A bare number is the key of #1008, but may as well mean W1008.
@@ -151,7 +151,7 @@ class Account:
         return list(filter(None, map(self.matching, numbers)))
 
     def matching(self, reference: str) -> list[Order]:
-        """By its id, or else by the number in which the id ends."""
+        """Return the customer's orders that match by id, or else by the number in which the id ends."""
         exact, number, letters = self.with_ids([reference]), _number(reference.strip()), _letters(reference.strip())
         if not number or (exact and (letters or exact[0].order_id == reference.strip())):
             return exact or next(iter(self._in_any_shop([reference])), [])
@@ -161,7 +161,7 @@ class Account:
         return sorted(alike or (found if letters in SAYS_ORDER else ()), key=lambda order: order.key)
 
     def find(self, reference: str) -> Order | None:
-        """If only one of their orders can be meant."""
+        """Return the order that a reference means, if only one of the customer's can be meant."""
         found = self.matching(reference)
         return found[0] if len(found) == 1 else None
 
@@ -176,10 +176,10 @@ class Account:
 
 
 def _number(order_id: str) -> str:
-    """The digits in which it ends, without leading zeros."""
+    """Return the digits in which an order's id ends, without leading zeros."""
     return key_of(order_id[len(order_id.rstrip(digits)) :])
 
 
 def _letters(order_id: str) -> str:
-    """What comes before the number, without punctuation."""
+    """Return what comes before the number in an order's id, without punctuation."""
     return "".join(filter(str.isalnum, order_id.rstrip(digits).lower()))

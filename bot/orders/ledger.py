@@ -67,7 +67,7 @@ class Refund:
         return money.show(self.amount, self.currency)
 
     def status(self, say: Wording, state: State | None = None) -> str:
-        """Say where it stands, for the customer."""
+        """Say where the refund stands, for the customer."""
         state = state or (State.RUNNING if self.state == State.CLEARED else self.state)
         key = "refund_paid" if state == State.DONE and self.paid_at else f"refund_{state}"
         return say(key, amount=self.shown_amount, order=self.order_id, id=self.id)
@@ -92,12 +92,12 @@ class Balance:
         return self.spent > self.order.total - self.order.unpaid
 
     def is_in_doubt(self, more: Decimal | int) -> bool:
-        """Whether this much more is left only if what was matched with the shop's figure really is in it."""
+        """Tell whether this much more is left only if what was matched with the shop's figure really is in it."""
         matched = sum(refund.amount for refund in self.refunds if refund.in_shop_figure == "matched")
         return matched > 0 and self.spent + matched + more > self.order.total - self.order.unpaid
 
     def why_held(self, refund: Refund) -> str | None:
-        """Why finance mustn't pay a recorded refund as things stand."""
+        """Say why finance mustn't pay a recorded refund as things stand, or return None if it may."""
         if refund.in_shop_figure:
             return "The shop's records suggest that it has been paid. Check before paying it."
         if refund.maybe_exported:
@@ -107,7 +107,7 @@ class Balance:
         return None
 
     def without(self, request_id: str | None) -> "Balance":
-        """As it would be if this waiting refund had never been asked for."""
+        """Return the balance as it would be if this waiting refund had never been asked for."""
         return Balance(self.order, [r for r in self.refunds if (r.id, r.state) != (request_id, State.WAITING)])
 
     def show(self, amount: Decimal) -> str:
@@ -149,7 +149,7 @@ def refunds_on(tx: Tx, order_ids: Collection[str]) -> dict[str, list[Refund]]:
 def check_refund(
     tx: Tx, account: Account, reference: str, amount: Decimal, replacing: str | None = None
 ) -> Balance | Refusal:
-    """The order's balance if this customer may ask for this much of it, or else why not."""
+    """Return the order's balance if this customer may ask for this much of it, or else the refusal."""
     found = account.matching(reference)
     if len(found) > 1:
         ids = ", ".join(order.order_id for order in found)
@@ -181,7 +181,7 @@ def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
 
 
 def spent_elsewhere(tx: Tx, account: Account, order: Order) -> Decimal:
-    """What is reserved, or was paid in the last 30 days, on this customer's other orders in this currency."""
+    """Sum what is reserved, or was paid in the last 30 days, on this customer's other orders in this currency."""
     whose = {"customer": account.customer.id, **account.emails}
     since = tx.now - CUSTOMER_PERIOD
     total = tx.value(_SUM_ELSEWHERE, order_id=order.order_id, currency=order.currency, since=since, **whose)
@@ -194,7 +194,7 @@ def spent_automatically_today(tx: Tx, currency: str) -> Spent:
 
 
 def approved_since(tx: Tx, customer: str, since: datetime) -> bool:
-    """Whether a person has approved a refund that this customer asked for since then."""
+    """Tell whether a person has approved a refund that this customer asked for since then."""
     refunds = tx.rows(_DONE_FOR, customer=customer)
     return any(not automatic and created_at >= since for automatic, created_at in refunds)
 

@@ -30,7 +30,7 @@ TYPED_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 
 
 class LinkRequest(NamedTuple):
-    """What the card showed. Its buttons carry it."""
+    """A link that the admins are asked to make, as its card showed it. The card's buttons carry it."""
 
     customer: str
     email: str | None
@@ -48,9 +48,9 @@ class LinkRequest(NamedTuple):
 
 
 def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: str, before: str) -> bool:
-    """For a message that names none of the customer's own orders, and the one before it.
+    """Ask the admins about a link if a message claims an order, and return whether they have been asked.
 
-    Returns whether the admins have been asked.
+    `said` is a message that names none of the customer's own orders, and `before` is the one before it.
     """
     said, customer = said[:READ], account.customer.id
     emails = [email.lower() for email in TYPED_EMAIL.findall(said) if email.lower() not in account.emails.values()]

@@ -32,7 +32,7 @@ def linked_to(tx: Tx, email: str) -> list[str]:
 
 
 def link(tx: Tx, admin: str, customer: str, email: str) -> None:
-    """A customer has one link, so this replaces any that they had."""
+    """Link a customer to an email. A customer has one link, so this replaces any that they had."""
     tx.run(_REMOVE, customer=customer)
     tx.run(insert(links), customer=customer, email=email, admin=admin, linked_at=tx.now)
     subject = f"L-{secrets.token_hex(8)}"
@@ -41,7 +41,7 @@ def link(tx: Tx, admin: str, customer: str, email: str) -> None:
 
 
 def link_order(tx: Tx, admin: str, customer: str, order_id: str) -> bool:
-    """For an order with no email. False if it has one."""
+    """Link a customer to an order that has no email. Return False if it has one."""
     unowned = update(orders).where(orders.c.order_id == order_id, orders.c.email.is_(None))
     if is_linked := bool(tx.run(unowned, linked_to=customer, linked_by=admin, linked_at=tx.now)):
         audit.record(tx, "linked", admin, order_id=order_id, customer=customer)

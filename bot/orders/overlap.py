@@ -20,8 +20,9 @@ DOUBTS_PER_MESSAGE = 20
 def explain(
     outside: Decimal, figure: Decimal, refunds: Sequence[Refund], source: str | None
 ) -> tuple[Decimal, dict[str, InShopFigure]]:
-    """What has been refunded outside Signoff, given what was known of that and the shop's figure now.
+    """Work out from the shop's new figure what was refunded outside Signoff, and which of our refunds it counts.
 
+    `outside` is what was known of that before.
     A rise that is exactly some of our refunds is taken to be them. Any other is taken to be the shop's own.
     """
     rest = figure - sum(refund.amount for refund in refunds if refund.in_shop_figure in IN_FIGURE)
@@ -41,7 +42,7 @@ def record(tx: Tx, refund_id: str, finding: InShopFigure | None, by: str | None)
 
 
 def settle(tx: Tx, balance: Balance, refund: Refund, is_included: bool, by: str | None) -> bool:
-    """False if the shop's figure is too small to include it."""
+    """Record whether the shop's figure includes a refund. Return False if the figure is too small for that."""
     was_included = refund.in_shop_figure in IN_FIGURE
     if (outside := balance.order.refunded_by_shop + refund.amount * (was_included - is_included)) < 0:
         return False

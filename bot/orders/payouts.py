@@ -55,7 +55,7 @@ def why_held(tx: Tx, refund: Refund) -> str | None:
 
 
 def mark_exported(tx: Tx) -> list[str]:
-    """Those that are to be paid and haven't been exported get this moment. Returns why any are held back."""
+    """Stamp the owed refunds that haven't been exported with this moment, and return why any are held back."""
     held, count = [], 0
     if restores.backup_made_at(tx):
         restores.hold_exports(tx)

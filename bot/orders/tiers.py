@@ -22,7 +22,7 @@ def of(tx: Tx, account: Account) -> str:
 
 
 def set_for(tx: Tx, admin: str, customer: str, tier: str | None) -> None:
-    """With None, their orders decide again."""
+    """Set a customer's tier. With None, their orders decide again."""
     tx.run(delete(tiers).where(tiers.c.customer == customer))
     if tier:
         tx.run(insert(tiers), customer=customer, tier=tier)

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 @dataclass(frozen=True)
 class Payout:
-    """A refund that has passed every check, and has had its sign-off."""
+    """A refund that has passed every check, and has any approval that it needs."""
 
     id: str
     """The request's. It is the same on each try, so it is the idempotency key."""
@@ -33,15 +33,15 @@ class Payment:
 @runtime_checkable
 class Shop(Protocol):
     async def look_up(self, order_id: str) -> Mapping[str, Any] | None:
-        """The order as it is now, whoever's it is, in the columns of an import. With None, the book's record stands."""
+        """Return the order as it is now, whoever owns it, in an import's columns. With None, the record stands."""
 
     async def pay(self, payout: Payout) -> Payment:
-        """If this raises, nobody knows whether it was paid."""
+        """Pay a refund, and return what came of it. If this raises, nobody knows whether it was paid."""
 
 
 @runtime_checkable
 class Traceable(Protocol):
-    """A shop that also has this, and whose `pay` honours the id, is asked again after a crash or a timeout."""
+    """A shop that can be asked again after a crash or a timeout. Its `pay` must honour the payout's id."""
 
     async def trace(self, payout: Payout) -> Payment | None:
-        """What has come of it so far, or None if it never arrived."""
+        """Return what has come of a payout so far, or None if it never arrived."""

@@ -5,10 +5,10 @@ from bot.shops.interface import Payment, Payout
 
 class OrderBook:
     async def look_up(self, order_id: str) -> None:
-        """Nothing is newer than the book."""
+        """Return None, since nothing is newer than the order records."""
 
     async def pay(self, payout: Payout) -> Payment:
         return Payment("recorded")
 
     async def trace(self, payout: Payout) -> None:
-        """Recording commits with the request's ending, so one that hasn't ended isn't recorded."""
+        """Return None. Recording commits with the request's ending, so one that hasn't ended isn't recorded."""

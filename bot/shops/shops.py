@@ -47,7 +47,10 @@ class Shops:
         return STRIPE if STRIPE in self.by_name and order.payment_id else OWN if OWN in self.by_name else FINANCE
 
     async def refresh(self, order_id: str) -> None:
-        """Raises `NotDone` if a shop's answer rules out a refund, and anything else if it gave none."""
+        """Update an order's record from the shops.
+
+        Raises `NotDone` if a shop's answer rules out a refund, and anything else if it gave none.
+        """
         if own := self.by_name.get(OWN):
             await self._take_in(await own.look_up(order_id), OWN)
         if (
@@ -100,7 +103,7 @@ def load_own(config: Config, tools: Mapping[str, OwnTool]) -> Shop | None:
 
 @asynccontextmanager
 async def open_stripe(settings: Settings, db: Database) -> AsyncIterator[Any]:
-    """None without a key."""
+    """Open a Stripe client for the block, or give None if no key is set."""
     if not settings.stripe_api_key.get_secret_value():
         yield None
         return

@@ -27,7 +27,7 @@ FAILED = ("failed", "canceled")
 
 
 def decimals(currency: str) -> int:
-    """Stripe's own, which aren't always the currency's."""
+    """Return how many decimals Stripe gives a currency, which isn't always how many it has."""
     return 3 if currency in THREE_DECIMALS else 0 if currency in money.WITHOUT_DECIMALS - IN_HUNDREDTHS else 2
 
 
@@ -53,7 +53,7 @@ class Stripe:
             raise SignoffError(f"{_words(error)}. It must read payments, and write refunds.") from None
 
     async def look_up(self, order_id: str) -> Mapping[str, Any]:
-        """The book's order, with what Stripe knows of its payment. `refunded` leaves out Signoff's own."""
+        """Return the order's record, with what Stripe knows of its payment. `refunded` leaves out Signoff's own."""
         payment_id = str((await self._db.read(book.get, order_id)).payment_id)
         try:
             charge, refunds = await self._charge(payment_id), await self._refunds(payment_id)
@@ -87,7 +87,7 @@ class Stripe:
             return Payment("failed", reason=_words(error))
 
     async def trace(self, payout: Payout) -> Payment | None:
-        """By its metadata, because a key is forgotten after a day."""
+        """Find a payout's refund by its metadata, because Stripe forgets an idempotency key after a day."""
         assert payout.payment_id
         ours = (refund for refund in await self._refunds(payout.payment_id) if _our_id(refund) == payout.id)
         return next(map(_payment, ours), None)
@@ -132,5 +132,5 @@ def _payment(refund: stripe.Refund) -> Payment:
 
 
 def _words(error: stripe.StripeError) -> str:
-    """The message for a wrong key repeats part of it."""
+    """Return a Stripe error's message, except that for a wrong key, which repeats part of the key."""
     return "STRIPE_API_KEY is refused" if isinstance(error, stripe.AuthenticationError) else str(error.user_message)

@@ -47,7 +47,7 @@ class ToolShop:
 
 
 def _object_in(answer: str) -> dict[str, Any] | None:
-    """A server may put a sentence before its JSON."""
+    """Return the JSON object in a tool's answer, if there is one. A server may put a sentence before it."""
     try:
         found: dict[str, Any] = json.JSONDecoder(parse_float=str).raw_decode(answer, answer.index("{"))[0]
     except ValueError:
@@ -56,7 +56,7 @@ def _object_in(answer: str) -> dict[str, Any] | None:
 
 
 def _tells_of_failure(result: Mapping[str, Any]) -> bool:
-    """Many tools give an error as an ordinary result. The customer must not be told that such a refund was made."""
+    """Tell whether an ordinary result reports an error, as many tools do, so the customer isn't told it was paid."""
     says_no = any(result.get(name) is False for name in ("ok", "success"))
     status = str(result.get("status") or result.get("state") or "")
     return bool(says_no or result.get("error") or result.get("errors") or SOUNDS_LIKE_FAILURE.match(status))

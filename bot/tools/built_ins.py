@@ -32,7 +32,7 @@ def check(reference: str, tool: OwnTool) -> None:
 
 
 def fitted(tool: OwnTool, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Keep those that it takes. An amount comes as exact text, and is made a number only for a tool that insists."""
+    """Keep the values that a tool takes. An amount is exact text, made a number only for a tool that insists."""
     schema = tool.arguments.model_json_schema()
     taken = {name: value for name, value in values.items() if name in schema["properties"]}
     if "amount" in taken and not any(form.get("type") == "string" for form in _forms_of_amount(schema)):
@@ -45,7 +45,7 @@ def _forms_of_amount(schema: Schema) -> list[Schema]:
 
 
 def _may_mean_cents(schema: Schema) -> bool:
-    """A whole number would be in cents for one tool, and in dollars for another."""
+    """Tell whether a tool's amount may be in cents. A whole number is cents for one tool, and dollars for another."""
     forms = _forms_of_amount(schema)
     if any(IN_MINOR_UNITS.search(part.get("description") or "") for part in (schema, *forms)):
         return True

@@ -34,7 +34,7 @@ class McpTool(OwnTool):
     name: str
 
     async def reach(self) -> None:
-        """Nothing has been sent yet, so this can be tried again: a server may be restarting."""
+        """Open the session, or raise `NotDone`. It retries, as nothing is sent yet and a server may be restarting."""
         loop = asyncio.get_running_loop()
         deadline, has_tried_twice = loop.time() + self.session.seconds, False
         while True:
@@ -62,13 +62,16 @@ class Server:
 
 
 async def connect(config: Config, name: str, db: Database | None) -> Server:
-    """With a database, a server that is down or slow doesn't hold up the start, if it was listed at an earlier one."""
+    """Connect to a server, and list its tools.
+
+    With a database, a server that is down or slow doesn't hold up the start, if it was listed at an earlier one.
+    """
     server = config.mcp[name]
     session = Session(name, server, config.file.parent, server.timeout or config.limits.tool_timeout)
     key = f"{name} {server.model_dump_json(include={'url', 'command', 'args'})}"
 
     async def list_tools() -> Listing | str:
-        """Or else why not."""
+        """Fetch, store and return the server's listing, or return why it can't be had."""
         try:
             listing = await session.list_tools()
         except Exception as error:

@@ -37,7 +37,7 @@ class Session:
         self._closing, self._one_at_a_time = asyncio.Event(), asyncio.Lock()
 
     async def open(self) -> None:
-        """Return once the server has just answered, or raise."""
+        """Open the session unless the server still answers on it. Return once it has just answered, or raise."""
         async with self._one_at_a_time:
             if not await self._answers():
                 await self.close()
@@ -47,7 +47,7 @@ class Session:
                 self._session = await self._while_held(asyncio.wait_for(opened, None))
 
     async def list_tools(self) -> dict[str, dict[str, Any]]:
-        """By name, the JSON schema of each tool's arguments, with the tool's `description` and `readOnly` in it."""
+        """Return the JSON schema of each tool's arguments by name, with its `description` and `readOnly` added."""
         await self.open()
         tools = await self._while_held(load_mcp_tools(self._session))
         return {
@@ -73,7 +73,10 @@ class Session:
                 await asyncio.wait_for(holder, GOODBYE_SECONDS)
 
     async def _hold(self, opened: asyncio.Future[ClientSession], closing: asyncio.Event) -> None:
-        """The client's scopes must be left by the task that entered them, and cancel it when the transport fails."""
+        """Hold the session open until `closing` is set, in a task of its own.
+
+        The client's scopes must be left by the task that entered them, and cancel it when the transport fails.
+        """
         async with create_session(self._connection) as session:
             await session.initialize()
             if not opened.done():
@@ -90,7 +93,7 @@ class Session:
         return True
 
     async def _while_held(self, request: Coroutine[Any, Any, T]) -> T:
-        """A request whose transport has failed would otherwise wait out the timeout."""
+        """Await a request, but raise as soon as its transport fails, so as not to wait out the timeout."""
         holder, answer = self._holder, asyncio.create_task(request)
         assert holder
         try:
@@ -103,7 +106,7 @@ class Session:
 
 
 def cause_of(error: BaseException) -> str:
-    """In words that can't hold the server's address, which may have a secret in it."""
+    """Describe an error in words that can't hold the server's address, which may have a secret in it."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, httpx.HTTPStatusError):

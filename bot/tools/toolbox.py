@@ -21,7 +21,7 @@ class Toolbox:
         self._servers: dict[str, Server] = {}
 
     async def load(self, config: Config) -> dict[str, OwnTool]:
-        """By name. A server whose settings haven't changed keeps its session."""
+        """Load the config's tools, by name. A server whose settings haven't changed keeps its session."""
         offered = await self._offered(config)
         references = set(config.own_tools)
         for name, server in config.mcp.items():
@@ -43,7 +43,7 @@ class Toolbox:
         return tools
 
     def listed(self, config: Config) -> set[str]:
-        """The names of all that the servers offer."""
+        """Return the names of all the tools that the servers offer."""
         return {tool for name in config.mcp for tool in self._servers[_key(config, name)].tools}
 
     async def aclose(self, but_for: Config | None = None) -> None:

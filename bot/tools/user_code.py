@@ -11,7 +11,7 @@ from dotenv import load_dotenv
 
 
 def load(path: str, folder: Path) -> Any:
-    """`path` is "module:attribute"."""
+    """Import and return what a path of the form "module:attribute" names."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     importlib.invalidate_caches()

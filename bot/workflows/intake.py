@@ -34,7 +34,7 @@ class Intake:
 
 
 def _commit(tx: Tx, config: Config, thread: Thread, workflow: str, batch: Screened, typed: Mapping[str, str]) -> None:
-    """`typed` has the text of each accepted message, by its `ts`."""
+    """Act on a screened batch of messages. `typed` has the text of each accepted one, by its `ts`."""
     known = conversations.get(tx, thread)
     language = language_of(batch.said) or known.language
     if not batch.has_changed(tx, thread):

@@ -19,7 +19,7 @@ WITHOUT_A_REASON = {"expired": "It expired before anyone decided.", "withdrawn":
 
 
 class CantGoOn(Exception):
-    """It fails the run. Its text says why, for the thread."""
+    """An error that fails the run. Its text says why, for the thread."""
 
 
 class Ask(BaseModel, frozen=True):

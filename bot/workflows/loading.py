@@ -35,14 +35,14 @@ class Workflow(NamedTuple):
     """Whether it is a team's, rather than a shipped one."""
 
     def saving_to(self, checkpoints: Checkpoints) -> "Workflow":
-        """Any saver of its own is replaced: a pause has to outlast a restart."""
+        """Return a copy that saves to `checkpoints`, never to its own saver: a pause has to outlast a restart."""
         return self._replace(graph=self.graph.copy({"checkpointer": checkpoints}))
 
 
 def load(
     config: Config, models: Models, tools: Mapping[str, OwnTool], listed: Collection[str]
 ) -> dict[str, Workflow | None]:
-    """By name. None for one that needs a model, if none is set. `listed` are all the servers' tools."""
+    """Build the workflows by name, with None for one that lacks its model. `listed` are all the servers' tools."""
     workflows: dict[str, Workflow | None] = {}
     for name in sorted(set(config.channels.values()) - {SUPPORT}):
         workflows[name] = None
@@ -78,7 +78,7 @@ def _check_policies(
 
 
 def own_classes(config: Config) -> set[tuple[str, str]]:
-    """The classes that a team's state may hold: those that are imported already, and are made to hold data."""
+    """Return the classes that a team's state may hold: those already imported that are made to hold data."""
     if not config.own_graphs:
         return set()
     modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
@@ -105,7 +105,7 @@ def _shipped(name: str, config: Config, models: Models, tools: Mapping[str, OwnT
 
 
 def _stages(config: Config) -> Iterator[pipeline.Role]:
-    """A stage with a shipped one's name takes from it what the config leaves out."""
+    """Yield the config's pipeline roles. One with a shipped role's name takes from it what the config omits."""
     shipped, names = {stage["name"]: stage for stage in pipeline.STAGES}, [s.name for s in config.pipeline.stages]
     for place, given in enumerate(config.pipeline.stages):
         ours = shipped.get(given.name, pipeline.Role(name=given.name, prompt=""))

@@ -57,7 +57,10 @@ class Paused:
     invalid: int = 0
 
     def answers(self, questions: Sequence[Question]) -> dict[str, Any]:
-        """By interrupt id, what to resume with. If there is nothing, the run rests until a request ends."""
+        """Make any missing requests, and return what to resume with, by interrupt id.
+
+        If there is nothing, the run rests until a request ends.
+        """
         tx, thread = self.tx, self.run.thread
         ready, keys = {}, set[str]()
         for question in questions:
@@ -81,7 +84,7 @@ class Paused:
         return self.run.requests_made + len(self.made) + self.invalid
 
     def _key(self, question: Question, place: int) -> str:
-        """With what it asks: a node that is run again may ask something else under the same id."""
+        """Make a key from an interrupt's id and what it asks: a rerun node may ask something else under that id."""
         ask = question.asks[place]
         asked = json.dumps([str(self.run.thread), question.id, place, ask.tool, ask.arguments], sort_keys=True)
         return hashlib.sha256(asked.encode()).hexdigest()[:32]
@@ -99,7 +102,7 @@ class Paused:
         return None
 
     def _checked(self, ask: Ask) -> dict[str, Any]:
-        """The arguments as the tool will get them."""
+        """Return a call's arguments as the tool will get them, or raise `Invalid`."""
         given = {
             name: self.tools[name].arguments for name in self.config.tools_of(ask.pause.workflow) if name in self.tools
         }

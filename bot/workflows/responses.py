@@ -13,7 +13,7 @@ REASON = ("reason", "comment", "comments", "feedback", "note", "notes", "message
 
 
 class Stopped(Exception):
-    """It wasn't approved, and the graph takes no other answer."""
+    """The end of a run whose request wasn't approved, and whose graph takes no other answer."""
 
 
 def to_fill_in(schema: Schema | None) -> dict[str, Any] | None:

@@ -43,7 +43,7 @@ UNFINISHED_CALL = "The run ended before this call had a result. Don't assume tha
 
 
 class GivenUp(CantGoOn):
-    """It has used up its tries."""
+    """The error for a run that has used up its tries."""
 
 
 class WorkflowParts(Protocol):
@@ -103,7 +103,7 @@ class WorkflowRunner:
                 await self._checkpoints.keep_latest(str(thread))
 
     async def _drive(self, workflow: Workflow, run: Run, conversation: Conversation, has_begun: bool) -> str | None:
-        """Returns its reply, or None if it is paused."""
+        """Run the graph as far as it can go, and return its reply, or None if it is paused."""
         customer = await self._directory.customer(str(conversation.owner))
         zone = await self._directory.time_zone(customer.id)
         known = {"slack_user": customer.id, "local_time": self._db.clock().astimezone(zone).isoformat()}
@@ -157,7 +157,7 @@ class WorkflowRunner:
         return answers
 
     async def _end(self, run: Run, conversation: Conversation, last_words: Callable[[Tx], None]) -> None:
-        """The checkpoint's id is how the next run will know whether the graph has had its message."""
+        """End a run. The checkpoint's id is kept, so the next run knows whether the graph has had its message."""
         checkpoint_id = await self._checkpoints.latest(str(run.thread))
 
         def commit(tx: Tx) -> None:
@@ -189,7 +189,7 @@ class WorkflowRunner:
 
 @contextmanager
 def _blaming_the_graph() -> Iterator[None]:
-    """A graph that raises isn't run again by itself, as other work is, because its nodes may have effects."""
+    """Turn a graph's error into `CantGoOn`. Unlike other work it isn't retried, as its nodes may have effects."""
     try:
         yield
     except (CantGoOn, Unavailable):
@@ -201,7 +201,7 @@ def _blaming_the_graph() -> Iterator[None]:
 
 
 def _input(workflow: Workflow, saved: StateSnapshot, run: Run) -> dict[str, list[BaseMessage]]:
-    """A run that failed may have left tool calls unanswered, and a model's server refuses such a history."""
+    """Build the graph's input, first closing any tool calls that a failed run left open, as model servers require."""
     owed: dict[str | None, None] = {}
     for message in saved.values.get("messages", ()) if workflow.keeps_messages else ():
         if isinstance(message, ToolMessage):

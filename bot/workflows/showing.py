@@ -23,7 +23,7 @@ def progress_in(state: Any) -> dict[str, dict[str, str]]:
 
 
 def show_progress(tx: Tx, run: Run, progress: Mapping[str, Mapping[str, str]]) -> None:
-    """Each goes by its name, so after a crash all can be shown again and none comes twice."""
+    """Show a run's files and posts. Each goes by its name, so showing all again after a crash repeats none."""
     for name, text in progress.get("thread_files", {}).items():
         _upload(tx, run, name, text)
     for name, text in progress.get("thread_posts", {}).items():

@@ -15,7 +15,7 @@ class CutOff(Exception):
 
 
 class Tether:
-    """Runs jobs on the bot's loop for any thread, in the context of the work that made it, which fences them."""
+    """Any thread's way to run jobs on the bot's loop, in the context of the work that made it, which fences them."""
 
     def __init__(self, deadline: asyncio.Timeout, patience: float) -> None:
         self._loop, self._context = asyncio.get_running_loop(), copy_context()

@@ -17,7 +17,7 @@ from bot.workflows.tether import Tether
 
 
 class TetheredSaver(BaseCheckpointSaver[str]):
-    """The sync methods are for a node that invokes a graph without `await`."""
+    """A saver that calls the bot's over a tether. Its sync methods are for a node that invokes without `await`."""
 
     def __init__(self, saver: BaseCheckpointSaver[str], tether: Tether) -> None:
         super().__init__(serde=saver.serde)

@@ -47,7 +47,7 @@ def facts_of(
 
 
 def rule_on_refund(config: Config, asked: Asked, facts: Facts, automatic_today: Callable[[], Spent]) -> Ruling:
-    """A policy takes the place of the limit on the amount. Every other rule holds whatever it says."""
+    """Decide whose approval a refund needs. A policy replaces the threshold, but every other rule still holds."""
     ruling = _rule_on_amount(config, asked, facts.cumulative)
     ruling = with_a_person(config, ruling, reasons_besides_amount(config, facts))
     if not ruling.stages and (limit := _daily_limit_passed(config, asked, automatic_today())):

@@ -1,4 +1,4 @@
-"""Paying a refund that has its sign-off, and following it until its shop has no more to say."""
+"""Paying a refund that has any approval that it needs, and following it until its shop has no more to say."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -46,7 +46,7 @@ class Refunds:
         self._db, self._live, self._shops = db, live, shops
 
     async def perform(self, request: RefundRequest) -> None:
-        """If this raises, it is run again after a pause."""
+        """Pay a refund, or find out what came of an earlier try. If this raises, it is run again after a pause."""
         if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):
             return
         try:
@@ -95,7 +95,7 @@ class Refunds:
         await self._db.run(_followed, self._live.current, request_id, payment)
 
     async def _get_ready(self, shops: Shops, order_id: str) -> str | None:
-        """Hours may have passed, in which the shop may have refunded it too. Returns what stands in the way."""
+        """Refresh the order, which the shop may have refunded in the hours since, and return any obstacle."""
         try:
             await self._ask(shops.refresh(order_id))
             payer = shops.by_name[shops.payer_of(await self._db.read(book.get, order_id))]
@@ -123,7 +123,7 @@ class Refunds:
 def _start(
     tx: Tx, config: Config, shops: Shops, request_id: str, obstacle: str | None
 ) -> tuple[RefundRequest, Shop, Payout] | None:
-    """Mark it as running, if it is to be paid now."""
+    """Mark a refund as running, if it is to be paid now. Return it with its shop and payout, if a shop must pay."""
     request = records.get_as(tx, RefundRequest, request_id)
     if request.state not in (State.WAITING, State.CLEARED):
         return None
@@ -218,7 +218,10 @@ def _age(tx: Tx, request: RefundRequest) -> timedelta:
 
 
 def _gives_up(tx: Tx, config: Config, request_id: str, cause: str) -> bool:
-    """If not, the customer hears once that it is under way."""
+    """End a refund that has been tried for too long, and return whether it has ended.
+
+    Until then, the customer hears once that it is under way.
+    """
     request = records.get_as(tx, RefundRequest, request_id)
     assert request.thread
     if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):

@@ -53,7 +53,7 @@ class RefundRequest(Action):
         return shown | {"is_paid": bool(self.refund.paid_at)}
 
     def benefits(self, tx: Tx, user: str) -> bool:
-        """They may have been linked to the order since the refund was asked for."""
+        """Tell whether the order is this person's, even by a link made since the refund was asked for."""
         return super().benefits(tx, user) or bool(self.email and user in links.linked_to(tx, self.email))
 
     async def perform(self, effects: Effects) -> None:

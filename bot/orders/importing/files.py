@@ -103,7 +103,7 @@ def _reading_workbook() -> Iterator[None]:
 
 
 def _as_text(value: object) -> str:
-    """Numbers and dates have one meaning here, so they are written in a way that has only one."""
+    """Write a workbook's cell as text. A number or a date has one meaning there, so its text has only one too."""
     if value is None or isinstance(value, str | bool):
         return "" if value is None else str(value)
     if isinstance(value, int | float):

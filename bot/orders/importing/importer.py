@@ -114,7 +114,7 @@ def _contradictions(tx: Tx, staged: Staging) -> Iterator[tuple[int, str]]:
 
 
 def _clashes(tx: Tx, staged: Staging) -> Iterator[tuple[int, str]]:
-    """With what the book has."""
+    """Yield the lines whose currency or payment clashes with the order records, each with its problem."""
     for key, currency in tx.rows(select(orders.c.key, orders.c.currency).select_from(requests).join(orders).distinct()):
         if (found := staged.find(key)) and found[1].currency != currency:
             yield found[0], merging.currency_is_fixed(found[1].order_id, currency)

@@ -40,7 +40,7 @@ def _plain(row: Cells) -> None:
 
 
 def _shopify(row: Cells) -> None:
-    """An order's further rows have only its name and a line item."""
+    """Translate a row of a Shopify export. An order's further rows have only its name and a line item."""
     status, shipping = words_of(row.get("status", "")), words_of(row.get("fulfillment", ""))
     if status == "pending":
         row["status"] = "pending payment"
@@ -102,7 +102,7 @@ class Layout:
         row["created_at"] = row.get("created_at") or row.get("purchased_at") or date_paid(row)
 
     def sheet(self, mapped: Mapping[str, str], has_default_currency: bool) -> Sheet:
-        """`mapped` is by column the title that a person has given for it, or an empty one if the file has none."""
+        """Return the columns to look for. `mapped` has the titles that a person gave, empty for an absent column."""
         theirs = {column: [spelling_of(title)] if title else [] for column, title in mapped.items()}
         ours = {column: names for column, names in self.spellings.items() if column not in theirs}
         required = [*self.required, *mapped, *([] if has_default_currency else ["currency"])]

@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def known_among(tx: Tx, rows: Sequence[Row]) -> dict[str, Row]:
-    """By key, what the book has on these orders."""
+    """Return what the order records have on these orders, by key."""
     return {found.key: Row(*found) for found in tx.stream(_KNOWN, keys=[row.key for row in rows])}
 
 
@@ -47,7 +47,7 @@ def orders_of(tx: Tx, emails: Sequence[str]) -> Iterator[Row]:
 def changes_in(
     tx: Tx, rows: Sequence[Row], known: dict[str, Row], source: str, authority: Authority, leaves_out_own: bool = False
 ) -> list[Change]:
-    """`source` is whoever gave the rows, named as in a refund's `paid_via`.
+    """Work out what these rows change. `source` is whoever gave them, named as in a refund's `paid_via`.
 
     With `leaves_out_own`, its figure for refunds is known not to count those that Signoff paid through it.
     """
@@ -77,7 +77,7 @@ def currency_is_fixed(order_id: str, currency: str) -> str:
 
 
 def make(tx: Tx, changes: Sequence[Change]) -> list[str]:
-    """Returns what the team has to look at, as it will be told."""
+    """Save the changes, tell the team what it has to check, and return those lines."""
     if added := [dict(zip(STORED, change.new, strict=False)) for change in changes if change.old is None]:
         tx.connection.execute(_ADD, added)
     if changed := [dict(zip(_CHANGED, change.new[1:], strict=False)) for change in changes if change.old]:

@@ -66,13 +66,13 @@ def method_of(row: Cells) -> str:
 
 
 def date_paid(row: Cells) -> str:
-    """Exports have many ways to write that there is none, such as "-" and 0000-00-00."""
+    """Return the cell `paid_at`, or "" if it holds no date, which exports write as "-", 0000-00-00 and so on."""
     cell = row.get("paid_at", "")
     return cell if re.search("[1-9]", cell) else ""
 
 
 def _read_flags(row: Cells) -> None:
-    """`paid` and `unpaid` may hold yes or no in place of an amount."""
+    """Move a yes or no in `paid` or `unpaid`, which may stand in place of an amount, to `payment_status`."""
     for column, when_true, when_false in (("paid", "paid", "unpaid"), ("unpaid", "unpaid", "paid")):
         if column in row and (flag := row[column].lower()) in ("yes", "true", "no", "false"):
             del row[column]

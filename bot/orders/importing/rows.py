@@ -48,7 +48,7 @@ STORED = Row._fields[:-2]
 
 class RowReader:
     def __init__(self, currency: str | None = None, shop: str | None = None) -> None:
-        """`currency` is for rows that have none, and `shop` goes before each order's number."""
+        """Make a reader that gives `currency` to rows that have none, and puts `shop` before each order's number."""
         self._currency, self._shop = currency, shop
         self.styles_seen: set[str] = set()
         self.has_seen_all = False
@@ -125,7 +125,7 @@ class RowReader:
 
 @lru_cache(20_000)
 def _amounts(cell: str, currency: str) -> dict[str, tuple[int, bool]]:
-    """By style, the amount and whether the currency can have it."""
+    """Read a cell in each style, giving the amount and whether the currency can have it."""
     readings = cells.read_amount(cell, currency)
     return {
         style: (stored_amount(amount), money.can_be_charged(amount, currency)) for style, amount in readings.items()

@@ -28,7 +28,7 @@ class Staging:
         self._db.close()
 
     def add(self, line: int, row: Row) -> None:
-        """Several rows for one order must agree. But a try at paying that came to nothing gives way to a payment."""
+        """Stage an order. Its rows must agree, but a try at paying that came to nothing gives way to a payment."""
         if self._db.execute(self._add, (line, *row)).rowcount:
             return
         other_line, *values = self._db.execute("SELECT * FROM orders WHERE key = ?", (row.key,)).fetchone()
@@ -41,7 +41,7 @@ class Staging:
             raise ValueError(f"order {row.order_id} is on line {other_line} too, and its {what} differs. Keep one row")
 
     def add_item(self, line: int, key: str) -> None:
-        """A row with no amounts, which must belong to an order that has them on another."""
+        """Note a row with no amounts, which must belong to an order that has them on another."""
         self._db.execute("INSERT OR IGNORE INTO items VALUES (?, ?)", (key, line))
 
     def put_off(self, line: int, cells: Cells) -> None:
@@ -63,7 +63,7 @@ class Staging:
         return int(self._db.execute("SELECT count(*) FROM orders").fetchone()[0])
 
     def by_key(self, size: int) -> Iterator[list[tuple[int, Row]]]:
-        """In batches, each order with its line."""
+        """Yield the orders in batches, sorted by key, each with its line."""
         rows = self._db.execute("SELECT * FROM orders ORDER BY key")
         while batch := rows.fetchmany(size):
             yield [(found[0], Row._make(found[1:])) for found in batch]
@@ -73,13 +73,13 @@ class Staging:
         return found and (found[0], Row(*found[1:]))
 
     def payments(self, size: int) -> Iterator[dict[str, str]]:
-        """In batches, by payment, the key of its order."""
+        """Yield batches that map each payment to the key of its order."""
         rows = self._db.execute("SELECT payment_id, key FROM orders WHERE payment_id NOT NULL ORDER BY 1")
         while batch := rows.fetchmany(size):
             yield dict(batch)
 
     def batches(self, size: int) -> Iterator[list[Row]]:
-        """A batch is close together in both key and email, so that saving it writes few pages of either index."""
+        """Yield batches that are close in both key and email, so that saving one writes few pages of either index."""
         in_parts = f"SELECT *, row_number() OVER (ORDER BY key) / {size * BATCHES_MIXED} AS part FROM orders"
         rows = self._db.execute(f"SELECT {COLUMNS} FROM ({in_parts}) ORDER BY part, email, key")
         while batch := rows.fetchmany(size):

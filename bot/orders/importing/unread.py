@@ -43,7 +43,7 @@ SUBJECTS = (
 
 
 def check(header: Header, sample: Sequence[list[str]], layout: Layout, mapped: Collection[str]) -> list[str]:
-    """Refuse a file whose only word on one of those subjects would go unread.
+    """Refuse a file whose only column on one of the `SUBJECTS` would go unread.
 
     Returns the titles of further such columns, beside one that is read.
     """

@@ -75,7 +75,7 @@ def _status(old: Row, row: Row, is_live: bool) -> str:
 
 
 def _is_failed_try(old: Row, row: Row) -> bool:
-    """Whether the row is a try at paying that came to nothing, for an order that was paid otherwise."""
+    """Tell whether the row is a try at paying that came to nothing, for an order that was paid otherwise."""
     return row.payment_id not in (None, old.payment_id) and row.unpaid >= row.total and old.unpaid < old.total
 
 
