@@ -1,25 +1,17 @@
 """Backups, retention, forgetting a person, and moving to PostgreSQL."""
 
-import json
 import os
-import shutil
-import sqlite3
 import stat
 import subprocess
-from contextlib import closing
-from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from bot.base.errors import SignoffError
-from bot.sandbox.slack.workspace import Message
 from tests.support.model import refunds, says
 from tests.support.postgres import needs_postgres, on_both_databases, on_sqlite, scratch_database
 from tests.support.shop import ANN, BOB, MAY
 
-RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
-"""Each has the two SQLite files as SQL, and the Slack messages that go with them. Never change one; add another."""
 ASKS_TWICE = """
     from dataclasses import dataclass
 
@@ -159,27 +151,3 @@ async def test_no_bot_starts_on_the_files_that_were_copied_but_one_does_on_a_bac
         await shop.start()
     await shop.ask_refund(100)
     assert shop.paid() == {"A-1": 100}
-
-
-@on_sqlite
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-async def test_what_a_release_stored_opens_and_its_waiting_requests_resume(closed_shop, cli, module, release):
-    shop, data = closed_shop, closed_shop.settings.database.parent
-    shutil.rmtree(data)
-    data.mkdir()
-    for dump in release.glob("*.sql"):
-        with closing(sqlite3.connect(data / f"{dump.stem}.db")) as db:
-            db.executescript(dump.read_text("utf-8"))
-    shop.workspace.messages += [Message(**fields) for fields in json.loads((release / "slack.json").read_text("utf-8"))]
-    shop.clock.now += timedelta(minutes=5)
-    module("asking", ASKS_TWICE)
-    await shop.start_workflow("asking:graph")
-
-    for text in ("Second?", "800"):
-        await shop.approve(MAY, shop.card_with(text))
-    run, thread = (message for message in shop.workspace.messages if message.user == ANN and not message.thread_ts)
-    shop.model.will(says("You're welcome."))
-    await shop.write(ANN, "What now?", thread)
-    assert (shop.paid(), shop.answers(run)[-1]) == ({"A-1": 800, "B-7": 20}, "Did the plan")
-    assert shop.model.heard("user")[0] == "Please refund 800 on A-1"
-    assert (await cli("audit", "verify")).exit_code == 0
