@@ -33,6 +33,9 @@ class Publication(Action):
             outbox.publish(tx, self.terms.publish_to, self.id, *message, place=place, of=len(messages))
         outbox.draw_card(tx, self.id, len(self.terms.stages) - 1)
 
+    def confirm(self, tx: Tx, config: Config, by: str) -> None:
+        succeed(tx, config, self.id)
+
 
 def text_of(tx: Tx, request: Request) -> str:
     return str(json.loads(words.about(tx, request.id)["requested"])["text"])

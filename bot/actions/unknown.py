@@ -62,7 +62,7 @@ def remind(tx: Tx, config: Config, request_id: str) -> None:
 def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: Finding) -> Request | Refusal:
     """Act on a finding about an unknown outcome. `tries` is the button's, so an old one can't settle a later try."""
     request, config = records.get(tx, request_id), team.config
-    if refused := _objection(team, user, request, tries):
+    if refused := _objection(tx, team, user, request, tries):
         audit.record(tx, "decision_refused", user, request, cause=refused.code)
         return refused
     audit.record(tx, "settled", user, request, finding=finding)
@@ -77,12 +77,13 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
     return request
 
 
-def _objection(team: Team, user: str, request: Request, tries: int) -> Refusal | None:
+def _objection(tx: Tx, team: Team, user: str, request: Request, tries: int) -> Refusal | None:
     if (request.state, request.tries) != (State.UNKNOWN, tries):
         return Refusal("already_settled", {"id": request.id})
-    if user in request.parties:
+    impartial = {p for p in (user, *team.stands_in_for(user)) if not (p in request.parties or request.benefits(tx, p))}
+    if user not in impartial:
         return Refusal("own_outcome")
-    if not any(map(team.is_decider, {user, *team.stands_in_for(user)} - request.parties)):
+    if not any(map(team.is_decider, impartial)):
         return Refusal("may_not_settle")
     return None
 

@@ -144,18 +144,17 @@ def _start(
 
 
 def _what_changed(tx: Tx, request: RefundRequest) -> str | None:
-    shown = request.terms.order
-    assert shown
+    shown = request.terms.order  # None if it was recovered from Slack
     order, link = book.get(tx, request.refund.order_id), links.of(tx, request.requester)
     balance = ledger.balance(tx, order)
     is_linked = order.linked_to == request.requester if order.email is None else link and link.email == request.email
-    if order.email != request.email or (shown.owned_by_link and not is_linked):
+    if order.email != request.email or (shown and shown.owned_by_link and not is_linked):
         return "the order no longer belongs to this customer"
     if balance.is_overdrawn:
         return "less than that is now left of the order"
     if balance.is_in_doubt(0) and not (request.terms.facts and request.terms.facts.in_doubt):
         return "the shop has since reported a refund that may leave less than that"
-    if order.status != shown.status and not order.is_ordinary:
+    if order.status != (shown and shown.status) and not order.is_ordinary:
         return f"the order's status has become “{order.status}”"
     return None
 

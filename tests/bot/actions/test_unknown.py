@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from bot.base.errors import SignoffError
-from tests.support.shop import DIRECTOR, MAX, MAY
+from tests.support.shop import ADMIN, DIRECTOR, MAX, MAY
 from tests.support.slack import button, shown
 
 TILL = '''
@@ -59,6 +59,24 @@ async def test_trying_again_checks_the_order_again(shop):
     shop.import_orders("A-1,bob@example.com,3000.00,USD,shipped,ZX-111", overwrite=True)
     await shop.click(MAY, shop.card, "Try again")
     assert (len(paid()), "no longer belongs" in shop.tickets()[0]["summary"]) == (1, True)
+
+
+async def test_an_approver_who_has_since_been_linked_to_the_order_cant_settle_it(shop):
+    await shop.ask_refund(100)
+    await shop.command(ADMIN, f"link <@{MAX}> ann@example.com")
+    await shop.click(MAX, shop.card, "Try again")
+    assert len(paid()) == 1
+    assert [row["detail"]["cause"] for row in shop.audit("decision_refused")] == ["own_outcome"]
+
+
+async def test_one_that_was_recovered_after_a_restore_can_be_tried_again(shop):
+    saved = shop.back_up()
+    await shop.ask_refund(100)
+    lost_card = shop.card
+    await shop.restore(saved)
+    await shop.start(tables=PAYS)
+    await shop.click(MAY, max([lost_card, *shop.open_cards], key=lambda card: card.ts), "Try again")
+    assert len(paid()) == 2
 
 
 async def test_it_never_expires_and_is_brought_up_until_it_is_settled(shop):
