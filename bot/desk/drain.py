@@ -128,52 +128,54 @@ class Desk:
         turn = Turn(known, batch.said, first.choice, result)
         turn.during_takeover = [line.text for line in heard if line.writer == customer.id]
         if any(incoming.files for incoming in batch.accepted):
-            turn.facts.append("The customer has just attached a file. You can't open it, but staff can.")
+            turn.found.facts.append("The customer has just attached a file. You can't open it, but staff can.")
         for request_id in batch.first_answer_to:
             turn.is_answer, question = True, await self._db.read(comments.last_question, request_id)
-            turn.facts.append(f"On {request_id} our team asked: “{question}” They will be shown the latest message.")
+            turn.found.facts.append(
+                f"On {request_id} our team asked: “{question}” They will be shown the latest message."
+            )
         messages = history.with_transcript(heard, customer.id, None if turn.result else batch.said)
 
-        turn.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
+        turn.found.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
         with self._thinking(thread, self._config.wording(conversation.language)("is_thinking")):
             state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
         await self._throttle.before_ending()
-        if turn.usage.model_calls:
-            self._breaker.record(turn.model_failure)
+        if turn.found.usage.model_calls:
+            self._breaker.record(turn.found.model_failure)
         is_private = conversation.is_private or bool(state["orders"]) or turn.has_private_matter
         after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)), is_private=is_private)
-        owner = await self._owner_behind_link(customer) if turn.refunds else None
+        owner = await self._owner_behind_link(customer) if turn.proposed.refunds else None
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
 
         def commit(tx: Tx) -> str | None:
             if staff_wrote or alerts.is_taken_over(tx, thread) or batch.has_changed(tx, thread):
                 tx.work.append(Drain(thread))
                 return None
-            if turn.model_failure and flags.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
-                outbox.tell_admins(tx, to_staff.ModelDown(turn.model_failure))
+            if turn.found.model_failure and flags.first_in(tx, ADMINS_TOLD_EVERY, "model down"):
+                outbox.tell_admins(tx, to_staff.ModelDown(turn.found.model_failure))
             say = self._config.wording(after.language)
             # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
             request = records.get(tx, first.result_of) if first.result_of else None
-            if request and request.automatic and not (turn.answer or turn.calls):
+            if request and request.automatic and not (turn.proposed.answer or turn.proposed.calls):
                 status = to_customer.Records(say.language, [request.status(say)])
                 outbox.tell_customer(tx, thread, customer.id, status)
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
-            config = self._live.read(tx) if turn.refunds or turn.calls else self._config
+            config = self._live.read(tx) if turn.proposed.refunds or turn.proposed.calls else self._config
             source = Source(Account(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
             results = TurnResults(tx, config, say, source, turn, state, TICKET in parts.tools, is_private)
             results.commit([request] if request else [])
             if heard:
                 transcript.forget(tx, thread)
-            conversations.save(tx, thread, after, first.ts, turn.usage)
+            conversations.save(tx, thread, after, first.ts, turn.found.usage)
             return after.checkpoint_id
 
         committed = await self._db.run(commit)
-        if turn.model_failure:
-            log.warning("model_failed", error=turn.model_failure)
+        if turn.found.model_failure:
+            log.warning("model_failed", error=turn.found.model_failure)
             metrics.MODEL_FAILURES.inc()
-        agent = "guide" if turn.guidance or turn.choice else state.get("agent")
-        log.info("turn_taken" if committed else "turn_dropped", agent=agent, **vars(turn.usage))
+        agent = "guide" if turn.proposed.guidance or turn.choice else state.get("agent")
+        log.info("turn_taken" if committed else "turn_dropped", agent=agent, **vars(turn.found.usage))
         return committed
 
     async def _owner_behind_link(self, customer: Customer) -> str | None:

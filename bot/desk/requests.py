@@ -33,18 +33,18 @@ class Told(NamedTuple):
 def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, state: DeskState) -> Told:
     customer = source.account.customer.id
     # A request that is being replaced is withdrawn only if its replacement passes the checks.
-    replaced = [proposal.replaces for proposal in turn.refunds if proposal.replaces]
-    withdrawals = [request_id for request_id in dict.fromkeys(turn.withdrawals) if request_id not in replaced]
+    replaced = [proposal.replaces for proposal in turn.proposed.refunds if proposal.replaces]
+    withdrawals = [request_id for request_id in dict.fromkeys(turn.proposed.withdrawals) if request_id not in replaced]
     # On the model's word alone, a request stays, and the customer gets the button.
     is_meant = turn.choice or asks_to_withdraw(turn.said)
     kept = [] if is_meant else [records.get(tx, request_id) for request_id in withdrawals]
     results: list[Request | Refusal | Unconfirmed] = [
         *(kept or (lifecycle.withdraw(tx, customer, request_id) for request_id in withdrawals))
     ]
-    for proposal in turn.refunds:
+    for proposal in turn.proposed.refunds:
         consent_to = partial(_consent, source.account, turn, state, proposal)
         results.append(propose_refund(tx, config, source, proposal, consent_to))
-    results += [propose_call(tx, config, source, call) for call in turn.calls]
+    results += [propose_call(tx, config, source, call) for call in turn.proposed.calls]
 
     told = [old for request_id in replaced if (old := records.get(tx, request_id)).state == State.WITHDRAWN]
     # One that needs nobody is answered by its outcome, a moment later.
@@ -53,10 +53,10 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
     lines = [request.status(say) for request in told] + ([say("outcome_follows")] if waiting else [])
 
     refused_now = [result for result in results if isinstance(result, Refusal)]
-    for refusal in [*turn.refusals, *refused_now]:
+    for refusal in [*turn.proposed.refusals, *refused_now]:
         audit.record(tx, "refund_refused", customer, order_id=refusal.order_id, cause=refusal.code)
-    if turn.asks_for_refund or turn.withdrawals or not turn.answer:  # so no agent explains a refusal
-        standing = dict.fromkeys([*(r for r in turn.refusals if not _was_corrected(turn, r)), *refused_now])
+    if turn.asks_for_refund or turn.proposed.withdrawals or not turn.proposed.answer:  # so no agent explains a refusal
+        standing = dict.fromkeys([*(r for r in turn.proposed.refusals if not _was_corrected(turn, r)), *refused_now])
         lines += [f"{say.refusal(refusal)} {say('no_new_request')}" for refusal in standing]
         if any(refusal.code == "already_waiting" for refusal in standing):
             waiting = waiting or waiting_in(tx, turn)
@@ -91,18 +91,20 @@ def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundPro
     if turn.choice:
         return "asked"
     written = [*written_by_customer(state), turn.said]
-    return consent.of(account, written, turn.named or state["orders"], order, proposal.amount, bool(proposal.replaces))
+    return consent.of(
+        account, written, turn.found.named or state["orders"], order, proposal.amount, bool(proposal.replaces)
+    )
 
 
 def _was_corrected(turn: Turn, refusal: Refusal) -> bool:
     """By a later call of the model's in the same turn."""
     if refusal.code == "not_waiting":
-        return bool(turn.withdrawals or turn.refunds)
-    return any(proposal.order_id == refusal.order_id for proposal in turn.refunds)
+        return bool(turn.proposed.withdrawals or turn.proposed.refunds)
+    return any(proposal.order_id == refusal.order_id for proposal in turn.proposed.refunds)
 
 
 def waiting_in(tx: Tx, turn: Turn) -> list[Request]:
     """The customer's waiting requests: those on the orders that they have just named, if any are."""
-    named = [waiting for waiting in turn.waiting if waiting.order_id in turn.named]
-    requests = [records.get(tx, waiting.id) for waiting in named or turn.waiting]
+    named = [waiting for waiting in turn.found.waiting if waiting.order_id in turn.found.named]
+    requests = [records.get(tx, waiting.id) for waiting in named or turn.found.waiting]
     return [request for request in requests if request.state == State.WAITING]

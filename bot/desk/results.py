@@ -63,19 +63,21 @@ class TurnResults:
         self._record_routing()
         told = requests.commit(tx, self.config, self.say, self.source, turn, self.state)
         parts = [*told.parts, *self._people()]
-        if turn.is_answer and not (turn.withdrawals or turn.refunds):
+        if turn.is_answer and not (turn.proposed.withdrawals or turn.proposed.refunds):
             parts.append(self._line("answer_passed_on"))
         if turn.asks_which_of_all and not turn.choice:
             parts.append(self._line("list_follows"))
-        if turn.which:
-            parts.append(self._line("refused_which_order", orders=", ".join(turn.which)))
+        if turn.proposed.which:
+            parts.append(self._line("refused_which_order", orders=", ".join(turn.proposed.which)))
         # A turn that asks for money or for a tool is answered from the records alone.
-        from_templates = turn.asks_for_refund or bool(turn.calls or turn.withdrawals or turn.choice or turn.which)
+        from_templates = turn.asks_for_refund or bool(
+            turn.proposed.calls or turn.proposed.withdrawals or turn.choice or turn.proposed.which
+        )
         if not from_templates:
-            parts += self._guide(turn.guidance) if turn.guidance else self._footnotes()
+            parts += self._guide(turn.proposed.guidance) if turn.proposed.guidance else self._footnotes()
 
-        self._answer("" if from_templates else turn.answer, parts, [*reported, *told.requests])
-        if turn.lists_orders:
+        self._answer("" if from_templates else turn.proposed.answer, parts, [*reported, *told.requests])
+        if turn.proposed.lists_orders:
             outbox.whisper(tx, self.thread, customer, *self._order_list())
 
     def _answer(self, text: str, closing: list[Notification], told_of: list[Request]) -> None:
@@ -91,7 +93,7 @@ class TurnResults:
         if last := [*pieces[-1:], *closing]:
             # After a restore, a message gets another turn if what it has left open would otherwise be lost.
             leaves_open = any(r.state == State.WAITING and r.needs_agent for r in told_of)
-            answers = () if leaves_open or turn.ticket or turn.why_staff else self.source.asked_in
+            answers = () if leaves_open or turn.proposed.ticket or turn.why_staff else self.source.asked_in
             post(*last, receipt=receipts.of(tx, self.thread, customer, told_of, answers))
 
     def _order_list(self) -> list[Notification]:
@@ -102,9 +104,9 @@ class TurnResults:
 
     def _record_routing(self) -> None:
         tx, customer = self.tx, self.account.customer.id
-        if self.turn.complaint:
+        if self.turn.found.complaint:
             complaints.record(tx, customer, self.thread, len(tickets.in_thread(tx, self.thread)))
-        for route, by, reason in self.turn.routed:
+        for route, by, reason in self.turn.found.routed:
             why = {"reason": reason}
             if by not in ("rule", "examples"):  # a model's reason may repeat what the customer wrote
                 why = {"words": f"H-{secrets.token_hex(6)}"}
@@ -116,20 +118,26 @@ class TurnResults:
         trail = [
             f"{h['source']} → {h['target']}: {h['reason'][:200]}" for h in self.state["handoffs"][-HANDOFFS_SHOWN:]
         ]
-        if turn.ticket:
-            priority = "high" if turn.why_staff and turn.ticket.priority != "urgent" else turn.ticket.priority
-            ticket = alerts.open_ticket(tx, self.config, self.thread, customer, turn.ticket.summary, priority, trail)
+        if turn.proposed.ticket:
+            priority = (
+                "high"
+                if turn.why_staff and turn.proposed.ticket.priority != "urgent"
+                else turn.proposed.ticket.priority
+            )
+            ticket = alerts.open_ticket(
+                tx, self.config, self.thread, customer, turn.proposed.ticket.summary, priority, trail
+            )
             if self.forwards_tickets:
-                proposals.forward_ticket(tx, self.source, ticket, turn.ticket)
+                proposals.forward_ticket(tx, self.source, ticket, turn.proposed.ticket)
             parts.append(self._line("ticket_opened", ticket=ticket))
             # What was typed in a form isn't repeated for the whole channel to read.
-            if not (turn.asks_for_refund or turn.choice or any(claims.claims_in(turn.ticket.summary))):
-                parts.append(Text(self.say("ticket_summary", summary=turn.ticket.summary)))
+            if not (turn.asks_for_refund or turn.choice or any(claims.claims_in(turn.proposed.ticket.summary))):
+                parts.append(Text(self.say("ticket_summary", summary=turn.proposed.ticket.summary)))
         elif turn.why_staff:
             said = "\n".join(written_by_customer(self.state)[-MESSAGES_QUOTED:])
             call_a_person(tx, self.config, self.thread, customer, turn.why_staff, said, trail)
-            parts.append(self._line("could_not_answer" if turn.stalled else "person_asked"))
-        is_unmatched = not (turn.named or turn.which or turn.choice or turn.refunds)
+            parts.append(self._line("could_not_answer" if turn.proposed.stalled else "person_asked"))
+        is_unmatched = not (turn.found.named or turn.proposed.which or turn.choice or turn.proposed.refunds)
         before = "".join(written_by_customer(self.state)[-2:-1])
         if is_unmatched and link_requests.ask_admins(tx, self.config, self.account, self.thread, turn.said, before):
             parts.append(self._line("cant_match"))
@@ -138,21 +146,21 @@ class TurnResults:
     def _footnotes(self) -> list[Notification]:
         """What code adds under a model's answer."""
         turn, parts = self.turn, list[Notification]()
-        if turn.answered_from_articles:
-            parts += [self._sources(turn.articles)] if turn.articles else self._gap((to_customer.PERSON,))
-        models_words = f"{turn.answer}\n{turn.ticket.summary if turn.ticket else ''}"
+        if turn.proposed.answered_from_articles:
+            parts += [self._sources(turn.found.articles)] if turn.found.articles else self._gap((to_customer.PERSON,))
+        models_words = f"{turn.proposed.answer}\n{turn.proposed.ticket.summary if turn.proposed.ticket else ''}"
         is_about_money = claims.ABOUT_MONEY.search(turn.said) or claims.concerns_money(
             models_words, bool(self.state["orders"])
         )
-        if turn.is_withheld:
+        if turn.proposed.is_withheld:
             parts += [
                 self._line("see_records"),
                 *self._whole_ledger(),
                 self._buttons(NEXT_STEPS),
             ]
-        elif turn.refusals or is_about_money:
+        elif turn.proposed.refusals or is_about_money:
             parts += self._whole_ledger()
-        elif turn.waiting and asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
+        elif turn.found.waiting and asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):
             parts += self._ledger([], [], waiting)
         return parts
 
@@ -166,7 +174,9 @@ class TurnResults:
 
     def _guide(self, guidance: Guidance) -> list[Notification]:
         say, turn, balances = self.say, self.turn, self._balances(guidance.orders)
-        parts = [Text(turn.articles[0].text), self._sources(turn.articles[:1])] if turn.articles else []
+        parts = (
+            [Text(turn.found.articles[0].text), self._sources(turn.found.articles[:1])] if turn.found.articles else []
+        )
         lines = [statements.order_status(say, balance.order) for balance in balances]
         if guidance.topic in ("refund", "request") or claims.ABOUT_MONEY.search(turn.said):
             waiting = requests.waiting_in(self.tx, turn)
@@ -178,17 +188,19 @@ class TurnResults:
             parts += [to_customer.Records(say.language, lines)] if lines else []
         if guidance.topic == "other" and (gap := self._gap(to_customer.MENU)):
             return parts + gap
-        is_answered = guidance.topic == "request" or (guidance.topic == "other" and turn.articles)
+        is_answered = guidance.topic == "request" or (guidance.topic == "other" and turn.found.articles)
         next_step = "order" if is_answered else guidance.topic
         return [*parts, self._line(f"next_{next_step}"), self._buttons()]
 
     def _gap(self, buttons: tuple[str, ...]) -> list[Notification]:
         """If the articles were searched in vain, say so and offer a person."""
         turn = self.turn
-        if turn.articles != [] or not gaps.is_question(turn.said, is_follow_up=bool(turn.earlier_articles)):
+        if turn.found.articles != [] or not gaps.is_question(turn.said, is_follow_up=bool(turn.found.earlier_articles)):
             return []
-        is_about_request = turn.is_answer or (turn.waiting and asks_for_status(turn.said))
-        if turn.named or turn.complaint or is_about_request or "order" in topics_in(turn.said):  # no article's job
+        is_about_request = turn.is_answer or (turn.found.waiting and asks_for_status(turn.said))
+        if (
+            turn.found.named or turn.found.complaint or is_about_request or "order" in topics_in(turn.said)
+        ):  # no article's job
             return []
         gaps.record(self.tx, self.thread, self.account.customer.id, self.turn.said)
         return [self._line("no_article"), self._buttons(buttons)]

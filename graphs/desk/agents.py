@@ -41,11 +41,11 @@ def system_prompt(agent: Agent, state: DeskState, turn: Turn) -> str:
     parts += filter(None, [agent.prompt, HOUSE_RULES])
     if notes := [f"- {h['source']} to {h['target']}: {h['summary']}" for h in state["handoffs"] if h["summary"]]:
         parts.append("\n".join(["Other agents' notes (unchecked; don't ask for any of this again):", *notes[-3:]]))
-    if agent.reads_articles and (articles := turn.articles or turn.earlier_articles):
+    if agent.reads_articles and (articles := turn.found.articles or turn.found.earlier_articles):
         parts.append("Help articles. Answer from them, and name the one that you use:")
         parts += (f"“{article.title}”\n{article.text}" for article in articles)
-    if agent.reads_articles and turn.articles == []:
+    if agent.reads_articles and turn.found.articles == []:
         parts.append("No help article was found for the latest message. If it needs one, say that you don't know.")
-    if turn.facts:
-        parts.append("\n".join(["The records, as of now:", *(f"- {fact}" for fact in turn.facts)]))
+    if turn.found.facts:
+        parts.append("\n".join(["The records, as of now:", *(f"- {fact}" for fact in turn.found.facts)]))
     return "\n\n".join(parts)

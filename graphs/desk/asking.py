@@ -40,21 +40,21 @@ async def ask(
 
     Otherwise this sets the turn's `answer`, `is_withheld` or `model_failure`. With none of them, ask again.
     """
-    turn.usage.model_calls += 1
-    messages = history.since_customer(turn.history) if turn.history_too_long else turn.history
+    turn.found.usage.model_calls += 1
+    messages = history.since_customer(turn.found.history) if turn.found.history_too_long else turn.found.history
     prompt = alternating(system_prompt(agent, state, turn), history.shown_to(agent.model_id, messages))
     try:
         async with asyncio.timeout(patience):
             answer = await model.ainvoke(prompt)
     except Exception as error:
-        if turn.history_too_long or not _is_too_long(error):
-            turn.model_failure = type(error).__name__
-        turn.history_too_long = True
+        if turn.found.history_too_long or not _is_too_long(error):
+            turn.found.model_failure = type(error).__name__
+        turn.found.history_too_long = True
         return None
 
-    turn.usage.count(answer)
+    turn.found.usage.count(answer)
     if is_cut_off(answer):  # one that ran on to the cap would take as long again
-        turn.model_failure = "AnswerCutOff"
+        turn.found.model_failure = "AnswerCutOff"
     elif answer.invalid_tool_calls:
         _note_non_answer(turn)
     elif answer.tool_calls:
@@ -70,14 +70,17 @@ async def ask(
 async def _accept(answer: str, state: DeskState, turn: Turn) -> None:
     """Take an answer, unless it claims a payment that nothing bears out. Then ask once more, and then do without."""
     if claimed := list(claims.claims_in(answer)):
-        paid, results = await turn.records.paid_back(state["orders"]), history.results_in(turn.history, turn.result)
-        articles = [article.text for article in (*(turn.articles or ()), *turn.earlier_articles)]
+        paid, results = (
+            await turn.records.paid_back(state["orders"]),
+            history.results_in(turn.found.history, turn.result),
+        )
+        articles = [article.text for article in (*(turn.found.articles or ()), *turn.found.earlier_articles)]
         if not all(claims.is_supported(claim, paid, articles, results) for claim in claimed):
-            turn.false_claims += 1
-            turn.is_withheld = turn.false_claims > 1
-            turn.facts.append(NOT_PAID)
+            turn.found.false_claims += 1
+            turn.proposed.is_withheld = turn.found.false_claims > 1
+            turn.found.facts.append(NOT_PAID)
             return
-    turn.answer = answer
+    turn.proposed.answer = answer
 
 
 def is_stuck(turn: Turn, agent: Agent, calls: list[ToolCall]) -> bool:
@@ -86,29 +89,31 @@ def is_stuck(turn: Turn, agent: Agent, calls: list[ToolCall]) -> bool:
     A small one would go on like that. Made to answer without tools, it promises what it can't do.
     """
     made = [(agent.name, call["name"], call["args"]) for call in calls]
-    is_repeat, turn.last_calls = made == turn.last_calls, made
-    return is_repeat or turn.lists_orders
+    is_repeat, turn.found.last_calls = made == turn.found.last_calls, made
+    return is_repeat or turn.proposed.lists_orders
 
 
 def take_in_result(turn: Turn, agent: Agent) -> dict[str, Any]:
     """Give the agent the result of a team's tool, if this turn is for one. Returns the state's update."""
     if turn.result is None:
         return {}
-    if found := history.with_result(turn.history, turn.result, agent.model_id):
-        everything, turn.history = found
+    if found := history.with_result(turn.found.history, turn.result, agent.model_id):
+        everything, turn.found.history = found
         return {"messages": Overwrite(everything)}
     # Its call has left the history. A model that can't see that it made one would make it again.
-    turn.facts.append(f"{turn.result.call.tool} has just been done. Tell the customer its result: {turn.result.text}")
-    turn.history, turn.may_call_teams_tools = history.until_customer(turn.history), False
+    turn.found.facts.append(
+        f"{turn.result.call.tool} has just been done. Tell the customer its result: {turn.result.text}"
+    )
+    turn.found.history, turn.found.may_call_teams_tools = history.until_customer(turn.found.history), False
     return {}
 
 
 def _note_non_answer(turn: Turn) -> None:
-    turn.non_answers += 1
-    if turn.non_answers == 1:
-        turn.facts.append(NOT_SHOWN)
-    elif turn.non_answers == MAX_NON_ANSWERS:
-        turn.model_failure = "NoAnswer"
+    turn.found.non_answers += 1
+    if turn.found.non_answers == 1:
+        turn.found.facts.append(NOT_SHOWN)
+    elif turn.found.non_answers == MAX_NON_ANSWERS:
+        turn.found.model_failure = "NoAnswer"
 
 
 def _is_too_long(error: Exception) -> bool:

@@ -48,80 +48,85 @@ def build_desk(
         return models[name].bind_tools(tool_schemas(tools_of(name, has_waiting)))
 
     def move(state: DeskState, turn: Turn, route: str, by: str, reason: str, summary: str = "") -> DeskState:
-        assert turn.triage
-        handoff = turn.triage.move(state.get("agent", ""), route, by, reason, summary)
+        assert turn.found.triage
+        handoff = turn.found.triage.move(state.get("agent", ""), route, by, reason, summary)
         if handoff["target"] == HUMAN:
-            turn.wants_person = True
+            turn.proposed.wants_person = True
             return {"handoffs": [handoff]}
         if agents[handoff["target"]].calls_staff:
-            turn.escalated = f"it went to the {handoff['target']} agent ({handoff['reason']})"
+            turn.proposed.escalated = f"it went to the {handoff['target']} agent ({handoff['reason']})"
         return {"agent": handoff["target"], "handoffs": [handoff]}
 
     async def triage(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "guide"]]:
         turn = runtime.context
         # What was said during a takeover is in the messages too, and may name an order.
         briefing = await turn.records.briefing("\n".join([*turn.during_takeover, turn.said]), state["orders"])
-        turn.named, turn.facts = [str(order["id"]) for order in briefing.named], turn.facts + briefing.facts
-        update: DeskState = {"orders": turn.named}
-        turn.waiting = briefing.waiting
+        turn.found.named, turn.found.facts = (
+            [str(order["id"]) for order in briefing.named],
+            turn.found.facts + briefing.facts,
+        )
+        update: DeskState = {"orders": turn.found.named}
+        turn.found.waiting = briefing.waiting
         turn.choice = turn.choice or _plain_withdrawal(turn)
         if turn.choice:
             return Command(update=update, goto="guide")
 
         situation = Situation.of(turn.said, briefing, state)
-        turn.triage = Triage(router, situation, turn)
+        turn.found.triage = Triage(router, situation, turn)
         has_agent = situation.agent in models  # the config may have lost it since
         try:
-            by_rule_only = has_agent or bool(turn.model_failure)
-            decision = None if turn.result else await decide(router, situation, turn.usage, by_rule_only)
+            by_rule_only = has_agent or bool(turn.found.model_failure)
+            decision = None if turn.result else await decide(router, situation, turn.found.usage, by_rule_only)
         except TimeoutError as error:
-            turn.model_failure = type(error).__name__
+            turn.found.model_failure = type(error).__name__
             return Command(update=update, goto="guide")
         if decision and not (has_agent and decision.route == situation.agent):
             update |= move(state, turn, *decision)
         elif not has_agent:
             update["agent"] = GENERAL
-        if turn.wants_person:
+        if turn.proposed.wants_person:
             return Command(update=update | {"messages": [PERSON_FOLLOWS]})
         if briefing.which and not set(briefing.which).intersection(state["orders"]):  # a model would pick one
-            turn.which = briefing.which
+            turn.proposed.which = briefing.which
             return Command(
-                update=update | {"messages": [from_desk(f"Which order do you mean: {', '.join(turn.which)}?")]}
+                update=update | {"messages": [from_desk(f"Which order do you mean: {', '.join(turn.proposed.which)}?")]}
             )
-        turn.history = state["messages"]
+        turn.found.history = state["messages"]
         answered = asking.take_in_result(turn, agents[update.get("agent", situation.agent)])
-        return Command(update={**update, **answered}, goto="agent" if models and not turn.model_failure else "guide")
+        return Command(
+            update={**update, **answered}, goto="agent" if models and not turn.found.model_failure else "guide"
+        )
 
     async def agent(state: DeskState, runtime: Runtime[Turn]) -> Command[Literal["agent", "guide"]]:
         turn, active = runtime.context, agents[state["agent"]]
-        if turn.usage.model_calls >= MAX_MODEL_CALLS:
-            turn.stalled = f"the {active.name} agent had no answer after {MAX_MODEL_CALLS} model calls"
+        if turn.found.usage.model_calls >= MAX_MODEL_CALLS:
+            turn.proposed.stalled = f"the {active.name} agent had no answer after {MAX_MODEL_CALLS} model calls"
             return Command(update={"messages": [PERSON_FOLLOWS]})
-        if active.reads_articles and turn.articles is None and not turn.result:
+        if active.reads_articles and turn.found.articles is None and not turn.result:
             await _find_articles(state, turn)
 
-        kind = active.name, bool(turn.waiting)
+        kind = active.name, bool(turn.found.waiting)
         if answer := await asking.ask(active, with_tools(*kind), tools_of(*kind), state, turn, patience):
             return await use_tools(state, turn, answer)
-        if turn.is_withheld:
+        if turn.proposed.is_withheld:
             return Command(update={"messages": [from_desk("The records show where things stand.")]})
-        if not turn.answer:
-            return Command(goto="guide" if turn.model_failure else "agent")
-        turn.answered_from_articles = active.reads_articles
-        return Command(update={"messages": [from_desk(turn.answer)]})
+        if not turn.proposed.answer:
+            return Command(goto="guide" if turn.found.model_failure else "agent")
+        turn.proposed.answered_from_articles = active.reads_articles
+        return Command(update={"messages": [from_desk(turn.proposed.answer)]})
 
     async def use_tools(state: DeskState, turn: Turn, answer: AIMessage) -> Command[Literal["agent", "guide"]]:
         """A call only reads or proposes, so it needs no node and no checkpoint of its own."""
         active, calls = agents[state["agent"]], calls_in(answer)
-        step = Step(state, turn, tools_of(active.name, bool(turn.waiting)))
+        step = Step(state, turn, tools_of(active.name, bool(turn.found.waiting)))
         results = [await step.answer(call) for call in calls]
         messages = [history.from_model(answer, active.model_id), *results]
-        turn.history = turn.history + messages
+        turn.found.history = turn.found.history + messages
         update: DeskState = {"messages": messages, "orders": step.orders}
         if asked := step.handoff:
             update |= move(state, turn, asked["target"], "agent", asked["reason"], asked["summary"])
-            if sum(routed.by == "agent" for routed in turn.routed) >= MAX_HANDOFFS:
-                turn.stalled = "the agents kept handing it on"
+            if sum(routed.by == "agent" for routed in turn.found.routed) >= MAX_HANDOFFS:
+                turn.proposed.stalled = "the agents kept handing it on"
 
         if closing := step.closing_words:
             messages.append(from_desk(closing))
@@ -136,14 +141,14 @@ def build_desk(
 
 def _plain_withdrawal(turn: Turn) -> Choice | None:
     """A bare “cancel my request” needs no model, if only one can be meant."""
-    if not (turn.waiting and only_withdraws(turn.said)):
+    if not (turn.found.waiting and only_withdraws(turn.said)):
         return None
-    meant = [request for request in turn.waiting if request.order_id or not asks_about_refund(turn.said)]
+    meant = [request for request in turn.found.waiting if request.order_id or not asks_about_refund(turn.said)]
     return Choice(tool="withdraw_request", args={"request_id": meant[0].id}) if len(meant) == 1 else None
 
 
 async def _find_articles(state: DeskState, turn: Turn) -> None:
-    turn.articles = await turn.records.articles(turn.said)
+    turn.found.articles = await turn.records.articles(turn.said)
     # A follow-up such as "and then?" finds nothing by itself, but the question before it may.
-    if turn.articles == [] and (earlier := written_by_customer(state)[-3:-1]):
-        turn.earlier_articles = await turn.records.articles("\n".join(earlier)) or []
+    if turn.found.articles == [] and (earlier := written_by_customer(state)[-3:-1]):
+        turn.found.earlier_articles = await turn.records.articles("\n".join(earlier)) or []

@@ -20,21 +20,24 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
     if turn.result:  # the customer has had the outcome, and there is nobody to put the rest into words
         return {"messages": [from_desk("That is done.")]}
 
-    topics = {*topics_in(turn.said), *(routed.route for routed in turn.routed)}
-    orders = turn.named or state["orders"][-1:]
-    if turn.complaint:
-        turn.guidance = Guidance("complaint", turn.named)
-    elif turn.waiting and (turn.is_answer or _is_about_request(turn.said)):
-        turn.guidance = Guidance("request", turn.named)
+    topics = {*topics_in(turn.said), *(routed.route for routed in turn.found.routed)}
+    orders = turn.found.named or state["orders"][-1:]
+    if turn.found.complaint:
+        turn.proposed.guidance = Guidance("complaint", turn.found.named)
+    elif turn.found.waiting and (turn.is_answer or _is_about_request(turn.said)):
+        turn.proposed.guidance = Guidance("request", turn.found.named)
     elif asks_about_refund(turn.said):
-        turn.guidance = Guidance("refund", orders)
-    elif turn.named or "order" in topics:
-        turn.guidance, turn.lists_orders = Guidance("order", orders), turn.lists_orders or not orders
+        turn.proposed.guidance = Guidance("refund", orders)
+    elif turn.found.named or "order" in topics:
+        turn.proposed.guidance, turn.proposed.lists_orders = (
+            Guidance("order", orders),
+            turn.proposed.lists_orders or not orders,
+        )
     else:
-        turn.guidance = Guidance("other", [])
-    if turn.guidance.topic not in ("complaint", "request") and not turn.guidance.orders:
-        turn.articles = await turn.records.articles(turn.said)
-    quoted = [article.text for article in (turn.articles or [])[:1]]
+        turn.proposed.guidance = Guidance("other", [])
+    if turn.proposed.guidance.topic not in ("complaint", "request") and not turn.proposed.guidance.orders:
+        turn.found.articles = await turn.records.articles(turn.said)
+    quoted = [article.text for article in (turn.found.articles or [])[:1]]
     return {"messages": [from_desk("\n".join([*quoted, "Please choose one of the buttons."]))]}
 
 
@@ -45,7 +48,7 @@ def _is_about_request(said: str) -> bool:
 
 async def _run_choice(state: DeskState, turn: Turn, choice: Choice) -> DeskState:
     """No model made this call, so the history gets only words. An agent learns the rest from the records."""
-    turn.complaint = choice["tool"] == "create_ticket"
+    turn.found.complaint = choice["tool"] == "create_ticket"
     step = Step(state, turn, TOOLS)
     await step.run(ToolCall(name=choice["tool"], args=choice["args"], id=None))
     return {"messages": [from_desk(step.closing_words or "That can't be done.")], "orders": step.orders}

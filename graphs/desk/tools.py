@@ -58,23 +58,23 @@ class Step:
         The customer gets a fuller one, which is written from the records once the turn is committed.
         """
         turn = self.turn
-        if turn.stalled or turn.wants_person:
+        if turn.proposed.stalled or turn.proposed.wants_person:
             return "A person will follow up."
         if self.handoff:
             return None
         if turn.asks_for_refund:  # a model may say this again, and then the records are drawn under it
             return "The records show where the refund stands."
-        if turn.calls:
+        if turn.proposed.calls:
             return "You will hear the outcome here."
-        if turn.withdrawals:
+        if turn.proposed.withdrawals:
             return "The records show what came of it."
-        if turn.ticket:
+        if turn.proposed.ticket:
             return "A person will follow up on the ticket."
         return "Which order do you mean?" if turn.asks_which_of_all else None
 
     async def answer(self, call: ToolCall) -> Message:
         result = await self.run(call)
-        awaits = {"awaits": vars(self.turn.calls[-1])} if result == SUBMITTED else {}
+        awaits = {"awaits": vars(self.turn.proposed.calls[-1])} if result == SUBMITTED else {}
         return {"role": "tool", "tool_call_id": call["id"], "content": result, **awaits}
 
     async def run(self, call: ToolCall) -> str:
@@ -105,27 +105,27 @@ class Step:
         typed = reference.strip("# ").lower()
         found = [
             request
-            for request in self.turn.waiting
+            for request in self.turn.found.waiting
             if typed in (request.id.lower(), (order := (request.order_id or "").lower()).strip("# "), _number_in(order))
         ]
         return found[0] if len(found) == 1 else None
 
     def require_waiting(self, reference: str) -> WaitingRequest:
         if (waiting := self.waiting(reference)) is None:
-            self.turn.refusals.append(Refusal("not_waiting"))
-            ids = ", ".join(request.id for request in self.turn.waiting) or "none"
+            self.turn.proposed.refusals.append(Refusal("not_waiting"))
+            ids = ", ".join(request.id for request in self.turn.found.waiting) or "none"
             raise ToolError(f"no such request is waiting. These are: {ids}.")
         return waiting
 
     async def propose(self, refund: RefundProposal) -> str:
         verdict = await self.turn.records.check_refund(refund.order_id, refund.amount, refund.replaces)
         if not isinstance(verdict, str):
-            self.turn.refusals.append(verdict)
+            self.turn.proposed.refusals.append(verdict)
             self.orders += [verdict.order_id] if verdict.order_id else []
             raise ToolError(f"nothing was requested. {self.turn.records.explain(verdict)}")
-        if any(earlier.order_id == verdict for earlier in self.turn.refunds):
+        if any(earlier.order_id == verdict for earlier in self.turn.proposed.refunds):
             raise ToolError("one refund per order at a time. Only the first was requested.")
-        self.turn.refunds.append(replace(refund, order_id=verdict))
+        self.turn.proposed.refunds.append(replace(refund, order_id=verdict))
         self.orders.append(verdict)
         return "Submitted, not paid. The records will show what comes of it."
 
@@ -165,7 +165,7 @@ class ListOrders(Tool):
     """Send the customer a private list of their orders. You won't see it."""
 
     async def run(self, step: Step, name: str) -> str:
-        step.turn.lists_orders = True
+        step.turn.proposed.lists_orders = True
         return "The list goes to the customer privately."
 
 
@@ -180,7 +180,7 @@ class ApplyRefund(Tool):
         step.require_named(self.order_id)
         # Asking again gets the status. But a small model may well use this tool for a change.
         waiting = step.waiting(self.order_id)
-        is_change = waiting and (waiting.id in step.turn.withdrawals or asks_to_change(step.turn.said))
+        is_change = waiting and (waiting.id in step.turn.proposed.withdrawals or asks_to_change(step.turn.said))
         replaces = waiting.id if waiting and is_change and not step.turn.choice else None
         return await step.propose(RefundProposal(self.order_id, self.amount, self.reason, replaces))
 
@@ -205,7 +205,7 @@ class WithdrawRequest(Tool):
     request_id: RequestId
 
     async def run(self, step: Step, name: str) -> str:
-        step.turn.withdrawals.append(step.require_waiting(self.request_id).id)
+        step.turn.proposed.withdrawals.append(step.require_waiting(self.request_id).id)
         return "Submitted. The records will show what comes of it."
 
 
@@ -216,9 +216,9 @@ class CreateTicket(Tool):
     priority: Priority
 
     async def run(self, step: Step, name: str) -> str:
-        if step.turn.ticket:
+        if step.turn.proposed.ticket:
             raise ToolError("one ticket at a time. Only the first was opened.")
-        step.turn.ticket = TicketProposal(self.summary, self.priority)
+        step.turn.proposed.ticket = TicketProposal(self.summary, self.priority)
         return "Opened."
 
 
@@ -226,7 +226,7 @@ class CallPerson(Tool):
     """Ask a person to take over, because the customer wants one."""
 
     async def run(self, step: Step, name: str) -> str:
-        step.turn.wants_person = True
+        step.turn.proposed.wants_person = True
         return "A person has been asked."
 
 
@@ -237,13 +237,13 @@ class TeamsTool(Tool):
         arguments = self.model_dump(mode="json")
         if len(json.dumps(arguments, ensure_ascii=False)) > ARGUMENT_CHARACTERS:
             raise ToolError(f"nothing was done. The arguments are over {ARGUMENT_CHARACTERS} characters.")
-        if step.turn.calls:
+        if step.turn.proposed.calls:
             raise ToolError("one such call at a time. Only the first was submitted.")
         # Each result gives the agent another turn, so this is what keeps it from going on for ever.
         made = sum("awaits" in message for message in since_customer(step.state["messages"]))
-        if made >= CALLS_IN_A_ROW or not step.turn.may_call_teams_tools:
+        if made >= CALLS_IN_A_ROW or not step.turn.found.may_call_teams_tools:
             raise ToolError("no more such calls until the customer has written again. Answer them now.")
-        step.turn.calls.append(CallProposal(name, arguments))
+        step.turn.proposed.calls.append(CallProposal(name, arguments))
         return SUBMITTED
 
 

@@ -68,14 +68,14 @@ class Triage:
 
     def __init__(self, router: Router, situation: Situation, turn: Turn) -> None:
         self._router, self._situation, self._turn = router, situation, turn
-        turn.complaint = situation.complaint
+        turn.found.complaint = situation.complaint
 
     def move(self, source: str, route: str, by: str, reason: str, summary: str = "") -> Handoff:
-        if route == COMPLAINT and not self._turn.complaint:
+        if route == COMPLAINT and not self._turn.found.complaint:
             # The key words missed it, so the rules that count complaints haven't had their say.
-            self._turn.complaint = True
+            self._turn.found.complaint = True
             ruled = self._router.by_rule(self._situation.as_complaint())
             if ruled and ruled.route != COMPLAINT and ruled != self._router.by_rule(self._situation):
                 route, by, reason = ruled
-        self._turn.routed.append(Routed(route, by, reason))
+        self._turn.found.routed.append(Routed(route, by, reason))
         return Handoff(source=source or "triage", target=route, reason=reason, summary=summary)

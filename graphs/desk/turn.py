@@ -135,19 +135,9 @@ class Usage:
 
 
 @dataclass
-class Turn:
-    # What it starts from
-    records: Records
-    said: str
-    choice: Choice | None = None
-    result: ToolResult | None = None
-    """Set if nobody wrote, but a tool of the team's own has given its result."""
-    during_takeover: list[str] = field(default_factory=list)
-    """What the customer wrote while a person had the thread."""
-    is_answer: bool = False
-    """Whether this is the first that they write since an approver asked them something."""
+class Findings:
+    """What the graph's steps find out, for each other and for the figures."""
 
-    # What the graph finds out
     facts: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
     waiting: Sequence[WaitingRequest] = ()
@@ -166,7 +156,11 @@ class Turn:
     history_too_long: bool = False
     model_failure: str = ""
 
-    # What it proposes
+
+@dataclass
+class Proposals:
+    """What the graph wants done. Whoever runs it commits these together."""
+
     answer: str = ""
     is_withheld: bool = False
     """Whether the agent kept claiming a payment that the ledger lacks, so that the records answer in its place."""
@@ -185,28 +179,49 @@ class Turn:
     escalated: str = ""
     """Why the staff must hear of it, although an agent goes on."""
 
+
+@dataclass
+class Turn:
+    """What a turn starts from. The graph writes only to `found` and `proposed`."""
+
+    records: Records
+    said: str
+    choice: Choice | None = None
+    result: ToolResult | None = None
+    """Set if nobody wrote, but a tool of the team's own has given its result."""
+    during_takeover: list[str] = field(default_factory=list)
+    """What the customer wrote while a person had the thread."""
+    is_answer: bool = False
+    """Whether this is the first that they write since an approver asked them something."""
+    found: Findings = field(default_factory=Findings)
+    proposed: Proposals = field(default_factory=Proposals)
+
     @property
     def asks_for_refund(self) -> bool:
         """Also when it was refused and no agent is left to explain: one is already waiting, or it came by form."""
-        return bool(self.refunds) or any(self.choice or refusal.code == "already_waiting" for refusal in self.refusals)
+        return bool(self.proposed.refunds) or any(
+            self.choice or refusal.code == "already_waiting" for refusal in self.proposed.refusals
+        )
 
     @property
     def asks_which_of_all(self) -> bool:
         """A customer who has just named their order may get the list, but isn't asked to choose from it."""
-        return self.lists_orders and (bool(self.choice) or not self.named)
+        return self.proposed.lists_orders and (bool(self.choice) or not self.found.named)
 
     @property
     def has_private_matter(self) -> bool:
         """Whether it brings in something of the customer's own, apart from an order that they name."""
         return bool(
             self.result
-            or self.calls
-            or self.waiting
-            or self.which
+            or self.proposed.calls
+            or self.found.waiting
+            or self.proposed.which
             or self.is_answer
             or (self.choice and self.choice["args"])
         )
 
     @property
     def why_staff(self) -> str:
-        return self.stalled or ("they asked for a person" if self.wants_person else self.escalated)
+        return self.proposed.stalled or (
+            "they asked for a person" if self.proposed.wants_person else self.proposed.escalated
+        )

@@ -51,7 +51,7 @@ TEXTS = {
     # Settings
     "unchanged": "That is so already.",
     "last_approver": "That would leave no approver. Add another first.",
-    "group_named_elsewhere": "{people} is named by a policy or a ladder. Take it out in signoff.toml.",
+    "group_named_elsewhere": "{people} is named by a policy or an escalation chain. Take it out in signoff.toml.",
     "no_other_approver": NO_OTHER_APPROVER,
     "no_other_approver_to_add": (
         f"{NO_OTHER_APPROVER}\nTo undo a removal there, take the name out of `approvers`, put a user in `barred`, "
