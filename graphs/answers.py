@@ -37,7 +37,10 @@ class UnusableAnswer(Exception):
 
 
 def without_reasoning(text: str) -> str:
-    """A chat template may open the reasoning itself, so that the text has only its closing mark."""
+    """Strip a model's reasoning from its text.
+
+    A chat template may open the reasoning itself, so that the text has only its closing mark.
+    """
     kept, start, is_inside = list[str](), 0, False
     for mark in REASONING.finditer(text):
         if mark["opens"] and not is_inside:
@@ -55,7 +58,7 @@ def has_call(text: str, tools: Collection[str] = ()) -> bool:
 
 
 def is_call(text: str) -> bool:
-    """Like `has_call`, for a text that may be code, and so may well quote something like a call."""
+    """Tell whether a text is a tool call. Unlike `has_call`, this allows for code, which may quote a call."""
     return bool(CALL_MARKUP.search(text) or (OPENING_OF_JSON.match(text) and has_call(text)))
 
 
@@ -76,7 +79,7 @@ def written(answer: AIMessage, tools: Collection[str] = (), may_be_code: bool = 
 
 
 def calls_in(answer: AIMessage) -> list[ToolCall]:
-    """Return its tool calls, with no reasoning in their arguments, which go on cards."""
+    """Return an answer's tool calls, with no reasoning in their arguments, which go on cards."""
     return [ToolCall(name=call["name"], args=_cleaned(call["args"]), id=call["id"]) for call in answer.tool_calls]
 
 
@@ -91,7 +94,7 @@ def _cleaned(value: Any) -> Any:
 
 
 class Structured:
-    """Asks for an answer in a given form, through a tool call. Not every provider honours `response_format`."""
+    """A model that answers in a given form through a tool call, since not every provider honours `response_format`."""
 
     def __init__(self, model: BaseChatModel, schema: dict[str, Any] | type) -> None:
         tool = convert_to_openai_tool(schema)
@@ -119,7 +122,10 @@ class Structured:
 
 
 def _fields_in(text: str) -> dict[str, Any] | None:
-    """A model that isn't forced to call the tool often writes the JSON, or the whole call, as text."""
+    """Read the fields from JSON in a model's text, or return None if there is none.
+
+    A model that isn't forced to call the tool often writes the JSON, or the whole call, as text.
+    """
     try:
         found = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except ValueError:

@@ -109,7 +109,7 @@ def _next_place(stages: Sequence[Role], place: int, results: Sequence[Result]) -
 
 
 def _verdict(results: Sequence[Result]) -> str:
-    """By code, so that no delivery can gloss over a failure."""
+    """Say whether the work passed its test. Code writes this, so that no delivery can gloss over a failure."""
     if _failures(results) > MOST_SENT_BACK:
         return f"This failed: it was sent back {MOST_SENT_BACK} times, and still didn't pass its test."
     return "It passed its test, in which it was read but never run." if any(r["passed"] for r in results) else ""
@@ -123,7 +123,10 @@ def _instructions(stage: Role, results: Sequence[Result]) -> str:
 
 
 def _progress(stages: Sequence[Role], place: int, results: list[Result]) -> dict[str, Any]:
-    """Signoff shows `thread_posts` and `thread_files` in the thread, and edits a post whose text changes."""
+    """Return the state's update for the results so far, with a log of them and a file for each long one.
+
+    Signoff shows `thread_posts` and `thread_files` in the thread, and edits a post whose text changes.
+    """
     lines, files = [], {}
     for number, result in enumerate(results, 1):
         text, ending = result["text"], {None: "done", True: "passed", False: "failed"}[result["passed"]]

@@ -11,5 +11,5 @@ class Refusal:
 
     @property
     def order_id(self) -> str | None:
-        """The order that it is about. It is given only when that is the customer's own."""
+        """The id of the order that the refusal is about, given only when that order is the customer's own."""
         return self.values.get("order")

@@ -93,7 +93,7 @@ def version_in(said: str, previous: str) -> str | None:
 
 
 def changes(old: str, new: str) -> str:
-    """The sentences that went (-) and those that came (+)."""
+    """List the sentences that were removed (-) and added (+) between two versions."""
     before, after = SENTENCE_END.split(old), SENTENCE_END.split(new)
     lines = []
     # Not difflib, which takes minutes over a long text whose lines repeat.

@@ -26,7 +26,7 @@ class Decision:
         return self.approved
 
     def __getitem__(self, name: str) -> Any:
-        """It reads like the dictionary that a plain interrupt gives."""
+        """Return a field by name, so that a decision reads like the dictionary that a plain interrupt gives."""
         return vars(self)[name]
 
 
@@ -63,10 +63,10 @@ def abridged(result: str) -> str:
 
 
 def local_time() -> datetime:
-    """Now, in the time zone of the person whose thread it is."""
+    """Return the current time, in the time zone of the person whose thread it is."""
     return datetime.fromisoformat(get_config()["configurable"]["local_time"])
 
 
 def had_to_wait(message: BaseMessage) -> bool:
-    """Whether it was written before the last run had ended, so that it can't be an answer to that run's reply."""
+    """Tell whether a message was written before the last run had ended, so that it can't answer that run's reply."""
     return bool(message.response_metadata.get("waited"))

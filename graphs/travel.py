@@ -76,7 +76,7 @@ class Trip(MessagesState):
 
 
 def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> StateGraph[Trip]:
-    """`tools` has the schemas of the two booking tools, by name."""
+    """Build the travel workflow's graph. `tools` has the schemas of the two booking tools, by name."""
     classifier = Structured(model, Intent)
     agents = {step: model.bind_tools([tools[name], AskTraveller, MoveOn]) for step, name in TOOLS.items()}
 
@@ -113,7 +113,7 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
         )
 
     async def act(state: Trip) -> Command[Literal["act", "plan", "sum_up"]]:
-        """One call at a time, because a resumed node starts again from its top."""
+        """Act on the model's next tool call. It takes only one, because a resumed node starts again from its top."""
         step, (call, *later) = state["steps"][0], state["calls"]
 
         def go_on(result: str, **update: Any) -> Command[Any]:
@@ -143,7 +143,7 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
         return Command(update={"messages": news, "steps": [], "offered_hotel": len(state["steps"]) > 1}, goto="sum_up")
 
     async def sum_up(state: Trip) -> dict[str, Any]:
-        """By code, so that it can't tell of a booking that didn't happen."""
+        """Tell the traveller what is booked. Code writes this, so it can't tell of a booking that didn't happen."""
         if state["offered_hotel"]:
             closing = f"The flights aren't all booked, so I've stopped there. {OFFER}"
         else:
@@ -174,7 +174,7 @@ def _plain_answer(said: BaseMessage) -> Intent | None:
 
 
 def _question(state: Trip, question: str) -> AIMessage:
-    """The facts go under the model's words, whatever those claim."""
+    """Write a question for the traveller, with what is booked under the model's words, whatever those claim."""
     return AIMessage(f"{question}\n\n{_booked(state)}")
 
 

@@ -20,7 +20,7 @@ from graphs.refusal import Refusal
 
 
 def admit(tx: Tx, config: Config, thread: Thread, user: str, even_in_takeover: bool = False) -> Wording | None:
-    """The thread's wording, if this user may use its buttons now. If not, they are told."""
+    """Return the thread's wording if this user may use its buttons now, or else tell them why not."""
     conversation = conversations.get(tx, thread)
     say = config.wording(conversation.language)
     if conversation.owner == user and (even_in_takeover or not alerts.is_taken_over(tx, thread)):
@@ -42,12 +42,12 @@ def submit(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, ty
 
 
 def _add(tx: Tx, thread: Thread, user: str, choice: Choice, words: str, once: str) -> None:
-    """Of choices that share `once`, one counts."""
+    """Put a choice into the thread's inbox. Of choices that share `once`, only one counts."""
     inbox.add(tx, inbox.Incoming(thread, inbox.ts_now(tx), user, words, client_msg_id=once, choice=choice))
 
 
 def orders_to_refund(tx: Tx, customer: Customer, first: str, most: int) -> list[Balance]:
-    """The order that the thread is about, however old, and then the latest."""
+    """Return the balances for a refund form: the thread's order, however old, and then the latest orders."""
     account = Account(tx, customer)
     orders = dict.fromkeys([*account.with_ids([first]), *account.latest(most)])
     return [ledger.balance(tx, order) for order in orders if len(order.order_id) <= ORDER_ID_CHARACTERS][:most]
@@ -65,7 +65,7 @@ def objections_to_change(
 def objections(
     tx: Tx, say: Wording, customer: Customer, entered: dict[str, str], replacing: str | None = None
 ) -> dict[str, str]:
-    """What is wrong with a refund form, by field, so that it can be put right while it is open.
+    """Return what is wrong with a refund form, by field, so that it can be put right while it is open.
 
     This is a courtesy. The checks that count come when the form gets its turn.
     """

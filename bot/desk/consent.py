@@ -69,8 +69,9 @@ SECOND_THOUGHTS = re.compile(
 def of(
     account: Account, written: Sequence[str], about: Sequence[str], order: Order, amount: Decimal, is_change: bool
 ) -> Consent:
-    """`written` is all that the customer has written in the thread, with this turn's words last.
+    """Tell whether the customer asked for this refund, only named its amount, or did neither.
 
+    `written` is all that the customer has written in the thread, with this turn's words last.
     `about` are the orders that those words name, or if they name none, the thread's.
     """
     latest = _with_amounts_marked(written[-1], order, amount)
@@ -100,7 +101,7 @@ def _with_amounts_marked(text: str, order: Order, amount: Decimal) -> str:
 
 
 def _readings(number: re.Match[str], currency: str) -> set[Decimal]:
-    """Return what it can mean in this currency: nothing, if it is in another."""
+    """Return the amounts that a number can mean in this currency: none, if it is in another."""
     after = number["after"] or ""
     try:
         found = cells.read_amount(
@@ -113,7 +114,7 @@ def _readings(number: re.Match[str], currency: str) -> set[Decimal]:
 
 
 def _is_meant(text: str, ask: re.Match[str]) -> bool:
-    """Tell whether it stands with no condition, isn't quoted, and isn't taken back or corrected further on."""
+    """Tell whether an ask for a refund has no condition, isn't quoted, and isn't taken back or corrected later."""
     before, after = text[: ask.start()], text[ask.end() :]
     rest_of_sentence = GIVES_REASON.split(SENTENCE_END.split(after, 1)[0], 1)[0]
     is_hedged = HEDGES.search(f"{SENTENCE_END.split(before)[-1]} {rest_of_sentence}")

@@ -121,7 +121,7 @@ class Desk:
         batch: Screened,
         heard: list[transcript.Line],
     ) -> str | None:
-        """Returns the checkpoint that it committed. None if a takeover or an edit came meanwhile."""
+        """Run and commit a turn, and return its checkpoint's id, or None if a takeover or an edit came meanwhile."""
         first, parts = batch.accepted[0], self._parts()
         known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
         result = await self._db.read(_result_of, first.result_of) if first.result_of else None

@@ -79,7 +79,7 @@ def take_in(tx: Tx, config: Config, edit: Edit) -> None:
 
 
 def _conversation_of(tx: Tx, edit: Edit) -> Thread:
-    """A direct message may have joined a conversation that Slack doesn't thread."""
+    """Find the edited message's conversation. A direct message may have joined one that Slack doesn't thread."""
     if stored := inbox.get(tx, edit.thread.channel, edit.ts):
         return stored.thread
     return next((r.thread for r in records.waiting_for(tx, edit.writer) if r.thread and edit.caused(r)), edit.thread)
@@ -101,7 +101,7 @@ def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
 
 
 def _withdraw(tx: Tx, config: Config, edit: Edit, request: Request) -> None:
-    """Withdraw it, and give the message's new text a turn."""
+    """Withdraw a request because of an edit or a deletion, and give the message's new text a turn."""
     thread, did = request.thread, "edited" if edit.text else "deleted"
     assert thread
     audit.record(tx, "withdrawn", edit.writer, request, cause=did)

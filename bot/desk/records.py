@@ -86,7 +86,10 @@ class CustomerRecords:
         return await self._db.read(read)
 
     async def _refresh(self, *references: str) -> None:
-        """Once a turn. If a shop doesn't answer, the book serves: a refund is checked again before it is paid."""
+        """Fetch these orders from the shop again, each at most once a turn.
+
+        If a shop doesn't answer, the order records serve: a refund is checked again before it is paid.
+        """
 
         async def refresh(reference: str) -> None:
             known = await self._db.read(lambda tx: Account(tx, self._customer).find(reference))
@@ -102,7 +105,7 @@ class CustomerRecords:
             await asyncio.gather(*map(refresh, references))
 
     def _waiting(self, tx: Tx, discussed: list[str]) -> list[Request]:
-        """A channel hears only of those that the customer has brought up in this thread."""
+        """Return the customer's waiting requests: in a channel, only those that they have brought up in this thread."""
         thread = self._thread
         everything = [r for r in records.waiting_for(tx, self._customer.id) if not r.terms.pause]
         here = [r for r in everything if r.thread == thread or (r.money and r.money.order_id in discussed)]
@@ -144,7 +147,7 @@ class CustomerRecords:
 
 
 def _like_order_numbers(said: str) -> list[str]:
-    """As they were typed. Bare numbers are last, since most are amounts."""
+    """Return the words that may be order numbers, as typed. Bare numbers are last, since most are amounts."""
     return sorted(dict.fromkeys(WITH_A_DIGIT.findall(said)), key=str.isdigit)[:LOOKED_UP_AT_ONCE]
 
 

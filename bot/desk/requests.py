@@ -97,14 +97,14 @@ def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundPro
 
 
 def _was_corrected(turn: Turn, refusal: Refusal) -> bool:
-    """By a later call of the model's in the same turn."""
+    """Tell whether the model put a refused call right with a later call in the same turn."""
     if refusal.code == "not_waiting":
         return bool(turn.proposed.withdrawals or turn.proposed.refunds)
     return any(proposal.order_id == refusal.order_id for proposal in turn.proposed.refunds)
 
 
 def waiting_in(tx: Tx, turn: Turn) -> list[Request]:
-    """The customer's waiting requests: those on the orders that they have just named, if any are."""
+    """Return the customer's waiting requests: only those on the orders that they have just named, if there are any."""
     named = [waiting for waiting in turn.found.waiting if waiting.order_id in turn.found.named]
     requests = [records.get(tx, waiting.id) for waiting in named or turn.found.waiting]
     return [request for request in requests if request.state == State.WAITING]

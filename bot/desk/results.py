@@ -58,7 +58,10 @@ class TurnResults:
         return self.source.account
 
     def commit(self, reported: list[Request]) -> None:
-        """`reported` is the request whose result this turn puts into words, if there is one."""
+        """Store what the turn proposed, and post its answer.
+
+        `reported` holds the request whose result this turn puts into words, if there is one.
+        """
         tx, turn, customer = self.tx, self.turn, self.account.customer.id
         self._record_routing()
         told = requests.commit(tx, self.config, self.say, self.source, turn, self.state)
@@ -144,7 +147,7 @@ class TurnResults:
         return parts
 
     def _footnotes(self) -> list[Notification]:
-        """What code adds under a model's answer."""
+        """Return what code adds under a model's answer, such as its sources or the ledger."""
         turn, parts = self.turn, list[Notification]()
         if turn.proposed.answered_from_articles:
             parts += [self._sources(turn.found.articles)] if turn.found.articles else self._gap((to_customer.PERSON,))
@@ -193,7 +196,7 @@ class TurnResults:
         return [*parts, self._line(f"next_{next_step}"), self._buttons()]
 
     def _gap(self, buttons: tuple[str, ...]) -> list[Notification]:
-        """If the articles were searched in vain, say so and offer a person."""
+        """Record a knowledge gap if the articles were searched in vain, and return a notice that offers a person."""
         turn = self.turn
         if turn.found.articles != [] or not gaps.is_question(turn.said, is_follow_up=bool(turn.found.earlier_articles)):
             return []

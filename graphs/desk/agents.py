@@ -23,7 +23,7 @@ class Agent:
 
     @property
     def model_id(self) -> str:
-        """What the history knows its model by. One model behind two APIs counts as two."""
+        """The name by which the history knows the agent's model. One model behind two APIs counts as two."""
         return f"{type(self.model).__name__} {self.model.name}" if self.model else ""
 
 
@@ -36,7 +36,10 @@ asking. If the customer wants a person, call call_person."""
 
 
 def system_prompt(agent: Agent, state: DeskState, turn: Turn) -> str:
-    """One system message, because many chat templates take no second one. The parts that change are last."""
+    """Write an agent's system prompt, with the parts that change last.
+
+    It is one message, because many chat templates take no second one.
+    """
     parts = [f"You are the {agent.name} agent of a support desk in Slack. You handle {agent.handles}."]
     parts += filter(None, [agent.prompt, HOUSE_RULES])
     if notes := [f"- {h['source']} to {h['target']}: {h['summary']}" for h in state["handoffs"] if h["summary"]]:

@@ -37,7 +37,7 @@ DeskGraph = CompiledStateGraph[DeskState, Turn, DeskState, DeskState]
 def build_desk(
     agents: Mapping[str, Agent], router: Router, checkpointer: BaseCheckpointSaver[str], patience: float
 ) -> DeskGraph:
-    """`patience` is how many seconds one call to the model may take, with the client's retries."""
+    """Build the desk's graph. `patience` is how many seconds one model call may take, with the client's retries."""
     models = {name: agent.model for name, agent in agents.items() if agent.model}
 
     def tools_of(name: str, has_waiting: bool) -> Mapping[str, type[Tool]]:
@@ -116,7 +116,7 @@ def build_desk(
         return Command(update={"messages": [from_desk(turn.proposed.answer)]})
 
     async def use_tools(state: DeskState, turn: Turn, answer: AIMessage) -> Command[Literal["agent", "guide"]]:
-        """A call only reads or proposes, so it needs no node and no checkpoint of its own."""
+        """Run an answer's tool calls. A call only reads or proposes, so it needs no node or checkpoint of its own."""
         active, calls = agents[state["agent"]], calls_in(answer)
         step = Step(state, turn, tools_of(active.name, bool(turn.found.waiting)))
         results = [await step.answer(call) for call in calls]
@@ -140,7 +140,7 @@ def build_desk(
 
 
 def _plain_withdrawal(turn: Turn) -> Choice | None:
-    """A bare “cancel my request” needs no model, if only one can be meant."""
+    """Turn a bare “cancel my request” into a withdrawal that needs no model, if only one request can be meant."""
     if not (turn.found.waiting and only_withdraws(turn.said)):
         return None
     meant = [request for request in turn.found.waiting if request.order_id or not asks_about_refund(turn.said)]

@@ -47,7 +47,10 @@ def _is_about_request(said: str) -> bool:
 
 
 async def _run_choice(state: DeskState, turn: Turn, choice: Choice) -> DeskState:
-    """No model made this call, so the history gets only words. An agent learns the rest from the records."""
+    """Run the tool call that a button or a form stands for.
+
+    No model made this call, so the history gets only words. An agent learns the rest from the records.
+    """
     turn.found.complaint = choice["tool"] == "create_ticket"
     step = Step(state, turn, TOOLS)
     await step.run(ToolCall(name=choice["tool"], args=choice["args"], id=None))

@@ -20,7 +20,10 @@ def from_model(answer: AIMessage, model: str) -> Message:
 
 
 def shown_to(model: str, messages: list[Message]) -> Iterator[BaseMessage]:
-    """A model sees only the calls that it made itself. Another's ids and signatures would mean nothing to it."""
+    """Yield the messages that a model is shown, with only the tool calls that it made itself.
+
+    Another model's ids and signatures would mean nothing to it.
+    """
     is_its_own = False
     for message in messages:
         if message["role"] == "user":

@@ -178,7 +178,7 @@ WITHDRAWAL = re.compile(
 
 
 def topics_in(text: str) -> list[str]:
-    """The routes whose key words the text has, sorted."""
+    """Return the routes whose key words the text has, sorted."""
     text = _plain(text)
     about_policy = POLICY.search(text)
     signs = {

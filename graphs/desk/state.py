@@ -39,7 +39,7 @@ def add_to_window(old: list[Message], new: list[Message]) -> list[Message]:
 
 
 def _with_more(opening: Message, written: list[str]) -> Message:
-    """People give their particulars early. So the first of their messages to be dropped join the opening one."""
+    """Add the customer's first dropped messages to the opening one, because people give their particulars early."""
     content = opening["content"]
     for text in written:
         if len(content) + len(text) < OPENING_CHARACTERS:

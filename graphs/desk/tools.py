@@ -53,7 +53,7 @@ class Step:
 
     @property
     def closing_words(self) -> str | None:
-        """If the turn ends with no more from the model, what the history shows as the desk's answer.
+        """The words that the history shows as the desk's answer, if the turn ends with no more from the model.
 
         The customer gets a fuller one, which is written from the records once the turn is committed.
         """
@@ -92,7 +92,7 @@ class Step:
             return f"Error: {error}"
 
     def require_named(self, reference: str) -> None:
-        """The whole channel reads a thread, so the desk speaks only of orders that the customer brought up."""
+        """Raise ToolError unless the customer brought up this order, because the whole channel reads a thread."""
         if self.turn.choice:
             return
         number = _number_in(reference)
@@ -101,7 +101,7 @@ class Step:
             raise ToolError("the customer has not named this order. Ask them for the order number.")
 
     def waiting(self, reference: str) -> WaitingRequest | None:
-        """By its id, its order's id or the number in that, if only one fits."""
+        """Find a waiting request by its id, its order's id or the number in that, if only one fits."""
         typed = reference.strip("# ").lower()
         found = [
             request
@@ -271,7 +271,7 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def while_waiting(tools: Mapping[str, type[Tool]]) -> dict[str, type[Tool]]:
-    """An agent's tools while the customer has a request waiting. At other times they would only cost tokens."""
+    """Add the tools for a customer's waiting request to an agent's. At other times they would only cost tokens."""
     added = ("withdraw_request", "change_refund") if "apply_refund" in tools else ("withdraw_request",)
     return {**tools, **{name: TOOLS[name] for name in added}}
 

@@ -55,11 +55,14 @@ class Router(Protocol):
     def by_rule(self, situation: Situation) -> Decision | None: ...
 
     async def by_meaning(self, text: str, usage: Usage) -> Decision:
-        """Raises TimeoutError if its model hangs."""
+        """Choose a route by what the text means. Raise TimeoutError if the router's model hangs."""
 
 
 async def decide(router: Router, situation: Situation, usage: Usage, by_rule_only: bool) -> Decision | None:
-    """Rules run on every message. If none fits, the active agent keeps the thread."""
+    """Choose a route by the rules, or else by meaning unless `by_rule_only` is set.
+
+    Rules run on every message. If none fits, the active agent keeps the thread.
+    """
     return router.by_rule(situation) or (None if by_rule_only else await router.by_meaning(situation.text, usage))
 
 

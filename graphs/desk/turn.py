@@ -59,22 +59,22 @@ class Records(Protocol):
     """The shop's records as one customer may see them. No method takes a customer: the model can't choose."""
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
-        """The facts on the customer's orders that `said` names, on `orders` and on this thread."""
+        """Return the facts on the customer's orders that `said` names, on `orders` and on this thread."""
 
     async def orders(self, reference: str) -> list[OrderFacts]:
-        """The customer's orders with this number."""
+        """Return the customer's orders with this number."""
 
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
-        """The id of the order if such a refund can be asked for, or else why not."""
+        """Return the id of the order if such a refund can be asked for, or else why not."""
 
     def explain(self, refusal: Refusal) -> str:
-        """The refusal in words for the model."""
+        """Put a refusal into words for the model."""
 
     async def paid_back(self, orders: list[str]) -> PaidBack:
-        """The refunds that have been paid on these orders."""
+        """Return the refunds that have been paid on these orders."""
 
     async def articles(self, question: str) -> list[Article] | None:
-        """The passages that bear on it, best first. None if the shop has no articles."""
+        """Return the passages that bear on a question, best first, or None if the shop has no articles."""
 
 
 @dataclass(frozen=True)
@@ -198,19 +198,25 @@ class Turn:
 
     @property
     def asks_for_refund(self) -> bool:
-        """Also when it was refused and no agent is left to explain: one is already waiting, or it came by form."""
+        """Whether the turn asks for a refund.
+
+        A refused one counts too if no agent is left to explain: one is already waiting, or it came by form.
+        """
         return bool(self.proposed.refunds) or any(
             self.choice or refusal.code == "already_waiting" for refusal in self.proposed.refusals
         )
 
     @property
     def asks_which_of_all(self) -> bool:
-        """A customer who has just named their order may get the list, but isn't asked to choose from it."""
+        """Whether the customer is asked to choose from a list of their orders.
+
+        A customer who has just named their order may get the list, but isn't asked to choose from it.
+        """
         return self.proposed.lists_orders and (bool(self.choice) or not self.found.named)
 
     @property
     def has_private_matter(self) -> bool:
-        """Whether it brings in something of the customer's own, apart from an order that they name."""
+        """Whether the turn brings in something of the customer's own, apart from an order that they name."""
         return bool(
             self.result
             or self.proposed.calls

@@ -21,7 +21,7 @@ def shipped_examples() -> dict[str, list[str]]:
 
 
 class NearestExamples:
-    """Every call blocks while the model runs, and threads may share one."""
+    """A router by nearest examples. Every call blocks while the embedding model runs, and threads may share one."""
 
     def __init__(self, embedder: Embedder, examples: Mapping[str, Sequence[str]]) -> None:
         self._embedder = embedder
@@ -29,7 +29,7 @@ class NearestExamples:
         self._vectors = {route: embedder.embed(texts) for route, texts in readable.items() if texts}
 
     def route(self, text: str) -> tuple[str, str] | None:
-        """The route and the reason for it, or None if the message is off-topic or no route clearly leads."""
+        """Return the route and the reason for it, or None if the message is off-topic or no route clearly leads."""
         if not self._vectors or not self._embedder.can_read(text):
             return None
         message = self._embedder.embed([text])[0]
@@ -43,7 +43,7 @@ class NearestExamples:
 
 
 def _score(similarities: list[float]) -> float:
-    """The mean of the nearest few, so that one stray example decides little.
+    """Score a route by the mean similarity of its nearest few examples, so that one stray example decides little.
 
     A route with few examples has only one for each kind of message, so it is judged by fewer.
     """

@@ -31,7 +31,7 @@ class Router:
         self._rules = sorted([*teams, *ours], key=lambda rule: -rule.priority)
 
     def use_embedder(self, embedder: Embedder) -> None:
-        """This takes seconds."""
+        """Embed the routes' examples, so that messages can be routed by them. This takes seconds."""
         examples = {route: texts for route, texts in shipped_examples().items() if route not in self._closed}
         for name, agent in self._agents.items():
             if agent.examples:
