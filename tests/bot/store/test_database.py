@@ -127,8 +127,8 @@ async def test_an_upgrade_keeps_two_orders_whose_numbers_differ_only_in_leading_
     shop.query("UPDATE orders SET key = order_id WHERE order_id LIKE '0%'")
     shop.query("UPDATE orders SET key = '123', order_id = '123' WHERE order_id = 'X-1'")
     shop.query("ALTER TABLE conversations DROP COLUMN is_private")
-    shop.query("ALTER TABLE requests DROP COLUMN maybe_exported")
-    shop.query("ALTER TABLE requests DROP COLUMN result_by")
+    for column in ("maybe_exported", "result_by", "kind"):
+        shop.query(f"ALTER TABLE requests DROP COLUMN {column}")
     shop.query("UPDATE alembic_version SET version_num = '0001'")
 
     await shop.start()
