@@ -81,6 +81,7 @@ _CHANGE_APPROVAL = update(approvals).where(
     approvals.c.request_id == bindparam("request"), approvals.c.stage == bindparam("at_stage")
 )
 _OPEN = select(approvals.c.request_id).where(approvals.c.due_at.is_not(None))
+_OPEN_APPROVALS = _OPEN.with_only_columns(approvals)
 _DUE = _OPEN.where(approvals.c.due_at <= bindparam("now")).order_by(approvals.c.due_at).limit(bindparam("most"))
 _ADD_APPROVAL, _ADD_VOTE = insert(approvals), insert(votes)
 _VOTES = (
@@ -244,7 +245,7 @@ def with_open_stage(tx: Tx) -> list[str]:
 
 
 def open_approvals(tx: Tx) -> list[Approval]:
-    return tx.all(Approval, _OPEN.with_only_columns(approvals))
+    return tx.all(Approval, _OPEN_APPROVALS)
 
 
 def due(tx: Tx, most: int) -> list[str]:

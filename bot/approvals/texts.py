@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from bot.approvals.request import Request
-from bot.base.notifications import TEXT_CHARACTERS, Heading, Notification, in_messages
+from bot.base.notifications import SECTION_CHARACTERS, Heading, Notification, in_messages
 
 CARD_CHARACTERS = 5000
 """For all the texts together. Slack takes about 13,000 in a message, and the comments need room."""
@@ -44,4 +44,4 @@ def all_fit(request: Request, written: Mapping[str, str]) -> bool:
 
 
 def fits(text: str, everything: Mapping[str, str]) -> bool:
-    return len(text) <= min(TEXT_CHARACTERS, CARD_CHARACTERS // len(everything))
+    return len(text) <= min(SECTION_CHARACTERS, CARD_CHARACTERS // len(everything))

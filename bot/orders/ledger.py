@@ -1,7 +1,7 @@
 """What has been asked back and paid back. Every statement about money is read from here."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -53,6 +53,10 @@ class Refund:
     in_shop_figure: InShopFigure | None
     exported_at: datetime | None
     maybe_exported: bool
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> "Refund":
+        return cls(**{field.name: row[field.name] for field in fields(cls)})
 
     @property
     def is_owed(self) -> bool:

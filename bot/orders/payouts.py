@@ -1,7 +1,6 @@
 """The refunds as finance sees them, and those that it has yet to pay."""
 
 from collections.abc import Iterator
-from dataclasses import fields
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -37,7 +36,7 @@ def listing(tx: Tx, *only: ColumnElement[bool]) -> Iterator[dict[str, Any]]:
     rows = ledger.REFUNDS.add_columns(*requests.c["email", "reference"], in_favour.label("approvers"))
     for row in tx.stream(rows.where(requests.c.order_id.is_not(None), *only)):
         values = row._asdict()
-        refund = Refund(**{field.name: values[field.name] for field in fields(Refund)})
+        refund = Refund.from_row(values)
         shown = {"amount": money.plain(refund.amount, refund.currency), "state": refund.standing}
         values |= shown | {"approvers": values["approvers"] or "", "requested_at": refund.created_at}
         yield {name: values[name] for name in COLUMNS}

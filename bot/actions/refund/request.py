@@ -1,6 +1,6 @@
 """The refund, as a kind of request."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 from bot.actions import results
@@ -25,7 +25,7 @@ class RefundRequest(Action):
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
-        return super().from_row(row | {"refund": Refund(**{field.name: row[field.name] for field in fields(Refund)})})
+        return super().from_row(row | {"refund": Refund.from_row(row)})
 
     @property
     def money(self) -> Refund:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, dataclass_transform
 
 from pydantic import TypeAdapter
 
-TEXT_CHARACTERS, TEXTS_PER_MESSAGE = 3000, 4
+SECTION_CHARACTERS, TEXTS_PER_MESSAGE = 3000, 4
 """What Slack takes in one section, and in one message."""
 
 
@@ -55,11 +55,11 @@ class Drawn(Notification):
 def in_pieces(text: str) -> list[Text]:
     """Cut a text of any length into pieces, at a line break if there is one, or else at a space."""
     pieces = []
-    while len(text) > TEXT_CHARACTERS:
-        gaps = (text.rfind(gap, TEXT_CHARACTERS // 2, TEXT_CHARACTERS + 1) for gap in "\n ")
+    while len(text) > SECTION_CHARACTERS:
+        gaps = (text.rfind(gap, SECTION_CHARACTERS // 2, SECTION_CHARACTERS + 1) for gap in "\n ")
         cut = next((at for at in gaps if at > 0), None)
-        pieces.append(text[: cut or TEXT_CHARACTERS])
-        text = text[cut + 1 if cut else TEXT_CHARACTERS :]
+        pieces.append(text[: cut or SECTION_CHARACTERS])
+        text = text[cut + 1 if cut else SECTION_CHARACTERS :]
     return [Text(piece) for piece in (*pieces, text) if piece.strip()]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from bot.base.notifications import SECTION_CHARACTERS
 from bot.slack.render.text import escape
 
 Block = dict[str, Any]
@@ -10,7 +11,6 @@ View = dict[str, Any]
 Content = dict[str, Any]
 """A message's `text` and `blocks`."""
 
-SECTION_CHARACTERS = 3000
 TEXT_CHARACTERS = 40_000
 TEXT_BOX_CHARACTERS = 3000
 
