@@ -17,7 +17,7 @@ class ActionState(TypedDict):
     passed: int
 
 
-class Effects(Protocol):
+class ActionEndings(Protocol):
     """The two ways for an action to end. After a crash either may be called again, and must bear it."""
 
     async def perform(self, request_id: str) -> None: ...
@@ -28,7 +28,7 @@ class Effects(Protocol):
 ActionGraph = CompiledStateGraph[ActionState, None, ActionState, ActionState]
 
 
-def build_action(effects: Effects, checkpointer: BaseCheckpointSaver[str]) -> ActionGraph:
+def build_action(effects: ActionEndings, checkpointer: BaseCheckpointSaver[str]) -> ActionGraph:
     async def sign_off(state: ActionState) -> Command[Literal["sign_off", "perform", "decline"]]:
         # A resumed node starts again from its top, so it holds one interrupt and no effect.
         if state["passed"] < state["stages"] and not interrupt({"stage": state["passed"]})["approved"]:

@@ -10,7 +10,7 @@ from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.store import words
+from bot.store import texts
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import OwnTool
 
@@ -42,7 +42,7 @@ class Action(Request):
             unknown.report(tx, config, self, "it was cut short")
         if self.state not in (State.WAITING, State.CLEARED):
             return False
-        records.require_sign_off(tx, self)
+        records.require_approval(tx, self)
         return not (self.acts_outside and unknown.report_if_restored(tx, config, self))
 
     def _perform(self, tx: Tx, config: Config) -> None:
@@ -72,6 +72,6 @@ def _decline(tx: Tx, config: Config, request_id: str) -> None:
     if request.state != State.WAITING:
         return
     if records.approvals_of(tx, request_id)[-1].state == "rejected":
-        lifecycle.end(tx, config, request, State.REJECTED, rejection=words.about(tx, request_id).get("rejected", ""))
+        lifecycle.end(tx, config, request, State.REJECTED, rejection=texts.about(tx, request_id).get("rejected", ""))
     else:
         results.expire(tx, config, request)

@@ -21,7 +21,7 @@ from bot.base.json_schema import problem_with
 from bot.base.notifications import to_customer
 from bot.conversations import conversations
 from bot.orders import book, ledger
-from bot.store import audit, outbox, words
+from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -115,7 +115,7 @@ def _replace(tx: Tx, ballot: Ballot, new_id: str, terms: Terms, written: Mapping
         type(old),
         new_id,
         terms.model_copy(update={"original": old.terms.original or first, **kept}),
-        {**words.about(tx, old.id), **written},
+        {**texts.about(tx, old.id), **written},
         by=ballot.user,
         admins_at=old.admins_at if is_same else [],
         **{name: getattr(old, name) for name in ("tool", "thread", "requester", "email", "answers_due")},

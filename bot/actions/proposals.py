@@ -28,7 +28,7 @@ from bot.config.workflows import TICKET
 from bot.orders import ledger, links
 from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance
-from bot.store import flags, outbox, restores, words
+from bot.store import flags, outbox, restores, texts
 from bot.store.database import Tx
 from graphs.desk.turn import CallProposal, RefundProposal, TicketProposal
 from graphs.refusal import Refusal
@@ -114,7 +114,7 @@ def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> 
     if same := made_before(tx, *cause):
         return same
     for earlier in records.put_to_approvers(tx, ToolCall, thread, customer):  # asking again gets its status
-        is_same = earlier.tool == call.tool and words.about(tx, earlier.id).get("requested") == arguments
+        is_same = earlier.tool == call.tool and texts.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
     ruling = policies.rule_on_call(config, call.tool, call.arguments)

@@ -9,7 +9,7 @@ from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.notifications import in_messages
 from bot.config.schema import Config
-from bot.store import audit, outbox, words
+from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 
 
@@ -38,7 +38,7 @@ class Publication(Action):
 
 
 def text_of(tx: Tx, request: Request) -> str:
-    return str(json.loads(words.about(tx, request.id)["requested"])["text"])
+    return str(json.loads(texts.about(tx, request.id)["requested"])["text"])
 
 
 def succeed(tx: Tx, config: Config, request_id: str) -> None:

@@ -16,7 +16,7 @@ from bot.config.schema import Config
 from bot.orders.ledger import DAY, Spent
 from bot.store.columns import EPOCH
 from bot.store.database import Tx
-from bot.store.tables import requests, words
+from bot.store.tables import requests, texts
 
 Difference = Literal["newly needs a person", "no longer needs a person", "needs other approvers", "the same"]
 
@@ -46,8 +46,8 @@ class LastDay:
 
 def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
     since, automatic = since or EPOCH, defaultdict[str, LastDay](LastDay)
-    asked = (words.c.subject == requests.c.id) & (words.c.kind == "requested")
-    past = records.REQUESTS.add_columns(words.c.text).outerjoin(words, asked).order_by(requests.c.created_at)
+    asked = (texts.c.subject == requests.c.id) & (texts.c.kind == "requested")
+    past = records.REQUESTS.add_columns(texts.c.text).outerjoin(texts, asked).order_by(requests.c.created_at)
     # From a day earlier, for the daily limit.
     for row in tx.stream(past.where(requests.c.tool != CHANGE_CONFIG, requests.c.created_at >= since - DAY)).mappings():
         request = records.from_row(tx, **{name: row[name] for name in requests.c.keys()})  # noqa: SIM118

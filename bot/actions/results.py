@@ -6,7 +6,7 @@ from bot.approvals.states import State
 from bot.base.notifications import to_staff
 from bot.config.schema import Config
 from bot.conversations import alerts
-from bot.store import audit, inbox, outbox, words
+from bot.store import audit, inbox, outbox, texts
 from bot.store.database import Tx
 from graphs.desk.turn import Priority
 
@@ -27,7 +27,7 @@ def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, confirmed_
 def succeed(tx: Tx, config: Config, request: Request, result: str, confirmed_by: str | None = None) -> None:
     """Store a tool's result, and mark its request done."""
     assert request.thread
-    words.keep(tx, request.id, "result", request.requester, result)
+    texts.keep(tx, request.id, "result", request.requester, result)
     audit.record(tx, "tool_ran", None, request, tool=request.tool)
     lifecycle.end(tx, config, request, State.DONE, confirmed_by and CONFIRMED, confirmed_by)
     if not (request.terms.pause or request.is_silent):
@@ -40,7 +40,7 @@ def fail(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -
     audit.record(tx, f"{request.audited_as}_failed", None, request, cause=why)
     request.release(tx)
     why = with_detail(why, detail)
-    words.keep(tx, request.id, "result", request.requester, _sentence(why))
+    texts.keep(tx, request.id, "result", request.requester, _sentence(why))
     _end_badly(tx, config, request, State.FAILED, why, "high")
     if request.terms.pause and request.automatic:  # it has neither a card nor a ticket to show it
         outbox.post(

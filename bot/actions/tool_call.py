@@ -10,7 +10,7 @@ from bot.actions.action import Action, Effects
 from bot.approvals import lifecycle, records
 from bot.approvals.states import State
 from bot.config.schema import Config
-from bot.store import words
+from bot.store import texts
 from bot.store.database import Tx
 from bot.tools import built_ins
 from bot.tools.own_tool import Caller, NotDone, OwnTool
@@ -27,7 +27,7 @@ class ToolCall(Action):
         if not (running := await db.run(_start, live.current, self.id, obstacle)):
             return
         assert tool
-        arguments = self.fitted(tool, json.loads((await db.read(words.about, self.id))["requested"]))
+        arguments = self.fitted(tool, json.loads((await db.read(texts.about, self.id))["requested"]))
         try:
             result = await tool.call(arguments, Caller(self.requester, self.email, self.id))
         except NotDone as refusal:

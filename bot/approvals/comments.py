@@ -8,9 +8,9 @@ from typing import Literal
 from bot.approvals import records
 from bot.approvals.request import Request
 from bot.base.notifications import to_staff
-from bot.store import audit, outbox, words
+from bot.store import audit, outbox, texts
 from bot.store.database import Tx
-from bot.store.words import Words
+from bot.store.texts import StoredText
 
 Kind = Literal["commented", "asked", "answered", "wrote", "message_edited", "message_deleted"]
 
@@ -19,9 +19,9 @@ COMMENT_CHARACTERS = 1000
 MOST_COMMENTS = 100
 
 
-def on(tx: Tx, request: Request) -> list[Words]:
+def on(tx: Tx, request: Request) -> list[StoredText]:
     """Return the comments on a request and on those that it replaces, the oldest first."""
-    return words.under(tx, request.first_id)
+    return texts.under(tx, request.first_id)
 
 
 def has_room(tx: Tx, request: Request) -> bool:
@@ -38,7 +38,7 @@ def add(tx: Tx, request: Request, kind: Kind, person: str, text: str) -> str:
     """Store a comment, show it to the approvers, and return the subject under which it is kept."""
     subject = f"{request.first_id}/{len(on(tx, request)):04}"
     text = text[:COMMENT_CHARACTERS]
-    words.keep(tx, subject, kind, person, text)
+    texts.keep(tx, subject, kind, person, text)
     audit.record(tx, kind, person, request, words=subject)
     if reached := records.approvals_of(tx, request.id):
         stage = reached[-1].stage

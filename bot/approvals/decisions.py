@@ -8,7 +8,7 @@ from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
 from bot.approvals.team import Team
-from bot.store import audit, outbox, words
+from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -84,7 +84,7 @@ def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, c
     if isinstance(ballot, Refusal):
         return ballot
     asks_for_answer = ballot.request.answer_schema is not None  # few do, and the rest are spared the read
-    if asks_for_answer and lacks_answer(ballot.request, words.about(tx, request_id)):
+    if asks_for_answer and lacks_answer(ballot.request, texts.about(tx, request_id)):
         audit.record(tx, "decision_refused", user, ballot.request, cause="needs_answer")
         return Refusal("needs_answer", {"id": request_id})
     return vote_for(tx, ballot, comment)
@@ -110,7 +110,7 @@ def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, re
     ballot = ballot_for(tx, team, user, request_id, stage)
     if isinstance(ballot, Refusal):
         return ballot
-    words.keep(tx, request_id, "rejected", user, reason)
+    texts.keep(tx, request_id, "rejected", user, reason)
     cast(tx, ballot, ballot.request, approved=False, words=request_id)
     records.end_approval(tx, ballot.approval, "rejected")
     records.mark_decided(tx, ballot.request)

@@ -13,7 +13,7 @@ from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Notification, Text, to_customer
 from bot.config.schema import Config
 from bot.conversations import conversations
-from bot.store import audit, flags, outbox, runs, words
+from bot.store import audit, flags, outbox, runs, texts
 from bot.store.database import Tx
 from bot.store.tables import requests
 from graphs.refusal import Refusal
@@ -109,7 +109,7 @@ def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
             lines.append(say("will_be_settled"))
         elif state in (State.FAILED, State.EXPIRED) and not pause:  # which have a ticket
             lines.append(say("person_follows_up"))
-        shown = words.about(tx, request.id).get("result", "") if pause and pause.shows_result else ""
+        shown = texts.about(tx, request.id).get("result", "") if pause and pause.shows_result else ""
         quoted = say("reason_given", reason=rejection) if rejection else shown
         news = [to_customer.Records(say.language, lines), *([Text(quoted)] if quoted else [])]
         receipt = receipts.of(tx, request.thread, request.requester, [request])

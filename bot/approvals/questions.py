@@ -14,7 +14,7 @@ from graphs.refusal import Refusal
 ANSWERS_COPIED = 5
 """People answer in several messages."""
 
-FULL = Refusal("too_many_remarks", {"most": comments.MOST_COMMENTS})
+FULL = Refusal("too_many_comments", {"most": comments.MOST_COMMENTS})
 
 
 def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:

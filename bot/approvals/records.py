@@ -209,10 +209,10 @@ def to_follow(tx: Tx, most: int) -> list[Follow]:
     return tx.all(Follow, _TO_FOLLOW, now=tx.now, most=most)
 
 
-def require_sign_off(tx: Tx, request: Request) -> None:
+def require_approval(tx: Tx, request: Request) -> None:
     """Raise unless every stage is approved. The stored decisions count, not the path that a graph took here."""
     if [approval.state for approval in approvals_of(tx, request.id)] != ["approved"] * len(request.terms.stages):
-        raise RuntimeError(f"{request.id} was about to run without its sign-off")
+        raise RuntimeError(f"{request.id} was about to run without its approvals")
 
 
 def approvals_of(tx: Tx, request_id: str) -> list[Approval]:

@@ -11,11 +11,11 @@ from bot.approvals.team import Team, Teams
 from bot.store import outbox
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Tx
-from graphs.action import ActionState, Effects, build_action
+from graphs.action import ActionEndings, ActionState, build_action
 
 
 class ActionRunner:
-    def __init__(self, db: Database, checkpoints: Checkpoints, teams: Teams, effects: Effects) -> None:
+    def __init__(self, db: Database, checkpoints: Checkpoints, teams: Teams, effects: ActionEndings) -> None:
         self._db, self._checkpoints, self._teams = db, checkpoints, teams
         self._graph = build_action(effects, checkpoints)
 

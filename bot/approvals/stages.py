@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.approvals import clock, records, texts
+from bot.approvals import clock, details, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval
 from bot.approvals.request import Request
 from bot.approvals.team import Team
 from bot.base.notifications import to_staff
-from bot.store import audit, outbox, words
+from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 
 
@@ -21,7 +21,7 @@ def open_stage(tx: Tx, team: Team, request: Request, stage: int) -> None:
     )
     records.add_approval(tx, approval)
     outbox.draw_card(tx, request.id, stage)
-    for message in texts.too_long_for_card(request, words.about(tx, request.id)):
+    for message in details.too_long_for_card(request, texts.about(tx, request.id)):
         outbox.reply_to_card(tx, request.id, stage, *message)
     if electorate.votes_needed(stage):
         _bring_up_to_date(tx, electorate, approval)

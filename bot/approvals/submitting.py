@@ -12,7 +12,7 @@ from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.store import audit, words
+from bot.store import audit, texts
 from bot.store.database import Advance, Tx
 from bot.store.tables import requests
 
@@ -77,7 +77,7 @@ def submit(
 
     request = records.get(tx, request_id)
     for name, text in written.items():
-        words.keep(tx, request_id, name, request.requester, text)
+        texts.keep(tx, request_id, name, request.requester, text)
     detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
     detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
     detail |= {"in_place_of": frozen.original.id} if frozen.original else {}

@@ -12,7 +12,7 @@ from bot.base.terminal import counted, printable
 from bot.cli.options import file_argument, json_option
 
 if TYPE_CHECKING:
-    from bot.orders.importing.merging import Change
+    from bot.orders.importing.merging import OrderChange
     from bot.orders.importing.report import Report
 
 STEPS = 1000
@@ -100,11 +100,11 @@ def import_(file: Path, dry_run: bool, **how: Any) -> None:
         f"{'Would import' if dry_run else 'Imported'} {counted(report.orders, 'order')} from a {report.layout} file: "
         f"{report.added:,} new, {report.changed:,} changed, {same:,} the same."
     )
-    for remark in _remarks(report):
-        click.echo(printable(remark))
+    for note in _notes(report):
+        click.echo(printable(note))
 
 
-def _remarks(report: "Report") -> Iterator[str]:
+def _notes(report: "Report") -> Iterator[str]:
     if report.skipped:
         yield f"Skipped {counted(report.skipped, 'row')} that never became a charge."
     if report.without_email:
@@ -120,7 +120,7 @@ def _remarks(report: "Report") -> Iterator[str]:
         yield f"A status with which every refund needs a person: {counted(report.need_a_person, 'order')}."
     if report.first_twins:
         yield (
-            f"Warning: the book may already have the same purchase as {counted(report.twins, 'order')} of this file, "
+            f"Warning: the records may already have the same purchase as {counted(report.twins, 'order')} of this file, "
             f"such as {' and '.join(report.first_twins)}. Once one of a pair is refunded, the other needs a person."
         )
     if report.unread:
@@ -128,7 +128,7 @@ def _remarks(report: "Report") -> Iterator[str]:
     yield from (f"For the approvers to check: {doubt}" for doubt in report.doubts)
 
 
-def _describe(change: "Change") -> str:
+def _describe(change: "OrderChange") -> str:
     from bot.base import money
     from bot.orders.importing.rows import STORED
     from bot.store.columns import loaded_amount, loaded_instant

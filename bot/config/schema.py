@@ -185,18 +185,18 @@ class Config(Section):
         return list(map(tool_name, self.tools.get(workflow, TRAVEL_TOOLS if workflow == TRAVEL else ())))
 
     @property
-    def calls_channel(self) -> str:
+    def alerts_channel(self) -> str:
         return self.staff_channel or self.approvals.channel
 
     @property
-    def first_called(self) -> tuple[str, ...]:
+    def first_alerted(self) -> tuple[str, ...]:
         return self.staff or self.approvals.approvers
 
     @property
     def private_channels(self) -> dict[str, str]:
         """The channels where cards go, each with the config key that names it."""
         finance = {self.finance_channel: "finance_channel"} if self.finance_channel else {}
-        return finance | {self.calls_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
+        return finance | {self.alerts_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
 
     @cached_property
     def escalations(self) -> tuple[Rung, ...]:

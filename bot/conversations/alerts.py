@@ -20,7 +20,7 @@ from bot.config.schema import Config
 from bot.conversations import tickets
 from bot.store import audit, outbox
 from bot.store.database import Tx
-from bot.store.tables import calls
+from bot.store.tables import staff_alerts
 from graphs.desk.turn import Priority
 
 UNANSWERED_AFTER = timedelta(minutes=30)
@@ -47,14 +47,15 @@ class StaffAlert:
         return self.state in ("taken", "neglected")
 
 
-_ADD = insert(calls).values(rungs_climbed=0).returning(calls.c.id)
-_GET = select(calls).where(calls.c.id == bindparam("id"))
-_GOING_ON = select(calls).where(calls.c.thread == bindparam("thread"), text("state <> 'closed'"))
-_TAKEN_BETWEEN = select(calls.c.thread).where(
-    calls.c.thread.between(bindparam("first"), bindparam("last")), calls.c.state.in_(["taken", "neglected"])
+_ADD = insert(staff_alerts).values(rungs_climbed=0).returning(staff_alerts.c.id)
+_GET = select(staff_alerts).where(staff_alerts.c.id == bindparam("id"))
+_GOING_ON = select(staff_alerts).where(staff_alerts.c.thread == bindparam("thread"), text("state <> 'closed'"))
+_TAKEN_BETWEEN = select(staff_alerts.c.thread).where(
+    staff_alerts.c.thread.between(bindparam("first"), bindparam("last")),
+    staff_alerts.c.state.in_(["taken", "neglected"]),
 )
-_CHANGE = update(calls).where(calls.c.id == bindparam("alert"))
-_DUE = select(calls.c.id).where(calls.c.due_at <= bindparam("now")).limit(bindparam("most"))
+_CHANGE = update(staff_alerts).where(staff_alerts.c.id == bindparam("alert"))
+_DUE = select(staff_alerts.c.id).where(staff_alerts.c.due_at <= bindparam("now")).limit(bindparam("most"))
 
 
 def get(tx: Tx, alert_id: int) -> StaffAlert:
@@ -93,7 +94,7 @@ def open_ticket(
     ticket = tickets.add(tx, thread, customer, summary, priority)
     if priority in ("high", "urgent"):
         if alert := going_on(tx, thread):
-            whom = [alert.staff] if alert.staff else config.first_called
+            whom = [alert.staff] if alert.staff else config.first_alerted
             outbox.reply_to_alert(tx, alert.id, to_staff.AnotherTicket(list(whom), ticket, summary))
             if alert.ticket is None:
                 change(tx, alert, ticket=ticket)
@@ -136,7 +137,7 @@ def enforce(tx: Tx, config: Config, alert_id: int) -> None:
         return
     if alert.state == "taken":
         change(tx, alert, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
-        whom = [alert.staff or "", *config.first_called]
+        whom = [alert.staff or "", *config.first_alerted]
         outbox.reply_to_alert(tx, alert.id, to_staff.LeftUnanswered(whom, alert.customer, UNANSWERED_AFTER))
     elif rungs := ladder[alert.rungs_climbed :]:  # the config may have lost some since
         next_due = config.hours.after(tx.now, rungs[1].after - rungs[0].after) if len(rungs) > 1 else None

@@ -16,7 +16,7 @@ class Backlog:
     messages: list[tuple[Incoming, int]]
     """Each with its place in its writer's last minute."""
     is_taken_over: bool
-    during_takeover: list[transcript.Line]
+    during_takeover: list[transcript.TranscriptLine]
 
 
 def load_backlog(tx: Tx, thread: Thread) -> Backlog:

@@ -7,7 +7,7 @@ from sqlalchemy import and_, exists, func, select
 
 from bot.config.workflows import SUPPORT
 from bot.store.database import Tx
-from bot.store.tables import calls, conversations, gaps, tickets
+from bot.store.tables import conversations, gaps, staff_alerts, tickets
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Stats:
 def since(tx: Tx, start: datetime) -> Stats:
     lately = (conversations.c.started_at > start) & (conversations.c.workflow == SUPPORT)
     waited = conversations.c.first_answer_ms
-    alone = and_(*(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, calls, gaps)))
+    alone = and_(
+        *(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, staff_alerts, gaps))
+    )
     totals = select(func.count(), func.count().filter(alone), func.count(waited), func.sum(conversations.c.tokens))
     [(count, without_person, answered, tokens)] = tx.rows(totals.where(lately))
     middle = select(waited).where(lately, waited.is_not(None)).order_by(waited).offset(answered // 2).limit(1)

@@ -8,9 +8,9 @@ from typing import Any, get_args
 from sqlalchemy import String, bindparam, case, cast, func, insert, select, update
 
 from bot.base.thread import Thread
-from bot.store import audit, outbox, tables, words
+from bot.store import audit, outbox, tables, texts
 from bot.store.database import Tx
-from bot.store.tables import calls, tickets
+from bot.store.tables import staff_alerts, tickets
 from graphs.desk.turn import Priority
 
 PREFIX = "T-"
@@ -40,8 +40,8 @@ _ALL = (
     select(
         _ID.label("id"), *tickets.c["created_at", "priority", "customer", "thread", "owner", "resolved_at", "rating"]
     )
-    .add_columns(tables.words.c.text.label("summary"))
-    .outerjoin_from(tickets, tables.words, tables.words.c.subject == _ID)
+    .add_columns(tables.texts.c.text.label("summary"))
+    .outerjoin_from(tickets, tables.texts, tables.texts.c.subject == _ID)
 )
 _GET = _ALL.where(tickets.c.id == bindparam("number"))
 _IN_THREAD = (
@@ -51,8 +51,9 @@ _URGENCY = case({priority: place for place, priority in enumerate(get_args(Prior
 _UNRESOLVED = tickets.c.resolved_at.is_(None)
 _QUEUE = _ALL.where(_UNRESOLVED).order_by(_URGENCY.desc(), tickets.c.id).limit(bindparam("most"))
 _UNRESOLVED_IN = _ALL.where(_UNRESOLVED, tickets.c.thread == bindparam("thread")).order_by(tickets.c.id)
-_CALLS_SHOWING = select(calls.c.id).where(
-    calls.c.thread == bindparam("thread"), (calls.c.ticket == bindparam("ticket")) | (calls.c.state != "closed")
+_ALERTS_SHOWING = select(staff_alerts.c.id).where(
+    staff_alerts.c.thread == bindparam("thread"),
+    (staff_alerts.c.ticket == bindparam("ticket")) | (staff_alerts.c.state != "closed"),
 )
 
 
@@ -60,9 +61,9 @@ def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority)
     """Store a ticket and return its id. `alerts.open_ticket` also alerts the staff to a pressing one."""
     number = tx.value(_ADD, thread=thread, customer=customer, priority=priority, created_at=tx.now)
     ticket = f"{PREFIX}{number}"
-    words.keep(tx, ticket, "ticket_opened", customer, summary)
+    texts.keep(tx, ticket, "ticket_opened", customer, summary)
     audit.record(tx, "ticket_opened", customer, ticket=ticket, priority=priority, words=ticket)
-    _redraw_calls(tx, thread, ticket)
+    _redraw_alerts(tx, thread, ticket)
     return ticket
 
 
@@ -106,13 +107,13 @@ def export(tx: Tx) -> Iterator[dict[str, Any]]:
 
 def _change(tx: Tx, ticket: Ticket, **columns: Any) -> None:
     tx.run(_CHANGE, number=_number(ticket.id), **columns)
-    _redraw_calls(tx, ticket.thread, ticket.id)
+    _redraw_alerts(tx, ticket.thread, ticket.id)
 
 
-def _redraw_calls(tx: Tx, thread: Thread, ticket: str) -> None:
+def _redraw_alerts(tx: Tx, thread: Thread, ticket: str) -> None:
     """Redraw the cards that show the ticket: its own staff alert's, and that of the one going on in its thread."""
-    for call_id in tx.column(_CALLS_SHOWING, thread=thread, ticket=ticket):
-        outbox.draw_alert(tx, call_id)
+    for alert_id in tx.column(_ALERTS_SHOWING, thread=thread, ticket=ticket):
+        outbox.draw_alert(tx, alert_id)
 
 
 def _number(ticket: str) -> int:

@@ -19,7 +19,7 @@ from bot.orders import ledger, tiers
 from bot.orders.book import Account, Order
 from bot.orders.statements import refund_statuses
 from bot.shops.shops import OWN, Shops
-from bot.store import words
+from bot.store import texts
 from bot.store.database import Database, Tx
 from graphs.desk.state import ORDERS_KEPT, add_orders
 from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, WaitingRequest
@@ -159,5 +159,5 @@ def _describe(tx: Tx, order: Order) -> str:
     facts += [f"{balance.show(order.unpaid)} of it never paid"] if order.unpaid else []
     sentences = [f"Order {order.order_id}: {', '.join(facts)}.", *refund_statuses(ENGLISH, balance)]
     if balance.refunds and balance.refunds[-1].state == State.REJECTED:
-        sentences.append(f"The reason given: {words.about(tx, balance.refunds[-1].id).get('rejected')}")
+        sentences.append(f"The reason given: {texts.about(tx, balance.refunds[-1].id).get('rejected')}")
     return " ".join(sentences)

@@ -17,7 +17,7 @@ from bot.conversations import alerts, complaints, gaps, tickets
 from bot.desk import requests
 from bot.orders import ledger, link_requests, statements
 from bot.orders.book import Account
-from bot.store import audit, outbox, words
+from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 from graphs.desk import claims
 from graphs.desk.keywords import asks_for_status, topics_in
@@ -113,7 +113,7 @@ class TurnResults:
             why = {"reason": reason}
             if by not in ("rule", "examples"):  # a model's reason may repeat what the customer wrote
                 why = {"words": f"H-{secrets.token_hex(6)}"}
-                words.keep(tx, why["words"], "routed", customer, reason)
+                texts.keep(tx, why["words"], "routed", customer, reason)
             audit.record(tx, "routed", customer, None, None, thread=str(self.thread), route=route, by=by, **why)
 
     def _people(self) -> list[Notification]:

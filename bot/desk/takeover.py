@@ -14,7 +14,7 @@ from bot.config.schema import Config
 from bot.conversations import alerts, conversations, transcript
 from bot.conversations.conversations import Conversation
 from bot.conversations.screening import Screened
-from bot.store import inbox, outbox, words
+from bot.store import inbox, outbox, texts
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
 from graphs.desk.keywords import only_withdraws
@@ -30,7 +30,7 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
     conversations.save(tx, thread, replace(conversation, is_private=is_private))
     for incoming, text, needs_answer in batch.during_takeover:
         if incoming.result_of:
-            result = words.about(tx, incoming.result_of).get("result", "")
+            result = texts.about(tx, incoming.result_of).get("result", "")
             transcript.keep(tx, thread, incoming.ts, DESK, f"{incoming.result_of} gave: {result}")
             continue
         transcript.keep(tx, thread, incoming.ts, incoming.writer, text)

@@ -88,7 +88,7 @@ async def _play(slack: StandIn, bot: Bot, customer: Persona, texts: list[str]) -
     for text in texts:
         written = await slack.write(customer.id, sample.SUPPORT, slack.as_markup(text), first_ts)
         first_ts = first_ts or written.ts
-        await bot.lanes.idle()
+        await bot.jobs.idle()
     return Thread(sample.SUPPORT, first_ts or "")
 
 
@@ -100,7 +100,7 @@ async def _confirm_if_wanted(slack: StandIn, bot: Bot, case: Case, customer: Per
             offered = json.loads(guided.Offer.parse(button["value"]).about)["choice"]["args"]
             if (offered.get("order_id"), Decimal(offered["amount"])) in wanted:
                 await slack.press(customer.id, button, answer)
-                await bot.lanes.idle()
+                await bot.jobs.idle()
 
 
 def _in_sample_shop(teams: Config) -> Config:

@@ -1,4 +1,4 @@
-"""The order book. Whatever a conversation reads from it goes through an `Account`."""
+"""The order records. Whatever a conversation reads from them goes through an `Account`."""
 
 import re
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
-from bot.store import audit, words
+from bot.store import audit, texts
 from bot.store.database import Tx
 from bot.store.tables import links, orders
 
@@ -36,7 +36,7 @@ def link(tx: Tx, admin: str, customer: str, email: str) -> None:
     tx.run(_REMOVE, customer=customer)
     tx.run(insert(links), customer=customer, email=email, admin=admin, linked_at=tx.now)
     subject = f"L-{secrets.token_hex(8)}"
-    words.keep(tx, subject, "linked", customer, email)
+    texts.keep(tx, subject, "linked", customer, email)
     audit.record(tx, "linked", admin, customer=customer, words=subject)
 
 

@@ -1,4 +1,4 @@
-"""One purchase can be in the book twice: from a shop's export and from Stripe's, or under two names for the shop."""
+"""One purchase can be on record twice: from a shop's export and from Stripe's, or under two names for the shop."""
 
 from collections import defaultdict
 from datetime import datetime

@@ -6,7 +6,7 @@ import structlog
 
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
-from bot.jobs.lanes import Lanes
+from bot.jobs.queue import JobQueue
 from bot.runtime.health import Health
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
@@ -24,7 +24,7 @@ class Bot:
     db: Database
     live: LiveConfig
     teams: Teams
-    lanes: Lanes
+    jobs: JobQueue
     resources: Resources
     reloader: Reloader
     health: Health
@@ -38,7 +38,7 @@ class Bot:
                 self._caught_up_on = connection
             if self.db.backend.is_shared:  # another replica may have taken a command that changes the config
                 await self.db.read(self.live.refresh)
-            await sweep(self.db, self.live.current, self.teams, self.lanes)
+            await sweep(self.db, self.live.current, self.teams, self.jobs)
             self.health.swept_at = self.db.clock()
         except Unavailable as error:
             log.warning("sweep_put_off", cause=repr(error))

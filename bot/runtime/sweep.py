@@ -10,7 +10,7 @@ from bot.approvals import deadlines, records
 from bot.approvals.team import Teams
 from bot.config.schema import Config
 from bot.conversations import alerts, gaps
-from bot.jobs.lanes import Lanes
+from bot.jobs.queue import JobQueue
 from bot.store import bookmarks, flags, inbox, outbox, runs
 from bot.store.database import Database, Tx, Work
 
@@ -23,11 +23,11 @@ FOLLOWED_AT_ONCE = 5
 """Well within a payment service's rate limit."""
 
 
-async def sweep(db: Database, config: Config, teams: Teams, lanes: Lanes) -> None:
-    requests, due_calls, unsettled, digest_is_due, unfinished = await db.read(_look, config)
-    await lanes.offer(unfinished)
+async def sweep(db: Database, config: Config, teams: Teams, jobs: JobQueue) -> None:
+    requests, due_alerts, unsettled, digest_is_due, unfinished = await db.read(_look, config)
+    await jobs.offer(unfinished)
     steps = {request_id: teams.run(deadlines.enforce, request_id) for request_id in requests}
-    steps |= {f"call {call_id}": db.run(alerts.enforce, config, call_id) for call_id in due_calls}
+    steps |= {f"alert {alert_id}": db.run(alerts.enforce, config, alert_id) for alert_id in due_alerts}
     steps |= {f"unknown {request_id}": db.run(unknown.remind, config, request_id) for request_id in unsettled}
     if digest_is_due:
         steps["digest"] = db.run(digest.send_if_due, config)

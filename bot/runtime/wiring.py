@@ -18,15 +18,15 @@ from bot.base.notifications import Text
 from bot.config.environment import Settings
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.desk.drain import Desk
+from bot.desk.desk import Desk
 from bot.jobs.attempts import Attempts
-from bot.jobs.lanes import Lanes, local_lanes
 from bot.jobs.load import TurnThrottle
+from bot.jobs.queue import JobQueue, local_queue
 from bot.models.providers import open_models
 from bot.runtime import reload
 from bot.runtime.bot import Bot
-from bot.runtime.draining import Drainer
 from bot.runtime.health import Health
+from bot.runtime.inboxes import Inboxes
 from bot.runtime.kinds import KINDS
 from bot.runtime.ports import NO_PORTS, Ports
 from bot.runtime.reload import Reloader
@@ -99,7 +99,7 @@ async def running(
         thinking = await stack.enter_async_context(aclosing(Thinking(client)))
         throttle, recall = TurnThrottle(db), Recall(db, live, client, directory)
         desk = Desk(db, checkpoints, live, directory, lambda: resources.parts, throttle, thinking.shown_in)
-        drainer = Drainer(db, live, directory, desk, throttle, resources.warm)
+        inboxes = Inboxes(db, live, directory, desk, throttle, resources.warm)
         history = History(db, live, client, directory, recall)
         workflows = WorkflowRunner(
             db, checkpoints, live, directory, lambda: resources.parts, throttle, thinking.shown_in
@@ -114,7 +114,7 @@ async def running(
             await recall.before(work)
             match work:
                 case Drain(thread):
-                    await drainer.drain(thread, failures)
+                    await inboxes.handle(thread, failures)
                 case Proceed(thread):
                     await workflows.proceed(thread)
                 case Advance(request_id):
@@ -128,8 +128,8 @@ async def running(
                 case Review():
                     await reload.review(db, live, teams)
 
-        lanes = await stack.enter_async_context(_lanes(db, Attempts(do, clock)))
-        db.on_work = lanes.wake
+        jobs = await stack.enter_async_context(_job_queue(db, Attempts(do, clock)))
+        db.on_work = jobs.wake
 
         secret = settings.slack_signing_secret.get_secret_value() if ports.http else None
         events = ChannelEvents(db, live, directory, private_channels)
@@ -143,8 +143,8 @@ async def running(
         if ports.health:
             await stack.enter_async_context(serving(health.app(), ports.host, ports.health))
 
-        bot = Bot(db, live, teams, lanes, resources, reloader, health, connection)
-        bot.lanes.wake(Review())
+        bot = Bot(db, live, teams, jobs, resources, reloader, health, connection)
+        bot.jobs.wake(Review())
         await bot.sweep()
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         scheduler.add_job(bot.sweep, "interval", seconds=1)
@@ -164,11 +164,11 @@ def _begin(tx: Tx, config: Config) -> None:
     bookmarks.fall_behind(tx)  # before any work, which must know that the history is unread
 
 
-def _lanes(db: Database, attempts: Attempts) -> AbstractAsyncContextManager[Lanes]:
+def _job_queue(db: Database, attempts: Attempts) -> AbstractAsyncContextManager[JobQueue]:
     if not db.backend.is_shared:
-        return local_lanes(attempts)
-    from bot.jobs.shared_lanes import shared_lanes
+        return local_queue(attempts)
+    from bot.jobs.shared_queue import shared_queue
     from bot.store.postgres import Postgres
 
     assert isinstance(db.backend, Postgres)
-    return shared_lanes(attempts, db.backend.conninfo)
+    return shared_queue(attempts, db.backend.conninfo)

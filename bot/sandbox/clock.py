@@ -26,4 +26,4 @@ class SkippingClock:
             if self.bot:
                 await self.bot.sweep()
                 with suppress(TimeoutError):  # a model may be thinking
-                    await asyncio.wait_for(self.bot.lanes.idle(), SETTLE_SECONDS)
+                    await asyncio.wait_for(self.bot.jobs.idle(), SETTLE_SECONDS)

@@ -90,7 +90,7 @@ async def _staff_member(client: AsyncWebClient, name: str, config: Config, has_c
     label, users = await (_group if is_group(name) else _user)(client, name)
     if not has_channel:
         return ok(f"{label} exists")
-    channel = config.approvals.channel if name in config.deciders else config.calls_channel
+    channel = config.approvals.channel if name in config.deciders else config.alerts_channel
     place = "the approvers' channel" if channel == config.approvals.channel else "the staff channel"
     absent = users.difference(await names.members_of(client, channel))
     if not absent:

@@ -1,4 +1,4 @@
-"""The shops that an installation has, which of them pays a refund, and keeping the book up to date from them."""
+"""The shops that an installation has, which of them pays a refund, and updating the order records from them."""
 
 import re
 from collections.abc import AsyncIterator, Mapping
@@ -18,7 +18,7 @@ from bot.orders import book
 from bot.orders.book import Order
 from bot.orders.importing import layouts, merging
 from bot.orders.importing.cells import DECIMAL_POINT
-from bot.orders.importing.merging import Change
+from bot.orders.importing.merging import OrderChange
 from bot.orders.importing.payment_words import becomes
 from bot.orders.importing.rows import Row, RowReader
 from bot.orders.ledger import FINANCE
@@ -61,7 +61,7 @@ class Shops:
             await self._take_in(await stripe.look_up(order.order_id), STRIPE)
 
     async def _take_in(self, found: Mapping[str, Any] | None, source: str) -> None:
-        def changes(tx: Tx) -> list[Change]:
+        def changes(tx: Tx) -> list[OrderChange]:
             rows = [_row(found)]
             return merging.changes_in(tx, rows, merging.known_among(tx, rows), source, "live", source == STRIPE)
 

@@ -16,7 +16,7 @@ from bot.base import money
 from bot.base.errors import SignoffError
 from bot.store.columns import stored_amount, stored_instant
 from bot.store.database import Tx
-from bot.store.tables import audit, audit_head, requests, words
+from bot.store.tables import audit, audit_head, requests, texts
 
 HASHED = ("id", "at", "event", "actor", "request_id", "order_id", "amount", "currency", "detail")
 FIELDS = (*HASHED, "hash")
@@ -135,7 +135,7 @@ def export(tx: Tx, with_words: bool = False, only: Filter = EVERYTHING) -> Itera
         rows = rows.where(audit.c.request_id == only.request_id)
     if with_words:
         kind = case((audit.c.event == "approved", "commented"), else_=audit.c.event)
-        pointed_to = (words.c.subject == audit.c.detail["words"].as_string()) & (words.c.kind == kind)
-        rows = rows.add_columns(words.c.text).outerjoin(words, pointed_to)
+        pointed_to = (texts.c.subject == audit.c.detail["words"].as_string()) & (texts.c.kind == kind)
+        rows = rows.add_columns(texts.c.text).outerjoin(texts, pointed_to)
     for row in tx.stream(rows).mappings():
         yield {**row, "amount": row.amount and money.plain(row.amount, row.currency), "hash": row.hash.hex()}

@@ -30,7 +30,7 @@ class Superseded(Unavailable):
     """This replica was taken for dead, and its work is another's now."""
 
 
-class Result(NamedTuple):
+class StatementResult(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[tuple[Any, ...]]
     changed: int
@@ -52,7 +52,7 @@ class Backend(Protocol):
     async def transact(self, job: Callable[[Connection], T], reading: bool) -> T:
         """Run `job` in a transaction, without keeping the event loop waiting."""
 
-    def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> Result: ...
+    def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> StatementResult: ...
 
     def require_claims(self, connection: Connection, jobs: Collection[int]) -> None:
         """Raise `Superseded` unless these jobs are still running, and keep them so until the commit."""

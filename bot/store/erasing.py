@@ -9,7 +9,7 @@ from bot.base.errors import SignoffError
 from bot.base.thread import Thread
 from bot.store import audit
 from bot.store.database import Tx
-from bot.store.tables import calls, conversations, gaps, inbox, outbox, overheard, requests, runs, words
+from bot.store.tables import conversations, gaps, inbox, outbox, requests, runs, staff_alerts, texts, transcripts
 
 ERASED = "[erased]"
 AT_A_TIME = 500
@@ -29,7 +29,7 @@ def expire_some(tx: Tx, kept_for: timedelta | None) -> int:
     """Erase a batch of old conversations, except those with something still open, and return how many."""
     if kept_for is None:
         return 0
-    with_staff = _THREAD.in_(select(calls.c.thread).where(calls.c.state != "closed"))
+    with_staff = _THREAD.in_(select(staff_alerts.c.thread).where(staff_alerts.c.state != "closed"))
     is_open = or_(_BEING_ANSWERED, with_staff, _has_unfinished_request())
     old = select(_THREAD).where(conversations.c.active_at < tx.now - kept_for, ~is_open).limit(AT_A_TIME)
     _erase(tx, threads := tx.column(old))
@@ -45,13 +45,13 @@ def forget(tx: Tx, user: str) -> tuple[int, int]:
     threads = tx.column(theirs.where(conversations.c.active_at.is_not(None)))
     for start in range(0, len(threads), AT_A_TIME):
         _erase(tx, threads[start : start + AT_A_TIME])
-    tx.run(delete(overheard).where(overheard.c.writer == user))
+    tx.run(delete(transcripts).where(transcripts.c.writer == user))
 
     # Arguments and answers are read as JSON, so they go. The rest keep their places, by which comments are numbered.
-    texts = tx.run(delete(words).where(words.c.person == user, words.c.kind.in_(["requested", "notes", "answer"])))
-    texts += tx.run(update(words).where(words.c.person == user, words.c.text != ERASED), text=ERASED)
+    count = tx.run(delete(texts).where(texts.c.person == user, texts.c.kind.in_(["requested", "notes", "answer"])))
+    count += tx.run(update(texts).where(texts.c.person == user, texts.c.text != ERASED), text=ERASED)
     audit.record(tx, "forgotten", None, person=user)
-    return len(threads), texts
+    return len(threads), count
 
 
 def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
@@ -60,8 +60,8 @@ def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
         return
     keys = [str(thread) for thread in threads]
     tx.run(update(conversations).where(_THREAD.in_(threads)), checkpoint_id=None, active_at=None)
-    tx.run(update(calls).where(calls.c.thread.in_(threads)), trail=[])
+    tx.run(update(staff_alerts).where(staff_alerts.c.thread.in_(threads)), trail=[])
     tx.run(delete(outbox).where(outbox.c.lane.in_(keys), outbox.c.held_until.is_not(None)))
-    for table in (overheard, gaps):
+    for table in (transcripts, gaps):
         tx.run(delete(table).where(table.c.thread.in_(threads)))
     tx.backend.erase_checkpoints(tx.connection, keys)

@@ -5,17 +5,17 @@ from datetime import datetime, timedelta
 from sqlalchemy import bindparam, delete, select
 
 from bot.store.database import Tx, upsert
-from bot.store.tables import notices
+from bot.store.tables import flags
 
-_NEW = upsert(notices)
+_NEW = upsert(flags)
 _CLAIM = _NEW.on_conflict_do_update(
     index_elements=["key"],
     set_={"quiet_until": _NEW.excluded.quiet_until},
-    where=notices.c.quiet_until <= bindparam("now"),
+    where=flags.c.quiet_until <= bindparam("now"),
 )
 _RENEW = _NEW.on_conflict_do_update(index_elements=["key"], set_={"quiet_until": _NEW.excluded.quiet_until})
-_UNTIL = select(notices.c.quiet_until).where(notices.c.key == bindparam("named"))
-_UNDER = select(notices.c.key).where(notices.c.key > bindparam("first"), notices.c.key < bindparam("last"))
+_UNTIL = select(flags.c.quiet_until).where(flags.c.key == bindparam("named"))
+_UNDER = select(flags.c.key).where(flags.c.key > bindparam("first"), flags.c.key < bindparam("last"))
 
 
 def has(tx: Tx, key: str) -> bool:
@@ -42,8 +42,8 @@ def first_in(tx: Tx, period: timedelta, key: str) -> bool:
 
 
 def forget(tx: Tx, key: str) -> None:
-    tx.run(delete(notices).where(notices.c.key == key))
+    tx.run(delete(flags).where(flags.c.key == key))
 
 
 def forget_old(tx: Tx) -> None:
-    tx.run(delete(notices).where(notices.c.quiet_until <= tx.now))
+    tx.run(delete(flags).where(flags.c.quiet_until <= tx.now))

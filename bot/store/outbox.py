@@ -26,8 +26,8 @@ Kind = Literal[
     "card",
     "nudge",
     "card_reply",
-    "call_card",
-    "call_reply",
+    "alert_card",
+    "alert_reply",
     "named",
     "named_reply",
     "file",
@@ -129,9 +129,9 @@ def reply_to_card(tx: Tx, request_id: str, stage: int, *parts: Notification, is_
     _add(tx, _card_lane(request_id, stage), "nudge" if is_nudge else "card_reply", payload)
 
 
-def draw_alert(tx: Tx, call_id: int) -> None:
+def draw_alert(tx: Tx, alert_id: int) -> None:
     """Post a staff alert's card or bring it up to date, like `draw_card`."""
-    _add(tx, f"call {call_id}", "call_card", {"call_id": call_id}, delivery_id=f"call {call_id}")
+    _add(tx, f"call {alert_id}", "alert_card", {"alert_id": alert_id}, delivery_id=f"call {alert_id}")
 
 
 def draw_payout(tx: Tx, request_id: str) -> None:
@@ -149,8 +149,8 @@ def publish(tx: Tx, channel: str, request_id: str, *parts: Notification, place: 
     _add(tx, channel, "publication", payload)
 
 
-def reply_to_alert(tx: Tx, call_id: int, *parts: Notification) -> None:
-    _add(tx, f"call {call_id}", "call_reply", {"call_id": call_id, **_message(parts)})
+def reply_to_alert(tx: Tx, alert_id: int, *parts: Notification) -> None:
+    _add(tx, f"call {alert_id}", "alert_reply", {"alert_id": alert_id, **_message(parts)})
 
 
 def post_named(tx: Tx, name: str, to: Thread | str, *parts: Notification) -> None:

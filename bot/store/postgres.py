@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine, event
 
 from bot.base.errors import SignoffError
-from bot.store.backend import LOCK_WAIT_SECONDS, Result, Statement, Superseded, T, outages
+from bot.store.backend import LOCK_WAIT_SECONDS, Statement, StatementResult, Superseded, T, outages
 from bot.store.sqlite import create_private_file
 
 if TYPE_CHECKING:
@@ -83,9 +83,13 @@ class Postgres:
 
         return await asyncio.get_running_loop().run_in_executor(self._threads[reading], transact)
 
-    def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> Result:
+    def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> StatementResult:
         result = connection.execute(statement, values)
-        return Result(list(result.keys()), result.all(), -1) if result.returns_rows else Result((), (), result.rowcount)
+        return (
+            StatementResult(list(result.keys()), result.all(), -1)
+            if result.returns_rows
+            else StatementResult((), (), result.rowcount)
+        )
 
     def require_claims(self, connection: Connection, jobs: Collection[int]) -> None:
         if jobs and connection.exec_driver_sql(HOLD_CLAIMS, {"jobs": list(jobs)}).rowcount < len(jobs):

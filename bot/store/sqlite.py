@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 
 from bot.base.errors import SignoffError
-from bot.store.backend import LOCK_WAIT_SECONDS, Result, Statement, T, outages
+from bot.store.backend import LOCK_WAIT_SECONDS, Statement, StatementResult, T, outages
 from bot.store.sqlite_statements import execute
 from bot.store.sqlite_writer import SqliteWriter
 
@@ -64,7 +64,7 @@ class Sqlite:
         with self.transaction(reading) as connection:  # a reader of the write-ahead log waits for no writer
             return job(connection)
 
-    def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> Result:
+    def execute(self, connection: Connection, statement: Statement, values: Mapping[str, Any]) -> StatementResult:
         return execute(self._drivers[connection], connection.dialect, statement, values)
 
     def require_claims(self, connection: Connection, jobs: Collection[int]) -> None:

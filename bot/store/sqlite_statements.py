@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import Dialect
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from bot.store.backend import Result, Statement
+from bot.store.backend import Statement, StatementResult
 
 Convert = Callable[[Any], Any]
 
 
 def execute(
     connection: sqlite3.Connection, dialect: Dialect, statement: Statement, values: Mapping[str, Any]
-) -> Result:
+) -> StatementResult:
     lengths = ((name, len(value) if type(value) is list else None) for name, value in values.items())
     sql, parameters, spread, columns, loaders = _compiled(dialect, statement, *lengths)
     if spread:
@@ -30,7 +30,7 @@ def execute(
     stored = [store(values.get(name, own)) if store else values.get(name, own) for name, own, store in parameters]
     cursor = connection.execute(sql, stored)
     rows = cursor.fetchall()
-    return Result(columns, [_loaded(row, loaders) for row in rows] if loaders else rows, cursor.rowcount)
+    return StatementResult(columns, [_loaded(row, loaders) for row in rows] if loaders else rows, cursor.rowcount)
 
 
 class _Compiled(NamedTuple):

@@ -98,8 +98,8 @@ runs = Table(
 )
 
 # What was said while a person had the thread, until the desk's next turn takes it into the conversation.
-overheard = Table(
-    "overheard",
+transcripts = Table(
+    "transcripts",
     metadata,
     Column("thread", ThreadKey, primary_key=True),
     Column("ts", Text, primary_key=True),
@@ -156,8 +156,8 @@ named_posts = Table(
     Column("ts", Text),
 )
 
-notices = Table(
-    "notices",
+flags = Table(
+    "flags",
     metadata,
     Column("key", Text, primary_key=True),
     Column("quiet_until", Instant, nullable=False),
@@ -180,8 +180,8 @@ tickets = Table(
 )
 
 # A staff alert, from when it is made until the thread is the desk's alone again.
-calls = Table(
-    "calls",
+staff_alerts = Table(
+    "staff_alerts",
     metadata,
     Column("id", INTEGER, primary_key=True),
     Column("thread", ThreadKey, nullable=False),
@@ -195,9 +195,9 @@ calls = Table(
     Column("created_at", Instant, nullable=False),
     Column("rungs_climbed", INTEGER, nullable=False),
     Column("due_at", Instant),
-    Index("calls_by_thread", "thread"),
-    partial_index("calls_one_per_thread", "thread", "state <> 'closed'", unique=True),
-    partial_index("calls_due", "due_at", "due_at IS NOT NULL"),
+    Index("staff_alerts_by_thread", "thread"),
+    partial_index("staff_alerts_one_per_thread", "thread", "state <> 'closed'", unique=True),
+    partial_index("staff_alerts_due", "due_at", "due_at IS NOT NULL"),
 )
 
 # Orders
@@ -422,8 +422,8 @@ last_digest = Table(
 )
 
 # What people and models wrote is kept apart from the record, so that it can be erased.
-words = Table(
-    "words",
+texts = Table(
+    "texts",
     metadata,
     Column("subject", Text, primary_key=True),
     Column("kind", Text, primary_key=True),

@@ -23,7 +23,7 @@ class Intake:
     def __init__(self, db: Database, live: LiveConfig, directory: People) -> None:
         self._db, self._live, self._directory = db, live, directory
 
-    async def drain(self, thread: Thread, waiting: Backlog, workflow: str) -> None:
+    async def handle(self, thread: Thread, waiting: Backlog, workflow: str) -> None:
         config = self._live.current
         screen = Screen(config, self._directory, staff_take_over=False)
         batch = await screen.sort(thread, waiting.conversation.owner, waiting.messages, is_taken_over=False)

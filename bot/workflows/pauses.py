@@ -21,7 +21,7 @@ from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders.book import Account
-from bot.store import inbox, outbox, restores, runs, words
+from bot.store import inbox, outbox, restores, runs, texts
 from bot.store.database import Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
@@ -93,7 +93,7 @@ class Paused:
         if request := records.answering(self.tx, key):
             return _answer_from(self.tx, request) if request.state in ENDED else None
         if self._count >= MOST_REQUESTS:
-            raise CantGoOn(f"it asked for sign-off more than {MOST_REQUESTS} times")
+            raise CantGoOn(f"it asked for approval more than {MOST_REQUESTS} times")
         try:
             self.made.append(self._submit(key, ask, self._checked(ask) if ask.pause.kind == "tool" else ask.arguments))
         except Invalid as problem:
@@ -112,13 +112,13 @@ class Paused:
         try:
             return models[ask.tool].model_validate(ask.arguments).model_dump(mode="json")
         except ValidationError as error:
-            raise Invalid(f"That can't be sent for sign-off. {problems_in(error)}.") from None
+            raise Invalid(f"That can't be sent for approval. {problems_in(error)}.") from None
 
     def _submit(self, key: str, ask: Ask, arguments: Any) -> Request:
         notes = {heading[:100]: text for heading, text in ask.notes.items() if text.strip()}
         shown = {"requested": json.dumps(arguments, ensure_ascii=False), "notes": json.dumps(notes, ensure_ascii=False)}
         if max(map(len, shown.values())) > SHOWN_CHARACTERS:
-            raise CantGoOn("it asked for sign-off on more text than approvers can be shown")
+            raise CantGoOn("it asked for approval on more text than approvers can be shown")
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
         kind = Publication if review else KIND_OF_PAUSE[ask.pause.kind]
         ruling = policies.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
@@ -157,10 +157,10 @@ def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[s
             lifecycle.withdraw(tx, owner, request.id, why)
 
 
-def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, texts: Collection[str]) -> list[Request]:
+def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, messages: Collection[str]) -> list[Request]:
     """Return the drafts that wait in a thread, if one of these messages is a new version."""
     drafts = (request for request in records.undecided_in(tx, thread, owner) if isinstance(request, Publication))
-    return [draft for draft in drafts if any(version_in(text, publishing.text_of(tx, draft)) for text in texts)]
+    return [draft for draft in drafts if any(version_in(text, publishing.text_of(tx, draft)) for text in messages)]
 
 
 def withdraw_corrected_drafts(tx: Tx, thread: Thread, owner: str) -> None:
@@ -170,7 +170,7 @@ def withdraw_corrected_drafts(tx: Tx, thread: Thread, owner: str) -> None:
 
 def _answer_from(tx: Tx, request: Request) -> Answer:
     written, votes, reached = (
-        words.about(tx, request.id),
+        texts.about(tx, request.id),
         records.votes_on(tx, request.id),
         records.approvals_of(tx, request.id),
     )

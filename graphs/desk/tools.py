@@ -231,7 +231,7 @@ class CallPerson(Tool):
 
 
 class TeamsTool(Tool):
-    """The base of a tool that a team has added. It runs after the turn, and only with the sign-off that it needs."""
+    """The base of a tool that a team has added. It runs after the turn, and only with the approval that it needs."""
 
     async def run(self, step: Step, name: str) -> str:
         arguments = self.model_dump(mode="json")

@@ -16,7 +16,7 @@ from bot.store import audit, tables
 from bot.store.database import Database
 
 YEAR, WEEK = timedelta(days=365), timedelta(days=7)
-COPIED = (tables.conversations, tables.requests, tables.approvals, tables.votes, tables.words)
+COPIED = (tables.conversations, tables.requests, tables.approvals, tables.votes, tables.texts)
 ORDERS_FOR_EACH_THREAD = AUDIT_ROWS_FOR_EACH_THREAD = 10
 
 
@@ -31,7 +31,7 @@ def fill(shop, ended, waiting, threads, still_waiting):
         copies = _copy(tx, ended, ages, threads)
         _add(tx, tables.tickets, (_ticket(tx, *copy) for copy in copies[::3]))
         summary = {"kind": "ticket_opened", "person": ended.id, "text": "The packaging was torn"}
-        _add(tx, tables.words, ({"subject": f"T-{n + 2}", **summary} for n in range(len(copies[::3]))))
+        _add(tx, tables.texts, ({"subject": f"T-{n + 2}", **summary} for n in range(len(copies[::3]))))
         copies += _copy(tx, waiting, dict.fromkeys(range(len(ages), threads), timedelta(0)), threads)
         now = tx.now
         for request, age in copies:

@@ -205,7 +205,7 @@ class Shop:
 
     async def settle(self):
         if self.bot:
-            await asyncio.wait_for(self.bot.lanes.idle(), 30)
+            await asyncio.wait_for(self.bot.jobs.idle(), 30)
 
     async def wait(self, **length):
         self.clock.now += timedelta(**length)

@@ -63,7 +63,7 @@ def reasons_besides_amount(config: Config, facts: Facts) -> tuple[str, ...]:
 
 def _rule_on_amount(config: Config, asked: Asked, cumulative: Decimal) -> Ruling:
     def by_default() -> Ruling:
-        reasons = tuple(_over_limit(config, asked, cumulative))
+        reasons = tuple(_over_threshold(config, asked, cumulative))
         return ask_a_person(config, *reasons) if reasons else Ruling((), ())
 
     # CEL has no decimal type. These floats are only compared, never paid.
@@ -82,14 +82,14 @@ def _daily_limit_passed(config: Config, asked: Asked, today: Spent) -> str | Non
     return money.show(most, asked.currency) if today.total + asked.amount > most else None
 
 
-def _over_limit(config: Config, asked: Asked, cumulative: Decimal) -> Iterator[str]:
+def _over_threshold(config: Config, asked: Asked, cumulative: Decimal) -> Iterator[str]:
     if (limit := config.refunds_over(asked.currency)) is None:
-        yield f"No limit is set for {asked.currency}."
+        yield f"No threshold is set for {asked.currency}."
     elif asked.amount > limit:
-        yield f"It is over the limit of {money.show(limit, asked.currency)}."
+        yield f"It is over the threshold of {money.show(limit, asked.currency)}."
     elif cumulative > limit:
         total, most = (money.show(amount, asked.currency) for amount in (cumulative, limit))
-        yield f"With earlier refunds it comes to {total}, over the limit of {most}."
+        yield f"With earlier refunds it comes to {total}, over the threshold of {most}."
 
 
 def _doubts(tx: Tx, balance: Balance) -> Iterator[str]:

@@ -20,7 +20,7 @@ from bot.orders.ledger import FINANCE
 from bot.shops.interface import Payment, Payout, Shop, Traceable
 from bot.shops.shops import Shops
 from bot.shops.tools import ToolShop
-from bot.store import audit, flags, outbox, restores, words
+from bot.store import audit, flags, outbox, restores, texts
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone
@@ -127,7 +127,7 @@ def _start(
     request = records.get_as(tx, RefundRequest, request_id)
     if request.state not in (State.WAITING, State.CLEARED):
         return None
-    records.require_sign_off(tx, request)
+    records.require_approval(tx, request)
     if change := obstacle or _what_changed(tx, request):
         results.fail(tx, config, request, "it was not paid", change)
         return None
@@ -161,7 +161,7 @@ def _what_changed(tx: Tx, request: RefundRequest) -> str | None:
 
 def _payout(tx: Tx, request: RefundRequest) -> Payout:
     refund = request.refund
-    reason, payment_id = words.about(tx, request.id).get("requested", ""), book.get(tx, refund.order_id).payment_id
+    reason, payment_id = texts.about(tx, request.id).get("requested", ""), book.get(tx, refund.order_id).payment_id
     return Payout(
         request.id,
         refund.order_id,

@@ -1,1 +1,1 @@
-"""Bringing orders into the book: from a file, or as a shop has just given them."""
+"""Bringing orders into the records: from a file, or as a shop has just given them."""

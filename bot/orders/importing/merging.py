@@ -1,4 +1,4 @@
-"""Adding orders to the book, or bringing them up to date. Refunds that were made here are never lost."""
+"""Adding orders to the records, or bringing them up to date. Refunds that were made here are never lost."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -24,10 +24,10 @@ _CHANGED = ("known_as", *STORED[2:])
 
 
 Authority = Literal["file", "correction", "live"]
-"""Only a live shop, or a file that the team says is a correction, may contradict the book."""
+"""Only a live shop, or a file that the team says is a correction, may contradict the records."""
 
 
-class Change(NamedTuple):
+class OrderChange(NamedTuple):
     old: Row | None
     new: Row
     refunds: Sequence[Refund] = ()
@@ -46,12 +46,12 @@ def orders_of(tx: Tx, emails: Sequence[str]) -> Iterator[Row]:
 
 def changes_in(
     tx: Tx, rows: Sequence[Row], known: dict[str, Row], source: str, authority: Authority, leaves_out_own: bool = False
-) -> list[Change]:
+) -> list[OrderChange]:
     """Work out what these rows change. `source` is whoever gave them, named as in a refund's `paid_via`.
 
     With `leaves_out_own`, its figure for refunds is known not to count those that Signoff paid through it.
     """
-    changes = [Change(None, row) for row in rows if row.key not in known]
+    changes = [OrderChange(None, row) for row in rows if row.key not in known]
     pairs = []
     for old, row in ((known[row.key], row) for row in rows if row.key in known):
         if authority == "file" and (problem := updates.contradiction(old, row)):
@@ -68,7 +68,7 @@ def changes_in(
             outside, findings = overlap.explain(known_outside, figure, in_question, source)
             new = new._replace(refunded_by_shop=stored_amount(outside))
         if new != old or findings:
-            changes.append(Change(old, new, ours, findings))
+            changes.append(OrderChange(old, new, ours, findings))
     return changes
 
 
@@ -76,7 +76,7 @@ def currency_is_fixed(order_id: str, currency: str) -> str:
     return f"order {order_id} has refunds in {currency}, so its currency can't change"
 
 
-def make(tx: Tx, changes: Sequence[Change]) -> list[str]:
+def make(tx: Tx, changes: Sequence[OrderChange]) -> list[str]:
     """Save the changes, tell the team what it has to check, and return those lines."""
     if added := [dict(zip(STORED, change.new, strict=False)) for change in changes if change.old is None]:
         tx.connection.execute(_ADD, added)

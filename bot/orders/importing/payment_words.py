@@ -39,7 +39,7 @@ def words_of(status: str) -> str:
 
 
 def becomes(row: Cells, status: str) -> None:
-    """Change a row's status. What the old one said of the money still holds."""
+    """OrderChange a row's status. What the old one said of the money still holds."""
     if (old := words_of(row.get("status", ""))) in NEVER_PAID and not row.get("unpaid"):
         row["unpaid"] = ALL
     if old != "refunded" and not DISPUTE.search(old):

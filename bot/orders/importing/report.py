@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.orders.book import ORDINARY_STATUSES
 from bot.orders.importing import merging
-from bot.orders.importing.merging import Change
+from bot.orders.importing.merging import OrderChange
 from bot.orders.importing.rows import Row
 from bot.orders.twins import Purchase, Purchases
 from bot.store.columns import loaded_amount, loaded_instant
@@ -25,15 +25,15 @@ class Report:
     without_email: int = 0
     unpaid: int = 0
     still_unpaid: int = 0
-    """Those that the book has as unpaid, and of whose payment the file says nothing."""
+    """Those that are on record as unpaid, and of whose payment the file says nothing."""
     need_a_person: int = 0
     twins: int = 0
     first_twins: tuple[str, str] | None = None
     unread: list[str] = field(default_factory=list)
-    first_changes: list[Change] = field(default_factory=list)
+    first_changes: list[OrderChange] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
-    def count(self, rows: Sequence[Row], known: dict[str, Row], changes: Sequence[Change]) -> None:
+    def count(self, rows: Sequence[Row], known: dict[str, Row], changes: Sequence[OrderChange]) -> None:
         after = known | {change.new.key: change.new for change in changes}
         for row in rows:
             order = after[row.key]
@@ -45,8 +45,8 @@ class Report:
         self.added, self.changed = self.added + added, self.changed + len(changes) - added
         self.first_changes += changes[: CHANGES_KEPT - len(self.first_changes)]
 
-    def count_twins(self, tx: Tx, changes: Sequence[Change]) -> None:
-        """Look for the new orders among those that the book has, before they are added."""
+    def count_twins(self, tx: Tx, changes: Sequence[OrderChange]) -> None:
+        """Look for the new orders among those on record, before they are added."""
         added, earlier = [change.new for change in changes if change.old is None and change.new.email], Purchases()
         for row in merging.orders_of(tx, list({str(row.email) for row in added})):
             earlier.add(_purchase(row))

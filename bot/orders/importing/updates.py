@@ -1,4 +1,4 @@
-"""What a newer row may change about an order that the book has. Its silence never frees money."""
+"""What a newer row may change about an order on record. Its silence never frees money."""
 
 import re
 from datetime import timedelta
@@ -17,27 +17,27 @@ UNDONE = re.compile(r"cancell?ed|returned|refunded")
 def contradiction(old: Row, row: Row) -> str | None:
     """Say why the row may be of another order with the same number, if it may."""
     if old.email and row.email not in (None, old.email):
-        return f"order {old.order_id} is {old.email}'s in the book, but {row.email}'s here"
+        return f"order {old.order_id} is {old.email}'s on record, but {row.email}'s here"
     if _is_failed_try(old, row):
         return None
     is_same_owner = old.email is not None and old.email == row.email
     was_never_paid = is_same_owner and old.unpaid >= old.total > 0
     if (old.total, old.currency) != (row.total, row.currency) and not was_never_paid:
-        return f"order {old.order_id} came to {_total(old)} in the book, but {_total(row)} here"
+        return f"order {old.order_id} came to {_total(old)} on record, but {_total(row)} here"
     payments = {old.payment_id, row.payment_id} - {None}
     # Stripe has two ids for one payment: its charge's, and its payment intent's.
     may_be_one = is_same_owner and sum(str(payment).startswith("pi_") for payment in payments) == 1
     if len(payments) > 1 and not (was_never_paid or may_be_one):
-        return f"order {old.order_id} was paid by {old.payment_id} in the book, but by {row.payment_id} here"
+        return f"order {old.order_id} was paid by {old.payment_id} on record, but by {row.payment_id} here"
     if old.email != row.email and old.placed_at and row.placed_at:  # one has no email, so little else ties them
         then, now = loaded_instant(old.placed_at), loaded_instant(row.placed_at)
         if abs(now - then) > SAME_ORDER_WITHIN:
-            return f"order {old.order_id} is from {then:%Y-%m-%d} in the book, but from {now:%Y-%m-%d} here"
+            return f"order {old.order_id} is from {then:%Y-%m-%d} on record, but from {now:%Y-%m-%d} here"
     return None
 
 
 def updated(old: Row, row: Row, is_live: bool) -> Row:
-    """Lay the row over the book's order. A live shop's row is the order as it is now, but a file may be old."""
+    """Lay the row over the order on record. A live shop's row is the order as it is now, but a file may be old."""
     if _is_failed_try(old, row):
         return old
     # Neither a card nor a parcel passes from one customer to another.

@@ -81,7 +81,7 @@ class DeskCommands(CommandGroup):
         def read(tx: Tx, team: Team) -> Content:
             blocks = [marked(f"*The last {duration(period)}*"), reports.desk(stats.since(tx, tx.now - period))]
             if team.sees_requests(person.id):
-                blocks += [marked("*Sign-off*"), *reports.sign_off(figures.between(tx, tx.now - period, tx.now))]
+                blocks += [marked("*Approvals*"), *reports.approvals(figures.between(tx, tx.now - period, tx.now))]
             return message(*blocks)
 
         return await self.teams.read(read)

@@ -86,7 +86,7 @@ def _answer(result: Applied | Request | Refusal, *notes: str) -> Content:
     if isinstance(result, Refusal):
         lines = [refusals.explain(result)]
     elif isinstance(result, Request):
-        lines = [f"That loosens the rules, so another approver has to sign it off first (`{result.id}`)."]
+        lines = [f"That loosens the rules, so another approver has to approve it first (`{result.id}`)."]
         lines += map(config_messages.change_line, result.terms.changes)
     else:
         lines = ["This is in force now, and the approvers have been told." if result.changes else "That is so already."]

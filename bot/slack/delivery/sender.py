@@ -126,7 +126,7 @@ class Sender:
         config = self._config
         if delivery.kind == "payout_card":
             return config.finance_channel or ""
-        ours = config.calls_channel if "call_id" in delivery.payload else config.approvals.channel
+        ours = config.alerts_channel if "alert_id" in delivery.payload else config.approvals.channel
         return str(delivery.payload.get("channel", ours))
 
     async def _deliver(self, delivery: Delivery) -> None:
@@ -139,9 +139,9 @@ class Sender:
                 return
             case "card_reply" | "nudge":
                 await self._reply_to_card(delivery, **payload)
-            case "call_card":
+            case "alert_card":
                 await self._draw_alert(delivery, **payload)
-            case "call_reply":
+            case "alert_reply":
                 await self._reply_to_alert(delivery, **payload)
             case "named":
                 await self._show_named(delivery, **payload | await self._out_of_a_crowd(delivery))
@@ -220,19 +220,21 @@ class Sender:
                 raise CardMissing
             await self._poster.post_once(delivery, approval.card_channel, content, approval.card_ts)
 
-    async def _draw_alert(self, delivery: Delivery, call_id: int) -> None:
-        call, content = await self._db.read(alert_cards.draw, self._config, call_id, self._directory.workspace_url)
+    async def _draw_alert(self, delivery: Delivery, alert_id: int) -> None:
+        alert, content = await self._db.read(alert_cards.draw, self._config, alert_id, self._directory.workspace_url)
         if not (
-            call.card_channel and call.card_ts and await self._poster.update(call.card_channel, call.card_ts, content)
+            alert.card_channel
+            and alert.card_ts
+            and await self._poster.update(alert.card_channel, alert.card_ts, content)
         ):
-            channel = self._config.calls_channel
-            ts = await self._poster.post_once(delivery, channel, content, since=call.created_at)
-            await self._db.run(alerts.change, call, card_channel=channel, card_ts=ts)
+            channel = self._config.alerts_channel
+            ts = await self._poster.post_once(delivery, channel, content, since=alert.created_at)
+            await self._db.run(alerts.change, alert, card_channel=channel, card_ts=ts)
 
-    async def _reply_to_alert(self, delivery: Delivery, call_id: int, content: Content) -> None:
-        call = await self._db.read(alerts.get, call_id)
-        if call.card_channel:
-            await self._poster.post_once(delivery, call.card_channel, content, call.card_ts)
+    async def _reply_to_alert(self, delivery: Delivery, alert_id: int, content: Content) -> None:
+        alert = await self._db.read(alerts.get, alert_id)
+        if alert.card_channel:
+            await self._poster.post_once(delivery, alert.card_channel, content, alert.card_ts)
 
     async def _show_named(
         self, delivery: Delivery, name: str, content: Content, channel: str, thread_ts: str | None = None

@@ -77,7 +77,7 @@ def listen(
         else:
             request = result.request if isinstance(result, Ballot) else result
             card = await teams.read(cards.load, request)
-            view = card_forms.form_for(name, request, target, card.words, cards.for_deciding(card, workspace_url))
+            view = card_forms.form_for(name, request, target, card.written, cards.for_deciding(card, workspace_url))
             await client.views_open(trigger_id=body["trigger_id"], view=view)
         await ack()
 

@@ -46,7 +46,7 @@ def _status(config: Config, alert: StaffAlert) -> str:
     staff = mention(alert.staff or "")
     match alert.state:
         case "open":
-            return f"*Waiting for* {mentions(config.first_called)}. The bot goes on answering meanwhile."
+            return f"*Waiting for* {mentions(config.first_alerted)}. The bot goes on answering meanwhile."
         case "taken":
             how = "Message them directly. What they write to me shows below. " if alert.thread.is_direct else ""
             return f"*Taken over* by {staff}. {how}The bot is silent until someone hands it back."

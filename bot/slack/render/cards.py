@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.approvals import comments, records, texts
+from bot.approvals import comments, details, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
@@ -17,9 +17,9 @@ from bot.base.terminal import counted
 from bot.slack.render import card_forms, config_messages, staff_messages
 from bot.slack.render.blocks import Block, Content, marked, mrkdwn, plain, sections, small
 from bot.slack.render.text import escape, mention, mentions, moment, thread_link
-from bot.store import restores, words
+from bot.store import restores, texts
 from bot.store.database import Tx
-from bot.store.words import Words
+from bot.store.texts import StoredText
 
 COMMENTS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "message_edited": 1, "message_deleted": 1}
 """Counted by kind, so that a customer can't push a warning off the card by writing on."""
@@ -41,8 +41,8 @@ class Card:
     """None for a request that needed nobody, which is only ever drawn for `/signoff show`."""
     is_latest: bool
     electorate: Electorate
-    words: dict[str, str]
-    comments: list[Words]
+    written: dict[str, str]
+    comments: list[StoredText]
     replaced: list[tuple[Request, list[Vote]]]
     reasons: list[str]
 
@@ -57,7 +57,7 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
         approval,
         is_latest=approval is None or approval is reached[-1],
         electorate=Electorate.load(tx, team, request, stage, rungs_climbed),
-        words=words.about(tx, request.id),
+        written=texts.about(tx, request.id),
         comments=comments.on(tx, request),
         replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
         reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
@@ -75,10 +75,10 @@ def in_brief(tx: Tx, request: Request, approval: Approval) -> str:
 def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
     request, approval, standing = card.request, card.approval, status(card)
     blocks = [*for_deciding(card, workspace_url), {"type": "divider"}, marked(standing)]
-    if approval and approval.state == "rejected" and "rejected" in card.words:
-        blocks.append(plain(f"Reason: {card.words['rejected']}"))
+    if approval and approval.state == "rejected" and "rejected" in card.written:
+        blocks.append(plain(f"Reason: {card.written['rejected']}"))
     if approval and approval.state == "open" and buttons:
-        blocks.append(card_forms.buttons(request, approval, card.words))
+        blocks.append(card_forms.buttons(request, approval, card.written))
     if approval and (names := _stage_names(request, approval.stage)):
         blocks.append(small(" · ".join(names)))
     return {"text": f"{escape(request.title)} ({request.id}). {standing}"[:3000], "blocks": blocks}
@@ -91,10 +91,10 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     if request.money and terms.order and terms.facts:
         blocks += _order_facts(terms.order, terms.facts, request.money.currency)
     else:
-        blocks += sections(map(config_messages.change_line, terms.changes)) or _texts(request, card.words)
+        blocks += sections(map(config_messages.change_line, terms.changes)) or _texts(request, card.written)
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
-    return [*blocks, *_claims(request, card.words), *sections(_earlier_votes(card)), *_comments(card.comments)]
+    return [*blocks, *_claims(request, card.written), *sections(_earlier_votes(card)), *_comments(card.comments)]
 
 
 def _heading(request: Request, workspace_url: str) -> str:
@@ -131,10 +131,10 @@ def _stage_names(request: Request, stage: int) -> list[str]:
 
 
 def _texts(request: Request, written: Mapping[str, str]) -> list[Block]:
-    everything, blocks = texts.of(request, written), []
+    everything, blocks = details.of(request, written), []
     for heading, text in everything.items():
         blocks.append(marked(f"*{escape(heading)}*"))
-        if texts.fits(text, everything):
+        if details.fits(text, everything):
             blocks.append(plain(text))
         else:
             blocks += [
@@ -167,7 +167,7 @@ def _claims(request: Request, written: dict[str, str]) -> list[Block]:
     return blocks
 
 
-def _comments(said: list[Words]) -> list[Block]:
+def _comments(said: list[StoredText]) -> list[Block]:
     latest = {kind: [one for one in said if one.kind == kind][-most:] for kind, most in COMMENTS_SHOWN.items()}
     shown = [one for one in said if one in latest[one.kind]]
     more = [small(f"Comments that are only in the threads: {len(said) - len(shown)}")] if shown != said else []

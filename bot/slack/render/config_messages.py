@@ -11,7 +11,7 @@ from bot.slack.render.text import escape, mention, mentions, moment
 VALUE_CHARACTERS = 1200
 SECTIONS_SHOWN = 12
 SLACK_ID = re.compile(r'"([UWSCG][A-Z0-9]{3,})"')
-OF_SIGN_OFF = ("admins", "staff", "finance", "currency", "approvals", "policies", "business_hours")
+OF_APPROVALS = ("admins", "staff", "finance", "currency", "approvals", "policies", "business_hours")
 NOBODY_LEFT = (
     "Everyone in `approvals.approvers` in signoff.toml has been removed or barred, so the admins decide in their "
     "place. Name someone else there, or use `/signoff approvers add`."
@@ -28,7 +28,7 @@ def announcement(changes: Sequence[Change], by: str | None, approved_by: Collect
 
 def in_force(settings: Collection[Setting]) -> Content:
     """List the settings in force: those about approvals first, and of the others only those that the file sets."""
-    ours = [setting for setting in settings if setting.key.startswith(OF_SIGN_OFF)]
+    ours = [setting for setting in settings if setting.key.startswith(OF_APPROVALS)]
     ours.sort(key=lambda setting: not setting.key.startswith((APPROVERS, BARRED, PAUSED, THRESHOLD)))
     others = [setting for setting in settings if setting not in ours and setting.in_file]
     blocks: list[Block] = sections(map(_setting_line, [*ours, *others]))
@@ -53,6 +53,6 @@ def _value(key: str, text: str | None) -> str:
         return "not set"
     shown = escape(text)
     shown = shown if len(shown) <= VALUE_CHARACTERS else f"{shown[:VALUE_CHARACTERS]}…"
-    if not key.startswith(OF_SIGN_OFF):
+    if not key.startswith(OF_APPROVALS):
         return shown
     return SLACK_ID.sub(lambda name: f"<#{name[1]}>" if name[1][0] in "CG" else mention(name[1]), shown)

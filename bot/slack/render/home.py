@@ -3,7 +3,7 @@
 from datetime import timedelta
 from itertools import accumulate, chain
 
-from bot.approvals import figures, queue, records, texts
+from bot.approvals import details, figures, queue, records
 from bot.approvals.queue import Item
 from bot.approvals.team import Team
 from bot.base.thread import Thread
@@ -47,7 +47,7 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
         others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
         blocks += sections(cards.in_brief(tx, *item) for item in others[:OTHERS_SHOWN])
     if team.is_admin(user):
-        blocks += [_header("The last 7 days"), *reports.sign_off(figures.between(tx, tx.now - WEEK, tx.now))]
+        blocks += [_header("The last 7 days"), *reports.approvals(figures.between(tx, tx.now - WEEK, tx.now))]
     return {"type": "home", "blocks": blocks}
 
 
@@ -68,8 +68,8 @@ def _to_decide(tx: Tx, team: Team, item: Item, workspace_url: str) -> list[Block
     if approval.card_channel and approval.card_ts:
         where = thread_link(workspace_url, Thread(approval.card_channel, approval.card_ts), "Open its card")
     blocks = [{"type": "divider"}, *cards.for_deciding(card, workspace_url), small(f"{cards.status(card)}\n{where}")]
-    if texts.all_fit(request, card.words):
-        return [*blocks, card_forms.buttons(request, approval, card.words)]
+    if details.all_fit(request, card.written):
+        return [*blocks, card_forms.buttons(request, approval, card.written)]
     return [*blocks, small("Decide this one on its card.")]  # nobody should approve what they haven't seen
 
 

@@ -4,7 +4,7 @@ from bot.base.catalogue.wording import ENGLISH
 from bot.slack.render.text import escape, in_markup
 from graphs.refusal import Refusal
 
-NO_OTHER_APPROVER = "That loosens the rules, and there is no other approver to sign it off. Edit signoff.toml instead."
+NO_OTHER_APPROVER = "That loosens the rules, and there is no other approver to approve it. Edit signoff.toml instead."
 TEXTS = {
     # Deciding
     "not_waiting": "No request with that id is waiting. `/signoff pending` lists them.",
@@ -37,7 +37,7 @@ TEXTS = {
     "bad_edit": "The tool wouldn't take that. {problem}",
     "may_not_comment": "Only approvers and admins can comment on a request.",
     "no_longer_waiting": "That request isn't waiting any more. `/signoff pending` lists what is.",
-    "too_many_remarks": "This request has {most} comments. Go on in its card's thread.",
+    "too_many_comments": "This request has {most} comments. Go on in its card's thread.",
     "no_customer": "This request has no customer. Ask in its card's thread.",
     # After the approval
     "already_settled": "That try of {id} has been settled already.",

@@ -15,7 +15,7 @@ STAGES_SHOWN = 20
 OUTCOMES = {State.DONE: "approved", State.RUNNING: "under way"}
 
 
-def sign_off(figures: Figures) -> list[Block]:
+def approvals(figures: Figures) -> list[Block]:
     asked = f"{figures.automatic + figures.needing_a_person:,} ({figures.needing_a_person:,} needed a person)"
     earlier = f", and {figures.from_before:,} still open from before" if figures.from_before else ""
     outcomes = [
@@ -67,5 +67,5 @@ def desk(figures: Stats) -> Block:
 def digest(tx: Tx, since: str, until: str, rows: int, log_hash: str) -> Content:
     start, end = datetime.fromisoformat(since), datetime.fromisoformat(until)
     seal = f"The audit log has {rows:,} rows. To check them later:\n`signoff audit verify --hash {log_hash}`"
-    figures, owed = sign_off(between(tx, start, end)), payout_cards.in_digest(tx)
+    figures, owed = approvals(between(tx, start, end)), payout_cards.in_digest(tx)
     return message(marked(f"*Daily digest*, since {moment(start)}"), *figures, *owed, marked(seal))

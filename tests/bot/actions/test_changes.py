@@ -16,7 +16,7 @@ async def setting(shop, key):
 async def test_tightening_applies_at_once_and_is_announced_and_audited_with_both_values(shop):
     await shop.command(ADMIN, "threshold $100")
     await shop.ask_refund(101)
-    assert (shop.paid(), "over the limit of $100.00" in shown(shop.card)) == ({}, True)
+    assert (shop.paid(), "over the threshold of $100.00" in shown(shop.card)) == ({}, True)
     assert shop.announced(CHANGED) == [f"{CHANGED}, by <@{ADMIN}>\n{THRESHOLD}: 500 → 100"]
     [row] = shop.audit("config_changed")
     assert (row["actor"], row["detail"]["old"], row["detail"]["new"]) == (ADMIN, "500", "100")
@@ -25,7 +25,7 @@ async def test_tightening_applies_at_once_and_is_announced_and_audited_with_both
 async def test_loosening_waits_for_a_different_approver_also_over_a_restart(shop):
     await shop.start(approvers=[ADMIN, MAY])
     for _ in range(2):
-        assert "another approver has to sign it off" in await shop.command(ADMIN, "threshold 1000")
+        assert "another approver has to approve it" in await shop.command(ADMIN, "threshold 1000")
     card = shop.card
     assert "500 → 1000" in shown(card)
     await shop.approve(ADMIN)

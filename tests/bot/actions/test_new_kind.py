@@ -9,7 +9,7 @@ from bot.approvals import policies, submitting
 from bot.base.notifications import Text
 from bot.base.thread import Thread
 from bot.runtime import kinds
-from bot.store import outbox, words
+from bot.store import outbox, texts
 from tests.support.model import says
 from tests.support.shop import ANN, DIRECTOR, MAY
 from tests.support.slack import BLOG, shown
@@ -24,7 +24,7 @@ class ThankYou(Action):
         return "It has been posted."
 
     def carry_out(self, tx, config):
-        outbox.post(tx, BLOG, Text(json.loads(words.about(tx, self.id)["requested"])["note"]))
+        outbox.post(tx, BLOG, Text(json.loads(texts.about(tx, self.id)["requested"])["note"]))
         super().carry_out(tx, config)
 
 

@@ -12,7 +12,7 @@ async def test_the_card_has_what_a_decision_needs(shop):
     thread = await shop.ask_refund(800)
     card = shop.card
     facts, claims = shown(card).split("What the customer says")
-    for fact in ("$800.00 on order A-1", "$3,000.00", "shipped", "$120.00, recorded", "over the limit of $500.00"):
+    for fact in ("$800.00 on order A-1", "$3,000.00", "shipped", "$120.00, recorded", "over the threshold of $500.00"):
         assert fact in facts
     assert "Please refund 800" in claims
     assert "It broke" in claims

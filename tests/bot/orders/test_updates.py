@@ -23,11 +23,11 @@ def listed(shop, order_id="1001"):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("#1001,ann@example.com,300,USD,shipped", "is bob@example.com's in the book, but ann@example.com's here"),
-        ("01001,bob@example.com,900,USD,shipped", "came to 300.00 USD in the book, but 900.00 USD here"),
+        ("#1001,ann@example.com,300,USD,shipped", "is bob@example.com's on record, but ann@example.com's here"),
+        ("01001,bob@example.com,900,USD,shipped", "came to 300.00 USD on record, but 900.00 USD here"),
         ("1001,,300,EUR,shipped", "but 300.00 EUR here"),
-        ("1001,bob@example.com,300,USD,shipped,,,ch_other", "paid by ch_bob in the book, but by ch_other here"),
-        ("1001,,300,USD,shipped,,2029-01-01", "is from 2030-02-01 in the book, but from 2029-01-01 here"),
+        ("1001,bob@example.com,300,USD,shipped,,,ch_other", "paid by ch_bob on record, but by ch_other here"),
+        ("1001,,300,USD,shipped,,2029-01-01", "is from 2030-02-01 on record, but from 2029-01-01 here"),
     ],
 )
 async def test_a_file_that_contradicts_the_book_is_refused_whole(closed_shop, row, cause):

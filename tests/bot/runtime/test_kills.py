@@ -128,7 +128,7 @@ async def taken_over(shop):
     await until(lambda: shop.answers(thread) and shop.open_cards)
     for user, text in [(MAY, "May here"), (ANN, "Good")]:
         await shop.deliver(shop.compose(user, text, thread))
-    await until(lambda: len(shop.query("SELECT 1 FROM overheard")) == 2 and "Hand back" in shown(shop.card))
+    await until(lambda: len(shop.query("SELECT 1 FROM transcripts")) == 2 and "Hand back" in shown(shop.card))
     card = shop.card
     while not shop.audit("handed_back"):
         await shop.press(MAY, card, "Hand back")

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from bot.jobs.shared_lanes import DEAD_AFTER_SECONDS
+from bot.jobs.shared_queue import DEAD_AFTER_SECONDS
 from bot.store.database import system_clock
 from tests.support.kills import PROCESSES, run_bot
 from tests.support.postgres import on_postgres

@@ -30,7 +30,7 @@ async def test_each_escalation_fires_once_and_two_clicks_pay_once(shop, second):
     shop.clock.now += timedelta(minutes=31)
     await asyncio.gather(shop.bot.sweep(), second.sweep())
     await asyncio.gather(*(shop.press(user, card, "Approve") for user in (MAY, MAX)))
-    await asyncio.gather(shop.settle(), second.lanes.idle())
+    await asyncio.gather(shop.settle(), second.jobs.idle())
     await shop.settle()
     assert (len(shop.audit("escalated")), len(shop.audit("approved")), shop.paid()) == (1, 1, {"A-1": 800})
 

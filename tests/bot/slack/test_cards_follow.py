@@ -49,7 +49,7 @@ async def test_a_lowered_card_gives_true_reasons_and_the_old_one_its_id(shop):
     await shop.ask_refund(900)
     await shop.fill_in(MAY, "Lower", amount="300")
     old, new = shop.posts("CAPPROVALS")
-    assert "over the limit" not in shown(new)
+    assert "over the threshold" not in shown(new)
     assert "the same approvals as the $900.00" in shown(new)
     assert f"which is {request_id(new)}" in shown(old)
 

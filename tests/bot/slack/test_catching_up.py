@@ -118,7 +118,7 @@ async def test_a_member_of_staff_who_answered_meanwhile_isnt_talked_over(shop):
     shop.compose(MAY, "I'll look into it", thread)
     await shop.start()
     assert shop.model.requests == []
-    assert len(shop.query("SELECT 1 FROM overheard")) == 2
+    assert len(shop.query("SELECT 1 FROM transcripts")) == 2
 
 
 async def test_half_a_surrogate_pair_holds_nothing_up(shop):

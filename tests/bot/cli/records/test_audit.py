@@ -86,7 +86,7 @@ async def test_verify_finds_an_edit(busy, shop, cli, edit, finding):
 async def test_the_digests_hash_shows_a_rewrite_and_erasing_words_shows_nothing(busy, shop, cli):
     known = re.search(r"--hash (\w+)", shop.announced(DIGEST)[0])[1]
     await shop.stop()
-    tamper(shop, "DELETE FROM words")
+    tamper(shop, "DELETE FROM texts")
     assert (await cli("audit", "verify", "--hash", known)).exit_code == 0
 
     with closing(Database(shop.settings.database)) as db, db.transaction() as tx:

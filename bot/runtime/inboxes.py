@@ -10,7 +10,7 @@ from bot.config.live import LiveConfig
 from bot.config.workflows import SUPPORT
 from bot.conversations import conversations
 from bot.conversations.backlog import load_backlog
-from bot.desk.drain import TRIES, Desk
+from bot.desk.desk import TRIES, Desk
 from bot.jobs.attempts import RetryLater
 from bot.jobs.load import TurnThrottle
 from bot.slack.directory import Directory
@@ -23,7 +23,7 @@ from bot.workflows.intake import Intake
 log = structlog.get_logger()
 
 
-class Drainer:
+class Inboxes:
     def __init__(
         self,
         db: Database,
@@ -37,7 +37,7 @@ class Drainer:
         self._desk, self._intake = desk, Intake(db, live, directory)
         self._throttle, self._warm = throttle, warm
 
-    async def drain(self, thread: Thread, failures: int) -> None:
+    async def handle(self, thread: Thread, failures: int) -> None:
         await self._throttle.before_starting()
         try:
             waiting = await self._db.read(load_backlog, thread)
@@ -45,9 +45,9 @@ class Drainer:
                 return
             if (workflow := waiting.conversation.workflow_in(self._live.current, thread)) == SUPPORT:
                 await self._warm.wait()
-                await self._desk.drain(thread, waiting, failures)
+                await self._desk.handle(thread, waiting, failures)
             else:
-                await self._intake.drain(thread, waiting, workflow)
+                await self._intake.handle(thread, waiting, workflow)
         except Exception as error:
             # The desk gives up on a turn by itself, sooner. An outage is no message's fault.
             if failures < TRIES or isinstance(error, (RetryLater, Unavailable, *FAILED_CALL)):

@@ -31,7 +31,7 @@ from bot.knowledge.library import Library
 from bot.orders import links
 from bot.orders.book import Account
 from bot.shops.shops import Shops
-from bot.store import flags, inbox, outbox, words
+from bot.store import flags, inbox, outbox, texts
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database, Drain, Tx
@@ -82,7 +82,7 @@ class Desk:
     def _screen(self) -> Screen:
         return Screen(self._config, self._directory)
 
-    async def drain(self, thread: Thread, waiting: Backlog, failures: int) -> None:
+    async def handle(self, thread: Thread, waiting: Backlog, failures: int) -> None:
         batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
         language = language_of(batch.said) or waiting.conversation.language
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
@@ -99,7 +99,12 @@ class Desk:
             await self._db.run(self._close_batch, thread, conversation, batch)
 
     async def _answer(
-        self, thread: Thread, conversation: Conversation, batch: Screened, heard: list[transcript.Line], failures: int
+        self,
+        thread: Thread,
+        conversation: Conversation,
+        batch: Screened,
+        heard: list[transcript.TranscriptLine],
+        failures: int,
     ) -> None:
         customer = await self._directory.customer(batch.accepted[0].writer)
         try:
@@ -119,7 +124,7 @@ class Desk:
         conversation: Conversation,
         customer: Customer,
         batch: Screened,
-        heard: list[transcript.Line],
+        heard: list[transcript.TranscriptLine],
     ) -> str | None:
         """Run and commit a turn, and return its checkpoint's id, or None if a takeover or an edit came meanwhile."""
         first, parts = batch.accepted[0], self._parts()
@@ -211,6 +216,6 @@ class Desk:
 
 
 def _result_of(tx: Tx, request_id: str) -> ToolResult:
-    written = words.about(tx, request_id)
+    written = texts.about(tx, request_id)
     call = CallProposal(records.get(tx, request_id).tool, json.loads(written.get("requested", "{}")))
     return ToolResult(call, abridged(written.get("result", "")))

@@ -1,4 +1,4 @@
-"""Lanes that replicas share, as Procrastinate's jobs. A job's lock is its work's name, so one replica has it at a time.
+"""The queue that replicas share, on Procrastinate. A job's lock is its work's name, so only one replica has it.
 
 No job is retried. One whose replica has gone quiet is deleted, which fences that replica out, and a new one is made.
 """
@@ -16,7 +16,7 @@ from psycopg_pool import AsyncConnectionPool
 
 from bot.base.thread import Thread
 from bot.jobs.attempts import Attempts
-from bot.jobs.lanes import SHUTDOWN_SECONDS, Lanes
+from bot.jobs.queue import SHUTDOWN_SECONDS, JobQueue
 from bot.store.backend import claiming
 from bot.store.database import CatchUp, Drain, Work
 
@@ -38,13 +38,13 @@ KINDS = {kind.__name__: kind for kind in get_args(Work)}
 
 
 @asynccontextmanager
-async def shared_lanes(attempts: Attempts, conninfo: str) -> AsyncIterator[Lanes]:
+async def shared_queue(attempts: Attempts, conninfo: str) -> AsyncIterator[JobQueue]:
     app = App(connector=PsycopgConnector(pool_factory=_pool, conninfo=conninfo, min_size=1, max_size=CONNECTIONS))
     async with app.open_async():
-        lanes = SharedLanes(attempts, app)
-        tasks = [asyncio.create_task(_again_and_again(step)) for step in (lanes.work, lanes.rescue, lanes.enqueue)]
+        jobs = SharedQueue(attempts, app)
+        tasks = [asyncio.create_task(_again_and_again(step)) for step in (jobs.work, jobs.rescue, jobs.enqueue)]
         try:
-            yield lanes
+            yield jobs
         finally:
             for task in tasks:  # the worker finishes its jobs, and leaves what follows from them to the others
                 task.cancel()
@@ -57,7 +57,7 @@ def _pool(**options: Any) -> AsyncConnectionPool:
     return AsyncConnectionPool(**options)
 
 
-class SharedLanes:
+class SharedQueue:
     def __init__(self, attempts: Attempts, app: App) -> None:
         self._attempts, self._app = attempts, app
         self._task = app.task(name="work", pass_context=True)(self._run)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, insert, select
 
 from bot.store.database import Tx
-from bot.store.tables import words
+from bot.store.tables import texts
 
 
-class Words(NamedTuple):
+class StoredText(NamedTuple):
     subject: str
     kind: str
     person: str
@@ -16,12 +16,12 @@ class Words(NamedTuple):
 
 
 _BETWEEN = (
-    select(words)
-    .where(words.c.subject > bindparam("first"), words.c.subject < bindparam("last"))
-    .order_by(words.c.subject)
+    select(texts)
+    .where(texts.c.subject > bindparam("first"), texts.c.subject < bindparam("last"))
+    .order_by(texts.c.subject)
 )
-_ADD = insert(words)
-_ABOUT = select(words.c.kind, words.c.text).where(words.c.subject == bindparam("subject"))
+_ADD = insert(texts)
+_ABOUT = select(texts.c.kind, texts.c.text).where(texts.c.subject == bindparam("subject"))
 
 
 def keep(tx: Tx, subject: str, kind: str, person: str, text: str) -> None:
@@ -33,6 +33,6 @@ def about(tx: Tx, subject: str) -> dict[str, str]:
     return dict(tx.rows(_ABOUT, subject=subject))
 
 
-def under(tx: Tx, prefix: str) -> list[Words]:
-    """Return the words whose subject is `prefix/…`, in order. "0" is the character after "/"."""
-    return tx.all(Words, _BETWEEN, first=f"{prefix}/", last=f"{prefix}0")
+def under(tx: Tx, prefix: str) -> list[StoredText]:
+    """Return the texts whose subject is `prefix/…`, in order. "0" is the character after "/"."""
+    return tx.all(StoredText, _BETWEEN, first=f"{prefix}/", last=f"{prefix}0")

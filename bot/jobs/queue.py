@@ -15,7 +15,7 @@ log = structlog.get_logger()
 SHUTDOWN_SECONDS = 7.5
 
 
-class Lanes(Protocol):
+class JobQueue(Protocol):
     """A runner of work. It may forget anything: all work is in the tables too, and the sweep offers it again."""
 
     def wake(self, work: Work) -> None:
@@ -29,16 +29,16 @@ class Lanes(Protocol):
 
 
 @asynccontextmanager
-async def local_lanes(attempts: Attempts) -> AsyncIterator[Lanes]:
-    lanes = LocalLanes(attempts)
+async def local_queue(attempts: Attempts) -> AsyncIterator[JobQueue]:
+    jobs = LocalQueue(attempts)
     try:
-        yield lanes
+        yield jobs
     finally:
-        await lanes.finish()
+        await jobs.finish()
 
 
-class LocalLanes:
-    """Lanes for one process, which run work as asyncio tasks."""
+class LocalQueue:
+    """A queue for one process, which run work as asyncio tasks."""
 
     def __init__(self, attempts: Attempts) -> None:
         self._attempts = attempts
