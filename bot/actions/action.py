@@ -1,18 +1,24 @@
 """What every kind of action shares: it runs only with its approvals, and at most once."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bot.actions import results, unknown
-from bot.approvals import lifecycle, records
+from bot.approvals import lifecycle, policies, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
+from bot.approvals.terms import Ruling, Terms
+from bot.base.json_schema import problem_with
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
+from bot.orders.ledger import Spent
 from bot.store import texts
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import OwnTool
+from graphs.refusal import Refusal
 
 if TYPE_CHECKING:
     from bot.actions.refund.paying import Refunds
@@ -20,11 +26,43 @@ if TYPE_CHECKING:
 CONFIRMED = "The tool's answer was lost, but a person has confirmed that it was done."
 
 
+class Amendment(NamedTuple):
+    """A request as an approver would have it instead."""
+
+    ending: State
+    """Of the request that it replaces."""
+    shown: str
+    """What the approver did, to be followed by the new request's id."""
+    terms: Terms
+    written: Mapping[str, str]
+    columns: Mapping[str, Any]
+
+
 class Action(Request):
     """A request that can be carried out. A kind overrides `carry_out`, or `perform` if it has to wait for anything."""
 
     acts_outside: ClassVar[bool] = True
     """If so, a restored database can't tell whether it has been done since the copy."""
+
+    def ruling(self, config: Config, requested: str, spent_today: Callable[[], Spent]) -> Ruling | None:
+        """Rule on the request again, under another config. Return None for one that a rehearsal leaves out."""
+        if self.is_silent or self.thread is None:
+            return None
+        return policies.rule_on_call(config, self.tool, json.loads(requested or "{}"), pause=self.terms.pause)
+
+    def amendment(self, tx: Tx, config: Config, change: Decimal | dict[str, Any]) -> Amendment | Refusal:
+        """Work out the request with a lower amount or other arguments, on which policies rule afresh."""
+        if isinstance(change, Decimal):
+            return Refusal("no_amount")
+        if not (pause := self.terms.pause) or not pause.can_edit:
+            return Refusal("no_edits")
+        decision = {"type": "edit", "edited_action": {"name": self.tool, "args": change}}
+        if problem := pause.decision_schema and problem_with(decision, pause.decision_schema):
+            return Refusal("bad_edit", {"problem": problem})
+        ruling = policies.rule_on_call(config, self.tool, change, pause=pause)
+        terms = self.terms_type.under(config, ruling, pause=pause) if ruling.stages else self.terms
+        written = {"requested": json.dumps(change, ensure_ascii=False)}
+        return Amendment(State.EDITED, "changed it, and it is now", terms, written, {"interrupt": self.interrupt})
 
     async def perform(self, effects: "Effects") -> None:
         await effects.db.run(self._perform, effects.live.current)

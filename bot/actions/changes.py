@@ -1,11 +1,13 @@
 """Changing the config. Each change is audited and announced, and one from Slack that loosens is a request first."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from bot.actions.action import Action
 from bot.approvals import lifecycle, policies, records, submitting
-from bot.approvals.request import Request
 from bot.approvals.states import State
+from bot.approvals.terms import Terms
 from bot.base.notifications import Notification, to_staff
 from bot.config import keys, live
 from bot.config.approvals import CHANGE_CONFIG
@@ -17,8 +19,16 @@ from bot.store.database import Review, Tx
 CHANGES_PER_MESSAGE = 12
 
 
+class ChangeTerms(Terms, frozen=True):
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
 class SettingChange(Action):
+    terms: ChangeTerms
+
     kind = "setting_change"
+    terms_type = ChangeTerms
     verb = "Change"
     shows_arguments = acts_outside = False
 
@@ -29,6 +39,10 @@ class SettingChange(Action):
     @property
     def when_done(self) -> str:
         return "It is in force."
+
+    @property
+    def logged(self) -> dict[str, Any]:
+        return {"changes": self.terms.changes}
 
     def carry_out(self, tx: Tx, config: Config) -> None:
         lifecycle.end(tx, config, self, State.DONE)
@@ -67,27 +81,25 @@ def make(tx: Tx, config: Config, changes: Sequence[Change], admin: str, approved
     tx.work.append(Review())
 
 
-def request(tx: Tx, config: Config, changes: Sequence[Change], admin: str, interested: Collection[str]) -> Request:
-    if same := next((r for r in records.waiting_by_command(tx) if r.terms.changes == tuple(changes)), None):
+def request(
+    tx: Tx, config: Config, changes: Sequence[Change], admin: str, interested: Collection[str]
+) -> SettingChange:
+    if same := next((waiting for waiting in _waiting(tx) if waiting.terms.changes == tuple(changes)), None):
         return same
     values = {"keys": [change.key for change in changes]}
     ruling = policies.rule_on_call(config, CHANGE_CONFIG, values, "It loosens the rules.")
-    frozen = submitting.freeze(config, ruling, changes=changes, interested=interested)
-    return submitting.submit(
-        tx,
-        SettingChange,
-        submitting.id_for(tx, admin, tx.now, changes),
-        frozen,
-        {},
-        tool=CHANGE_CONFIG,
-        thread=None,
-        requester=admin,
-    )
+    terms = ChangeTerms.under(config, ruling, changes=changes, interested=interested)
+    request_id = submitting.id_for(tx, admin, tx.now, changes)
+    return submitting.submit(tx, SettingChange, request_id, terms, {}, tool=CHANGE_CONFIG, requester=admin)
 
 
-def overtake(tx: Tx, config: Config, changed: Collection[str], by: str | None) -> list[Request]:
+def _waiting(tx: Tx) -> list[SettingChange]:
+    return [request for request in records.waiting_by_command(tx) if isinstance(request, SettingChange)]
+
+
+def overtake(tx: Tx, config: Config, changed: Collection[str], by: str | None) -> list[SettingChange]:
     """End the requests to change these keys. Each showed an old value, and must not undo a later decision."""
-    stale = [r for r in records.waiting_by_command(tx) if any(change.key in changed for change in r.terms.changes)]
+    stale = [r for r in _waiting(tx) if any(change.key in changed for change in r.terms.changes)]
     for waiting in stale:
         audit.record(tx, "withdrawn", by, waiting, cause="overtaken")
         lifecycle.end(tx, config, waiting, State.WITHDRAWN, "The setting has been set again since.")

@@ -3,23 +3,16 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.actions.refund import limits
 from bot.actions.refund.request import RefundRequest
 from bot.actions.tool_call import TicketCopy, ToolCall
-from bot.approvals import comments, lifecycle, policies, records, terms
+from bot.approvals import comments, lifecycle, policies, records
 from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
-from bot.approvals.submitting import (
-    CLAIM_CHARACTERS,
-    freeze,
-    id_for,
-    in_place_of,
-    made_before,
-    replaced_call,
-    submit,
-)
+from bot.approvals.submitting import CLAIM_CHARACTERS, id_for, in_place_of, made_before, replaced_call, submit
+from bot.approvals.terms import Terms
 from bot.base.notifications import to_staff
 from bot.base.thread import Thread
 from bot.config.approvals import REFUND
@@ -48,6 +41,10 @@ class Source:
     owner: str | None = None
     """The colleague who has the email to which the customer is linked, if there is one."""
 
+    @property
+    def columns(self) -> dict[str, Any]:
+        return {"thread": self.thread, "requester": self.account.customer.id, "email": self.account.email}
+
 
 class Unconfirmed(NamedTuple):
     """A refund that is only offered: it would go by itself or replace another, and the customer hasn't asked."""
@@ -57,7 +54,7 @@ class Unconfirmed(NamedTuple):
 
 
 def propose_refund(
-    tx: Tx, config: Config, source: Source, proposal: RefundProposal, consent_to: Callable[[Order], terms.Consent]
+    tx: Tx, config: Config, source: Source, proposal: RefundProposal, consent_to: Callable[[Order], limits.Consent]
 ) -> Request | Refusal | Unconfirmed:
     account, amount = source.account, proposal.amount
     cause = (source.thread, source.asked_in[0], proposal.order_id, amount.normalize())
@@ -87,21 +84,11 @@ def propose_refund(
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
     particulars = {"facts": facts, "order": _as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
-    owners = _owners(tx, source, order) if ruling.stages else ()
-    request = submit(
-        tx,
-        RefundRequest,
-        request_id,
-        freeze(config, ruling, interested=linked_by, owners=owners, asked_in=source.asked_in, **particulars),
-        {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason},
-        tool=REFUND,
-        thread=source.thread,
-        requester=account.customer.id,
-        order_id=order.order_id,
-        email=order.email,
-        amount=amount,
-        currency=order.currency,
-    )
+    particulars |= {"interested": linked_by, "owners": _owners(tx, source, order) if ruling.stages else ()}
+    terms = limits.RefundTerms.under(config, ruling, asked_in=source.asked_in, **particulars)
+    columns = {"order_id": order.order_id, "email": order.email, "amount": amount, "currency": order.currency}
+    written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason}
+    request = submit(tx, RefundRequest, request_id, terms, written, None, tool=REFUND, **source.columns | columns)
     if ruling.daily_limit and flags.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
         outbox.post(tx, config.approvals.channel, to_staff.DailyLimitReached(list(config.admins), ruling.daily_limit))
     return request
@@ -119,30 +106,17 @@ def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> 
             return earlier
     ruling = policies.rule_on_call(config, call.tool, call.arguments)
     ruling = policies.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[0]))
-    return submit(
-        tx,
-        ToolCall,
-        id_for(tx, *cause),
-        freeze(
-            config,
-            ruling,
-            asked_in=source.asked_in,
-            **in_place_of(replaced_call(tx, ToolCall, thread, customer, call.tool)),
-        ),
-        {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments},
-        tool=call.tool,
-        thread=thread,
-        requester=customer,
-        email=source.account.email,
-    )
+    replaced = in_place_of(replaced_call(tx, ToolCall, thread, customer, call.tool))
+    terms = Terms.under(config, ruling, asked_in=source.asked_in, **replaced)
+    written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments}
+    return submit(tx, ToolCall, id_for(tx, *cause), terms, written, tool=call.tool, **source.columns)
 
 
 def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal) -> None:
     """Send a ticket to the team's own `create_ticket`. Like the built-in one, it needs nobody."""
     written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
-    whose = {"thread": source.thread, "requester": source.account.customer.id, "email": source.account.email}
     request_id = id_for(tx, source.thread, source.asked_in[0], ticket)
-    submit(tx, TicketCopy, request_id, terms.Terms(asked_in=source.asked_in), written, None, tool=TICKET, **whose)
+    submit(tx, TicketCopy, request_id, Terms(asked_in=source.asked_in), written, tool=TICKET, **source.columns)
 
 
 def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
@@ -173,14 +147,14 @@ def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
     return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))
 
 
-def _as_shown(account: Account, balance: Balance) -> terms.OrderAsShown:
+def _as_shown(account: Account, balance: Balance) -> limits.OrderAsShown:
     order = balance.order
     earlier = [f"{r.shown_amount}, {r.standing} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
     if unlisted := len(balance.refunds) - len(earlier):
         earlier.append(f"and {unlisted} before")
     if order.refunded_by_shop:
         earlier.append(f"{balance.show(order.refunded_by_shop)} by the shop")
-    return terms.OrderAsShown(
+    return limits.OrderAsShown(
         total=order.total,
         status=order.status,
         placed_at=order.placed_at,

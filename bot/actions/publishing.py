@@ -1,20 +1,30 @@
 """Publishing an approved text. Its request is pending until Slack has the post, or has refused it."""
 
 import json
+from dataclasses import dataclass
 
 from bot.actions import results
 from bot.actions.action import Action
 from bot.approvals import lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
+from bot.approvals.terms import Terms
 from bot.base.notifications import in_messages
 from bot.config.schema import Config
 from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 
 
+class PublicationTerms(Terms, frozen=True):
+    publish_to: str
+
+
+@dataclass(frozen=True)
 class Publication(Action):
+    terms: PublicationTerms
+
     kind = "publication"
+    terms_type = PublicationTerms
 
     @property
     def title(self) -> str:
@@ -26,7 +36,6 @@ class Publication(Action):
 
     def carry_out(self, tx: Tx, config: Config) -> None:
         """Queue the text that the cards were drawn from."""
-        assert self.terms.publish_to
         lifecycle.start(tx, self, State.PENDING)
         messages = in_messages(text_of(tx, self))
         for place, message in enumerate(messages, 1):
@@ -42,7 +51,7 @@ def text_of(tx: Tx, request: Request) -> str:
 
 
 def succeed(tx: Tx, config: Config, request_id: str) -> None:
-    request = records.get(tx, request_id)
+    request = records.get_as(tx, Publication, request_id)
     audit.record(tx, "published", None, request, None, channel=request.terms.publish_to, **request.terms.audited)
     lifecycle.end(tx, config, request, State.DONE)
 

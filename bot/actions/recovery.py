@@ -6,12 +6,12 @@ from decimal import Decimal
 from itertools import groupby
 
 from bot.actions import unknown
+from bot.actions.refund.limits import RefundTerms
 from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records, stages, submitting
 from bot.approvals.receipts import Entry, Receipt
 from bot.approvals.request import Request
 from bot.approvals.states import State
-from bot.approvals.terms import Terms
 from bot.base import money
 from bot.base.notifications import to_staff
 from bot.base.thread import Thread
@@ -143,7 +143,7 @@ def _add_refund(tx: Tx, config: Config, thread: Thread, customer: str, entry: En
         outbox.post(tx, config.approvals.channel, news)
         return None
     whose = {"thread": thread, "requester": customer, "email": order.email, "order_id": order.order_id}
-    terms, amount = Terms(asked_in=entry.asked_in), {"amount": entry.amount, "currency": entry.currency}
+    terms, amount = RefundTerms(asked_in=entry.asked_in), {"amount": entry.amount, "currency": entry.currency}
     request = submitting.submit(tx, RefundRequest, entry.id, terms, {}, None, tool=REFUND, **whose, **amount)
     records.change_request(tx, entry.id, automatic=entry.automatic)
     return request

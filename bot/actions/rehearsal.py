@@ -1,6 +1,5 @@
 """Ruling on past requests again, under a draft config. Each is taken with the facts that it had at the time."""
 
-import json
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -8,10 +7,10 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal, NamedTuple
 
-from bot.actions.refund import limits
-from bot.approvals import policies, records, terms
+from bot.actions.action import Action
+from bot.approvals import records
 from bot.approvals.request import Request
-from bot.config.approvals import CHANGE_CONFIG, Stage
+from bot.base.quorum import Stage
 from bot.config.schema import Config
 from bot.orders.ledger import DAY, Spent
 from bot.store.columns import EPOCH
@@ -49,26 +48,20 @@ def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
     asked = (texts.c.subject == requests.c.id) & (texts.c.kind == "requested")
     past = records.REQUESTS.add_columns(texts.c.text).outerjoin(texts, asked).order_by(requests.c.created_at)
     # From a day earlier, for the daily limit.
-    for row in tx.stream(past.where(requests.c.tool != CHANGE_CONFIG, requests.c.created_at >= since - DAY)).mappings():
+    for row in tx.stream(past.where(requests.c.created_at >= since - DAY)).mappings():
         request = records.from_row(tx, **{name: row[name] for name in requests.c.keys()})  # noqa: SIM118
-        is_recovered = request.money and not request.terms.facts
-        if request.terms.original or request.is_silent or is_recovered:  # asked only once, or never ruled on
+        assert isinstance(request, Action)
+        today = automatic[row["currency"]]
+        ruling = request.ruling(draft, row["text"] or "", partial(today.total, request.created_at))
+        if ruling is None or request.terms.original:  # what was amended was asked for only once
             continue
-        if (refund := request.money) and request.terms.facts:
-            asking = limits.Asked(refund.order_id, refund.amount, refund.currency, row["text"] or "")
-            today = automatic[refund.currency]
-            ruling = limits.rule_on_refund(draft, asking, request.terms.facts, partial(today.total, request.created_at))
-            if not ruling.stages:
-                today.add(request.created_at, refund.amount)
-        else:
-            ruling = policies.rule_on_call(
-                draft, request.tool, json.loads(row["text"] or "{}"), pause=request.terms.pause
-            )
+        if request.money and not ruling.stages:
+            today.add(request.created_at, request.money.amount)
         if request.created_at >= since:
             yield Replay(request, _difference(_signers(request.terms.stages), _signers(ruling.stages)), ruling.reasons)
 
 
-def _signers(stages: Iterable[Stage | terms.Stage]) -> list[tuple[set[str], int]]:
+def _signers(stages: Iterable[Stage]) -> list[tuple[set[str], int]]:
     return [(set(stage.approvers), stage.quorum) for stage in stages]
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from bot.actions import changes
-from bot.approvals.request import Request
+from bot.actions.changes import SettingChange
 from bot.approvals.team import Team
 from bot.base.people import is_group
 from bot.config import keys, live
@@ -16,11 +16,11 @@ from graphs.refusal import Refusal
 
 class Applied(NamedTuple):
     changes: list[Change]
-    called_off: list[Request]
+    called_off: list[SettingChange]
     """The requests that were waiting to change the same keys."""
 
 
-def set_threshold(tx: Tx, team: Team, admin: str, amount: Decimal, currency: str) -> Applied | Request | Refusal:
+def set_threshold(tx: Tx, team: Team, admin: str, amount: Decimal, currency: str) -> Applied | SettingChange | Refusal:
     # With no limit for a currency, every refund in it needs a person.
     change = _loosen if amount > (team.config.refunds_over(currency) or 0) else _tighten
     return change(tx, team, admin, {keys.THRESHOLD + currency: amount})
@@ -30,11 +30,11 @@ def pause(tx: Tx, team: Team, admin: str) -> Applied:
     return _tighten(tx, team, admin, {keys.PAUSED: True})
 
 
-def resume(tx: Tx, team: Team, admin: str) -> Request | Refusal:
+def resume(tx: Tx, team: Team, admin: str) -> SettingChange | Refusal:
     return _loosen(tx, team, admin, {keys.PAUSED: False})
 
 
-def add_approvers(tx: Tx, team: Team, admin: str, names: list[str], users: set[str]) -> Request | Refusal:
+def add_approvers(tx: Tx, team: Team, admin: str, names: list[str], users: set[str]) -> SettingChange | Refusal:
     """Ask to add these users and groups. `users` are all the people in them."""
     approvals, listed = team.config.approvals, live.settings(tx)[keys.APPROVERS]
     # Someone who was barred goes back to where they were named, and is given no more.
@@ -72,7 +72,7 @@ def _tighten(tx: Tx, team: Team, admin: str, wanted: Mapping[str, object]) -> Ap
 
 def _loosen(
     tx: Tx, team: Team, admin: str, wanted: Mapping[str, object], interested: Collection[str] = ()
-) -> Request | Refusal:
+) -> SettingChange | Refusal:
     if not (asked := changes.between(tx, wanted)):
         return Refusal("unchanged")
     everyone = team.config.deciders

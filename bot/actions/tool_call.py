@@ -24,10 +24,10 @@ class ToolCall(Action):
     async def perform(self, effects: Effects) -> None:
         db, live, tool = effects.db, effects.live, effects.tools().get(self.tool)
         obstacle = await self._obstacle(tool)
-        if not (running := await db.run(_start, live.current, self.id, obstacle)):
+        if not (started := await db.run(_start, live.current, self.id, obstacle)):
             return
         assert tool
-        arguments = self.fitted(tool, json.loads((await db.read(texts.about, self.id))["requested"]))
+        running, arguments = started[0], self.fitted(tool, json.loads(started[1]))
         try:
             result = await tool.call(arguments, Caller(self.requester, self.email, self.id))
         except NotDone as refusal:
@@ -64,12 +64,12 @@ class TicketCopy(ToolCall):
         return built_ins.fitted(tool, arguments)
 
 
-def _start(tx: Tx, config: Config, request_id: str, obstacle: str | None) -> ToolCall | None:
-    """Mark a call as running and return it, if its tool is to be called now."""
+def _start(tx: Tx, config: Config, request_id: str, obstacle: str | None) -> tuple[ToolCall, str] | None:
+    """Mark a call as running and return it with its arguments, if its tool is to be called now."""
     if not (call := records.get_as(tx, ToolCall, request_id)).may_start(tx, config):
         return None
     if obstacle:
         results.fail(tx, config, call, f"it was not run, because {obstacle}")
         return None
     lifecycle.start(tx, call)
-    return records.get_as(tx, ToolCall, request_id)
+    return records.get_as(tx, ToolCall, request_id), texts.about(tx, request_id)["requested"]

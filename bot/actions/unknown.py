@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Literal
 
 from bot.actions import results
-from bot.approvals import lifecycle, records
+from bot.approvals import decisions, lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
@@ -32,7 +32,7 @@ def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "")
     """Mark an outcome as unknown, and post its card. `detail`, a tool's own words, stays out of the audit log."""
     audit.record(tx, f"{request.audited_as}_unknown", None, request, cause=why)
     why = results.with_detail(why, detail)
-    request = replace(request, remind_at=config.hours.after(tx.now, config.escalations[0].after))
+    request = replace(request, remind_at=config.ladder.due_at(tx.now))
     lifecycle.end(tx, config, request, State.UNKNOWN, f"Its outcome is unknown: {why}.")
     card = to_staff.OutcomeUnknown(
         request.id, request.subject, request.requester, request.tries, why, _whom(config, request)
@@ -53,7 +53,7 @@ def remind(tx: Tx, config: Config, request_id: str) -> None:
     request = records.get(tx, request_id)
     if request.remind_at and request.remind_at <= tx.now:
         records.change_request(tx, request_id, remind_at=config.hours.next_open(tx.now + REMINDED_EVERY))
-        whom = [*_whom(config, request), *(name for rung in config.escalations for name in rung.to)]
+        whom = [*_whom(config, request), *(name for rung in config.ladder.rungs for name in rung.to)]
         news = to_staff.NotSettled(request.id, whom)
         outbox.reply_to_named(tx, _card_of(request), config.approvals.channel, news)
         audit.record(tx, "reminded", None, request, of="unknown outcome")
@@ -63,8 +63,7 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
     """Act on a finding about an unknown outcome. `tries` is the button's, so an old one can't settle a later try."""
     request, config = records.get(tx, request_id), team.config
     if refused := _objection(tx, team, user, request, tries):
-        audit.record(tx, "decision_refused", user, request, cause=refused.code)
-        return refused
+        return decisions.refuse(tx, user, request, refused)
     audit.record(tx, "settled", user, request, finding=finding)
     settled = to_staff.Settled(request.id, request.subject, request.requester, user, finding)
     named_posts.show(tx, _card_of(request), config.approvals.channel, settled)

@@ -2,22 +2,28 @@
 
 from datetime import datetime, timedelta
 
-from bot.approvals import deputies, stages
-from bot.approvals.deputies import Absence
-from bot.approvals.team import Team
+from sqlalchemy import bindparam, delete, insert
+
+from bot.approvals import stages
+from bot.approvals.team import Absence, Team
 from bot.base.notifications import to_staff
 from bot.store import audit, outbox
 from bot.store.database import Tx
+from bot.store.tables import absences
 from graphs.refusal import Refusal
 
 LONGEST_ABSENCE = timedelta(days=30)
+
+_REMOVE = delete(absences).where(absences.c.person == bindparam("person"))
 
 
 def begin(tx: Tx, team: Team, absence: Absence) -> Refusal | None:
     if refusal := _objection(team, absence, tx.now):
         audit.record(tx, "command_refused", absence.person, command="away", cause=refusal.code)
         return refusal
-    deputies.go_away(tx, absence)
+    tx.run(_REMOVE, person=absence.person)
+    tx.run(insert(absences), **vars(absence))
+    audit.record(tx, "went_away", absence.person, deputy=absence.deputy, until=absence.until.isoformat())
     stages.redraw_open(tx, team.roster.names_of(absence.person))
     outbox.post(tx, team.config.approvals.channel, to_staff.WentAway(absence.person, absence.deputy, absence.until))
     outbox.post(tx, absence.deputy, to_staff.MadeDeputy(absence.person, absence.until))
@@ -25,9 +31,10 @@ def begin(tx: Tx, team: Team, absence: Absence) -> Refusal | None:
 
 
 def end(tx: Tx, team: Team, person: str) -> Refusal | None:
-    if (absence := deputies.of(tx, person)) is None:
+    if (absence := next((one for one in team.absences if one.person == person), None)) is None:
         return Refusal("not_away")
-    deputies.come_back(tx, absence)
+    tx.run(_REMOVE, person=person)
+    audit.record(tx, "came_back", person, deputy=absence.deputy)
     stages.redraw_open(tx, team.roster.names_of(person))
     outbox.post(tx, team.config.approvals.channel, to_staff.CameBack(person, absence.deputy))
     return None

@@ -18,12 +18,6 @@ UNDELIVERED_GRACE = timedelta(days=3)
 """A request whose card can't be delivered must end too: it expires this much later than it would have."""
 
 
-def next_step(terms: Terms, approval: Approval) -> timedelta:
-    """Return the time from the stage's start to its next escalation, or else to its expiry."""
-    rungs = terms.ladder[approval.rungs_climbed :]
-    return rungs[0].after if rungs else terms.expire_after
-
-
 def reading(terms: Terms, approval: Approval, now: datetime) -> timedelta:
     since = approval.running_since
     return approval.time_used + (terms.hours.between(since, now) if since else timedelta(0))
@@ -36,14 +30,13 @@ def with_deadlines(terms: Terms, approval: Approval, now: datetime) -> Approval:
     # All the questions of a stage together can stop its clock for as long again as the stage lasts.
     restarts_at = approval.asked_at and approval.asked_at + terms.expire_after - approval.time_stopped
 
-    def reaches(mark: timedelta) -> datetime:
-        return terms.hours.after(running_since or restarts_at or now, max(mark - approval.time_used, timedelta(0)))
-
-    step, expires_at = next_step(terms, approval), reaches(terms.expire_after)
-    if runs:
-        due_at = reaches(step if approval.reminded else min(terms.remind_after, step))
-    else:
+    since, used = running_since or restarts_at or now, approval.time_used
+    expires_at = terms.hours.after(since, terms.expire_after - used)
+    due_at = terms.escalation.due_at(since, approval.rungs_climbed, used) or expires_at
+    if not runs:
         due_at = restarts_at or expires_at + UNDELIVERED_GRACE
+    elif not approval.reminded:
+        due_at = min(due_at, terms.hours.after(since, terms.remind_after - used))
     return replace(approval, running_since=running_since, due_at=due_at, expires_at=expires_at)
 
 

@@ -1,9 +1,11 @@
 """Deciding, by button or by command. Transactions are serial, so the first decision wins."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from bot.approvals import comments, deadlines, records
+from bot.approvals import comments, deadlines, decisions, details, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
@@ -28,6 +30,12 @@ class Ballot:
         return self.electorate.request
 
 
+def refuse(tx: Tx, user: str, request: Request | None, refusal: Refusal) -> Refusal:
+    """Audit a refusal of what a user tried to do with a request, and return it."""
+    audit.record(tx, "decision_refused", user, request, cause=refusal.code)
+    return refusal
+
+
 def ballot_for(
     tx: Tx, team: Team, user: str, request_id: str, stage: int | None, to_approve: bool = False
 ) -> Ballot | Refusal:
@@ -35,12 +43,9 @@ def ballot_for(
     deadlines.enforce(tx, team, request_id)  # a click must not slip in between a deadline and the sweep
     request, reached = records.find(tx, request_id), records.approvals_of(tx, request_id)
     if request is None or not reached or (stage or 0) >= len(reached):
-        result: Ballot | Refusal = Refusal("not_waiting")
-    else:
-        result = check(tx, team, user, request, reached[-1 if stage is None else stage], to_approve)
-    if isinstance(result, Refusal):
-        audit.record(tx, "decision_refused", user, request, cause=result.code)
-    return result
+        return refuse(tx, user, request, Refusal("not_waiting"))
+    result = check(tx, team, user, request, reached[-1 if stage is None else stage], to_approve)
+    return refuse(tx, user, request, result) if isinstance(result, Refusal) else result
 
 
 def check(tx: Tx, team: Team, user: str, request: Request, approval: Approval, to_approve: bool) -> Ballot | Refusal:
@@ -85,8 +90,7 @@ def approve(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, c
         return ballot
     asks_for_answer = ballot.request.answer_schema is not None  # few do, and the rest are spared the read
     if asks_for_answer and lacks_answer(ballot.request, texts.about(tx, request_id)):
-        audit.record(tx, "decision_refused", user, ballot.request, cause="needs_answer")
-        return Refusal("needs_answer", {"id": request_id})
+        return refuse(tx, user, ballot.request, Refusal("needs_answer", {"id": request_id}))
     return vote_for(tx, ballot, comment)
 
 
@@ -125,3 +129,20 @@ def cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, words: str | 
     optional = {"stage_name": request.terms.stages[stage].name, "for": whose, "words": words}
     detail = {**request.terms.audited, "stage": stage + 1, **{key: value for key, value in optional.items() if value}}
     audit.record(tx, "approved" if approved else "rejected", ballot.user, request, None, **detail)
+
+
+def approve_with(tx: Tx, team: Team, user: str, request_id: str, stage: int, answer: Any) -> Request | Refusal:
+    """Approve a request with the answer that its graph asks for. It never changes, so any others approve it."""
+    ballot = decisions.ballot_for(tx, team, user, request_id, stage, to_approve=True)
+    if isinstance(ballot, Refusal):
+        return ballot
+    request, before = ballot.request, texts.about(tx, request_id)
+    if not decisions.lacks_answer(request, before):
+        return decisions.refuse(tx, user, request, Refusal("already_answered", {"id": request.id}))
+    texts.keep(tx, request.id, "answer", request.requester, json.dumps(answer, ensure_ascii=False))
+    audit.record(tx, "answer_given", user, request, words=request.id)
+    posted = details.too_long_for_card(request, before)
+    for message in details.too_long_for_card(request, texts.about(tx, request.id)):
+        if message not in posted:
+            outbox.reply_to_card(tx, request.id, stage, *message)
+    return decisions.vote_for(tx, ballot)

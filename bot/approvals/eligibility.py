@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.approvals import records
-from bot.approvals.deputies import Absence
 from bot.approvals.records import Vote
 from bot.approvals.request import Request
-from bot.approvals.team import Team
+from bot.approvals.team import Absence, Team
 from bot.base import quorum
 from bot.store.database import Tx
 

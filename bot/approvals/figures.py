@@ -1,4 +1,4 @@
-"""Approvals in figures, over a period. Changes of config are left out, but for a count of those that wait."""
+"""Approvals in figures, over a period. What was asked for by command is left out, but for a count of what waits."""
 
 import math
 from collections import Counter, defaultdict
@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, exists, func, select, text
 
 from bot.approvals import records
 from bot.approvals.states import AMENDED, State
-from bot.config.approvals import CHANGE_CONFIG
 from bot.store.database import Tx
 from bot.store.tables import approvals, audit, requests
 
@@ -52,7 +51,7 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
 
     Lowering or editing one ends it and makes another. The two count as one, from the first asking to the last outcome.
     """
-    is_ours = requests.c.tool != CHANGE_CONFIG
+    is_ours = requests.c.thread.is_not(None)
     in_period = (requests.c.ended_at > start) & (requests.c.ended_at <= end)
     ended, was_open = in_period & is_ours, (in_period | requests.c.ended_at.is_(None)) & is_ours
 
@@ -76,7 +75,7 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
     wait = requests.c.decided_in
     waits = tx.column(select(wait).where(ended, wait.is_not(None)).order_by(wait))
     escalated = select(func.count()).where(text("event = 'escalated'"), audit.c.at > start, audit.c.at <= end)
-    escalated = escalated.where(_is_no_change(audit.c.request_id))
+    escalated = escalated.where(_has_a_thread(audit.c.request_id))
     return Figures(
         automatic=asked_automatically,
         needing_a_person=states.total() + waiting_now - from_before,
@@ -98,12 +97,12 @@ def _pass_rates(tx: Tx, start: datetime, end: datetime) -> dict[str, PassRate]:
         select(approvals.c.label, func.count().filter(approvals.c.state == "approved"), func.count())
         .where(approvals.c.ended_at > start, approvals.c.ended_at <= end)
         .where(approvals.c.state.in_(["approved", "rejected", "expired"]))
-        .where(_is_no_change(approvals.c.request_id))
+        .where(_has_a_thread(approvals.c.request_id))
         .group_by(approvals.c.label)
         .order_by(func.min(approvals.c.stage), approvals.c.label)
     )
     return {label: PassRate(passed, count) for label, passed, count in tx.rows(rates)}
 
 
-def _is_no_change(request_id: ColumnElement[str]) -> ColumnElement[bool]:
-    return ~exists().where(requests.c.id == request_id, requests.c.tool == CHANGE_CONFIG)
+def _has_a_thread(request_id: ColumnElement[str]) -> ColumnElement[bool]:
+    return ~exists().where(requests.c.id == request_id, requests.c.thread.is_(None))

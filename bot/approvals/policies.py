@@ -1,22 +1,14 @@
 """Whether a request needs approval, and whose: the first policy that matches, or else one of the approvers."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from bot.approvals.terms import Pause
-from bot.config.approvals import Policy, Stage
+from bot.approvals.terms import Pause, Ruling
+from bot.base.quorum import Stage
+from bot.config.approvals import Policy
 from bot.config.schema import Config
 from bot.config.workflows import RESERVED
-
-
-@dataclass(frozen=True)
-class Ruling:
-    stages: tuple[Stage, ...]
-    reasons: tuple[str, ...]
-    policy: Policy | None = None
-    daily_limit: str | None = None
-    """The daily limit, in words, if that is why it needs a person."""
 
 
 def with_a_person(config: Config, ruling: Ruling, reasons: Collection[str]) -> Ruling:
@@ -73,4 +65,4 @@ def _comparable(config: Config, policy: Policy, values: dict[str, Any]) -> dict[
 
 
 def ask_a_person(config: Config, *reasons: str) -> Ruling:
-    return Ruling((Stage(approvers=config.approvals.approvers),), reasons)
+    return Ruling((Stage(approvers=config.approvals.approvers, quorum=1),), reasons)

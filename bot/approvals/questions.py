@@ -7,7 +7,7 @@ from bot.approvals.team import Team
 from bot.base.notifications import Text, to_customer
 from bot.base.thread import Thread
 from bot.conversations import conversations
-from bot.store import audit, outbox
+from bot.store import outbox
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -28,8 +28,7 @@ def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Ref
         refused = FULL
     else:
         return request
-    audit.record(tx, "decision_refused", user, request, cause=refused.code)
-    return refused
+    return decisions.refuse(tx, user, request, refused)
 
 
 def comment(tx: Tx, team: Team, user: str, request_id: str, text: str) -> Request | Refusal:

@@ -62,7 +62,8 @@ _PUT_TO_APPROVERS = _LATEST_IN_THREAD.where(requests.c.kind == bindparam("kind")
 # Spelt out, so that the planner sees that the partial indexes apply.
 _WAITING = REQUESTS.where(text("state = 'waiting'")).order_by(requests.c.created_at)
 _WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
-_WAITING_BY_COMMAND = _WAITING.where(requests.c.order_id.is_(None), requests.c.thread.is_(None))
+_WAITING_BY_COMMAND = _WAITING.where(requests.c.thread.is_(None))
+_WAITING_IN_CHANNEL = _WAITING.where(type_coerce(requests.c.thread, Text).startswith(bindparam("prefix")))
 _ASKED = REQUESTS.where(requests.c.requester == bindparam("requester"), text("answers_due > 0"))
 _ANSWERING = REQUESTS.where(requests.c.interrupt == bindparam("interrupt"))
 _UNKNOWN = REQUESTS.where(requests.c.remind_at.is_not(None)).order_by(requests.c.remind_at).limit(bindparam("most"))
@@ -92,13 +93,13 @@ _VOTES = (
 
 
 @lru_cache(256)
-def _terms_from(stored: str) -> Terms:
+def _terms_from(terms_type: type[Terms], stored: str) -> Terms:
     """Parse stored terms. They are cached: they never change, and a request is read a dozen times on its way."""
-    return Terms.model_validate_json(stored)
+    return terms_type.model_validate_json(stored)
 
 
 def from_row(tx: Tx, /, kind: str, terms: str, **columns: Any) -> Request:
-    request: Request = tx.kinds[kind].from_row(columns | {"terms": _terms_from(terms)})
+    request: Request = tx.kinds[kind].from_row(columns | {"terms": _terms_from(tx.kinds[kind].terms_type, terms)})
     return request
 
 
@@ -144,7 +145,7 @@ def waiting_for(tx: Tx, customer: str) -> list[Request]:
 
 
 def waiting_in_channel(tx: Tx, channel: str) -> list[Request]:
-    return _select(tx, _WAITING.where(type_coerce(requests.c.thread, Text).startswith(f"{channel}:")))
+    return _select(tx, _WAITING_IN_CHANNEL, prefix=f"{channel}:")
 
 
 def undecided_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:

@@ -22,10 +22,12 @@ class Request(ABC):
 
     kind: ClassVar[str]
     """Its name in the table, which is part of the stored format."""
+    terms_type: ClassVar[type[Terms]] = Terms
     verb: ClassVar[str] = "Run"
     audited_as: ClassVar[str] = "tool"
     """How the audit events of its failure and its unknown outcome begin."""
     shows_arguments: ClassVar[bool] = True
+    can_be_lowered: ClassVar[bool] = False
     is_question: ClassVar[bool] = False
     """Whether what is shown is a question, and not a call's arguments."""
     is_silent: ClassVar[bool] = False
@@ -119,6 +121,11 @@ class Request(ABC):
     @property
     def on_receipt(self) -> dict[str, Any]:
         """What else a restored database needs of it, as fields of `receipts.Entry`."""
+        return {}
+
+    @property
+    def logged(self) -> dict[str, Any]:
+        """What the audit log says was asked for, if it has no thread and so nobody's words."""
         return {}
 
     # Who may decide it

@@ -7,11 +7,12 @@ from typing import Any
 
 from sqlalchemy import insert
 
-from bot.approvals import policies, records, terms
+from bot.approvals import records
+from bot.approvals.records import Kind
 from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
+from bot.approvals.terms import Terms
 from bot.base.thread import Thread
-from bot.config.schema import Config
 from bot.store import audit, texts
 from bot.store.database import Advance, Tx
 from bot.store.tables import requests
@@ -53,21 +54,21 @@ def replaced_call(tx: Tx, kind: type[Request], thread: Thread, requester: str, t
 
 def submit(
     tx: Tx,
-    kind: type[Request],
+    kind: type[Kind],
     request_id: str,
-    frozen: terms.Terms,
+    terms: Terms,
     written: Mapping[str, str],
     by: str | None = None,
     **columns: Any,
-) -> Request:
+) -> Kind:
     """Store, audit and queue a new request. `by` is the approver who made it by amending another, if one did."""
     tx.run(
         _ADD,
         id=request_id,
         kind=kind.kind,
-        terms=frozen.model_dump(mode="json", exclude_defaults=True),
-        automatic=not frozen.stages,
-        state=State.WAITING if frozen.stages else State.CLEARED,
+        terms=terms.model_dump(mode="json", exclude_defaults=True),
+        automatic=not terms.stages,
+        state=State.WAITING if terms.stages else State.CLEARED,
         created_at=tx.now,
         ready_since=tx.now,
         tries=0,
@@ -75,28 +76,12 @@ def submit(
     )
     tx.work.append(Advance(request_id))
 
-    request = records.get(tx, request_id)
+    request = records.get_as(tx, kind, request_id)
     for name, text in written.items():
         texts.keep(tx, request_id, name, request.requester, text)
-    detail: dict[str, Any] = {"tool": request.tool, "rules": frozen.reasons}
-    detail |= {"thread": str(request.thread), "words": request_id} if request.thread else {"changes": frozen.changes}
-    detail |= {"in_place_of": frozen.original.id} if frozen.original else {}
-    detail |= frozen.audited
+    detail: dict[str, Any] = {"tool": request.tool, "rules": terms.reasons}
+    detail |= {"thread": str(request.thread), "words": request_id} if request.thread else request.logged
+    detail |= {"in_place_of": terms.original.id} if terms.original else {}
+    detail |= terms.audited
     audit.record(tx, "requested", by or request.requester, request, None, **detail)
     return request
-
-
-def freeze(config: Config, ruling: policies.Ruling, **particulars: Any) -> terms.Terms:
-    if not ruling.stages:
-        return terms.Terms(reasons=ruling.reasons, **particulars)
-    policy, timing = ruling.policy, config.timing(ruling.policy)
-    return terms.Terms(
-        policy=policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true")),
-        stages=tuple(terms.Stage(**stage.model_dump()) for stage in ruling.stages),
-        reasons=ruling.reasons,
-        remind_after=timing.remind_after,
-        ladder=tuple(terms.Rung(after=rung.after, to=rung.to) for rung in timing.ladder),
-        expire_after=timing.expire_after,
-        hours=config.hours,
-        **particulars,
-    )

@@ -2,14 +2,29 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
-from bot.approvals import deputies
-from bot.approvals.deputies import Absence
+from sqlalchemy import bindparam, select
+
 from bot.base.people import People, Person, Roster
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.store.database import Database, Tx
+from bot.store.tables import absences
+
+
+@dataclass(frozen=True)
+class Absence:
+    """A person's time away. A deputy holds only what is that person's own, so nothing is handed on twice."""
+
+    person: str
+    deputy: str
+    until: datetime
+
+
+_ABSENCES = select(absences).where(absences.c.until > bindparam("now")).order_by(absences.c.person)
+
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -61,4 +76,4 @@ class Teams:
         return await self._directory.roster(self._live.current.all_staff)
 
     def _team(self, tx: Tx, roster: Roster) -> Team:
-        return Team(self._live.read(tx), roster, deputies.current(tx))
+        return Team(self._live.read(tx), roster, tx.all(Absence, _ABSENCES, now=tx.now))

@@ -1,48 +1,28 @@
 """What is frozen when a request is made, so that no later change of config or orders alters its card."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
 from bot.base.hours import Hours
-from bot.config.keys import Change
+from bot.base.ladder import Ladder, Rung
+from bot.base.quorum import Stage
+from bot.config.approvals import Policy
+from bot.config.schema import Config
 
 
-class Stage(BaseModel, frozen=True):
-    name: str | None = None
-    approvers: tuple[str, ...]
-    quorum: int
+@dataclass(frozen=True)
+class Ruling:
+    """Whose approval a request needs, and why. With no stages, it needs nobody."""
 
-
-class Rung(BaseModel, frozen=True):
-    after: timedelta
-    to: tuple[str, ...]
-
-
-Consent = Literal["asked", "named", "guessed"]
-"""Whether the customer plainly asked for a refund's amount, only wrote it somewhere, or the agent chose it."""
-
-
-class Facts(BaseModel, frozen=True):
-    """What the rules ask about a refund, whatever the config. With these a request can be ruled on again."""
-
-    cumulative: Decimal
-    cautions: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
-    """Why the money may have gone back already."""
-    paused: bool = False
-    in_doubt: bool = False
-
-
-class OrderAsShown(BaseModel, frozen=True):
-    total: Decimal
-    status: str
-    placed_at: datetime | None
-    left: Decimal
-    earlier_refunds: tuple[str, ...]
-    owned_by_link: bool
+    stages: tuple[Stage, ...]
+    reasons: tuple[str, ...]
+    policy: Policy | None = None
+    daily_limit: str | None = None
+    """The daily limit, in words, if that is why it needs a person."""
 
 
 class Original(BaseModel, frozen=True):
@@ -50,7 +30,7 @@ class Original(BaseModel, frozen=True):
 
     id: str
     amount: Decimal
-    """Zero unless it is a refund."""
+    """Zero unless it moves money."""
     created_at: datetime
 
 
@@ -69,7 +49,7 @@ class Pause(BaseModel, frozen=True):
 
 
 class Terms(BaseModel, frozen=True):
-    """A request's frozen terms. Defaults aren't stored, so a default here or in `Hours` is part of the format."""
+    """The terms that every kind has. Defaults aren't stored, so each, in `Hours` too, is part of the format."""
 
     policy: str | None = None
     """What the figures call the policy that gave the stages. None under the default rules."""
@@ -82,24 +62,32 @@ class Terms(BaseModel, frozen=True):
     """Who can't decide it because its order is theirs too."""
     asked_in: tuple[str, ...] = ()
     """The `ts` of the messages, or of the button or form, that it was made for."""
-    consent: Consent = "asked"
 
     remind_after: timedelta = timedelta(0)
     ladder: tuple[Rung, ...] = ()
     expire_after: timedelta = timedelta(0)
     hours: Hours = Hours()
 
-    facts: Facts | None = None
-    order: OrderAsShown | None = None
     original: Original | None = None
     replaces: str | None = None
     """The request for the same thing that ended without effect before this one was made."""
     first_id: str | None = None
     """The first in that line of requests, under which their comments are kept."""
-    changes: tuple[Change, ...] = ()
     pause: Pause | None = None
     version: int | None = None
-    publish_to: str | None = None
+
+    @classmethod
+    def under(cls, config: Config, ruling: Ruling, **particulars: Any) -> Self:
+        """Freeze a ruling, with the deadlines that the config now gives it."""
+        if not ruling.stages:
+            return cls(reasons=ruling.reasons, **particulars)
+        policy, timing = ruling.policy, config.timing(ruling.policy)._asdict() | {"hours": config.hours}
+        name = policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true"))
+        return cls(policy=name, stages=ruling.stages, reasons=ruling.reasons, **timing, **particulars)
+
+    @property
+    def escalation(self) -> Ladder:
+        return Ladder(self.ladder, self.hours)
 
     @property
     def audited(self) -> dict[str, int]:

@@ -47,6 +47,7 @@ class Hours(BaseModel, frozen=True):
 
     def after(self, start: datetime, length: timedelta) -> datetime:
         """Return the moment at which this much open time will have passed since `start`."""
+        length = max(length, timedelta(0))
         if self.week is None:
             return start + length
         for opens, closes in self._open_from(start):

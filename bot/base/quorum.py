@@ -4,8 +4,16 @@ from collections.abc import Mapping, Set
 from itertools import combinations
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 MOST_STAGES = 8
 """Every set of stages is tried, so the work doubles with each."""
+
+
+class Stage(BaseModel, frozen=True, revalidate_instances="subclass-instances"):
+    name: str | None = None
+    approvers: tuple[str, ...]
+    quorum: int
 
 
 class Need(NamedTuple):

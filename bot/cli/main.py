@@ -95,7 +95,7 @@ def run(http: int | None, health: int | None, host: str, debug: bool) -> None:
     config = load_config()
 
     from bot.runtime import process
-    from bot.runtime.ports import Ports
+    from bot.runtime.wiring import Ports
 
     process.run(settings, config, Ports(host, http, health), debug)
 

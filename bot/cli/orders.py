@@ -120,8 +120,9 @@ def _notes(report: "Report") -> Iterator[str]:
         yield f"A status with which every refund needs a person: {counted(report.need_a_person, 'order')}."
     if report.first_twins:
         yield (
-            f"Warning: the records may already have the same purchase as {counted(report.twins, 'order')} of this file, "
-            f"such as {' and '.join(report.first_twins)}. Once one of a pair is refunded, the other needs a person."
+            f"Warning: the records may already have the same purchase as {counted(report.twins, 'order')} "
+            f"of this file, such as {' and '.join(report.first_twins)}. "
+            "Once one of a pair is refunded, the other needs a person."
         )
     if report.unread:
         yield f"Not read, though they may be about dates, refunds or payment: {', '.join(report.unread[:20])}."

@@ -2,12 +2,15 @@
 
 from datetime import time, timedelta
 from decimal import Decimal
+from operator import attrgetter
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from bot.base import quorum
+from bot.base.ladder import Rung
 from bot.base.people import is_group
+from bot.base.quorum import Stage
 from bot.config.section import Conditional, Section
 from bot.config.values import (
     DESK_CURRENCY,
@@ -29,15 +32,15 @@ VARIABLES = {REFUND: ("order_id", "amount", "currency", "cumulative", "reason"),
 Name = Annotated[str, Field(min_length=1, max_length=60)]
 
 
-class Rung(Section):
+class RungConfig(Section, Rung):
     after: Duration
     to: People
 
 
-Ladder = Annotated[tuple[Rung, ...], AfterValidator(lambda rungs: tuple(sorted(rungs, key=lambda rung: rung.after)))]
+Rungs = Annotated[tuple[RungConfig, ...], AfterValidator(lambda rungs: tuple(sorted(rungs, key=attrgetter("after"))))]
 
 
-class Stage(Section):
+class StageConfig(Section, Stage):
     name: Name | None = None
     approvers: People
     quorum: Count = 1
@@ -53,7 +56,7 @@ class Stage(Section):
         return self
 
 
-def check_stages(stages: tuple[Stage, ...]) -> None:
+def check_stages(stages: tuple[StageConfig, ...]) -> None:
     if len(stages) > quorum.MOST_STAGES:
         raise ValueError(f"has {len(stages)} stages. A policy can have {quorum.MOST_STAGES}")
     # A group's size isn't known until there is a request.
@@ -69,8 +72,8 @@ def check_stages(stages: tuple[Stage, ...]) -> None:
 class Policy(Conditional):
     name: Name | None = None
     tool: str
-    stages: tuple[Stage, ...]
-    escalate: Ladder = ()
+    stages: tuple[StageConfig, ...]
+    escalate: Rungs = ()
     expire_after: Duration | None = None
     remind_after: Duration | None = None
 
@@ -91,7 +94,7 @@ class Approvals(Section):
     approvers: People
     barred: tuple[UserId, ...] = ()
     paused: StrictBool = False
-    escalate: Ladder = ()
+    escalate: Rungs = ()
     expire_after: Duration = timedelta(hours=24)
     remind_after: Duration | None = None
     refunds_over: Limit = {DESK_CURRENCY: Decimal(500)}

@@ -11,7 +11,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from bot.base.catalogue.wording import Language, Wording, check_rewording
 from bot.base.hours import Hours
-from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Policy, Rung
+from bot.base.ladder import Ladder, Rung
+from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Policy
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
 from bot.config.models import DEFAULT, ModelOptions
@@ -125,9 +126,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _waits_end(self) -> Self:
-        waits = [self.timing(policy).expire_after for policy in (None, *self.every_policy)] + [
-            self.escalations[-1].after
-        ]
+        waits = [self.timing(policy).expire_after for policy in (None, *self.every_policy)]
+        waits.append(self.ladder.rungs[-1].after)
         if self.business_hours and max(waits) > WEEKS_IN_A_YEAR * self.business_hours.per_week:
             raise ValueError(
                 "business_hours: only open time counts, so a request could wait for over a year. "
@@ -199,8 +199,8 @@ class Config(Section):
         return finance | {self.alerts_channel: "staff_channel", self.approvals.channel: "approvals.channel"}
 
     @cached_property
-    def escalations(self) -> tuple[Rung, ...]:
-        return self.approvals.escalate or (Rung.model_construct(after=DEFAULT_ESCALATION, to=self.admins),)
+    def ladder(self) -> Ladder:
+        return Ladder(self.approvals.escalate or (Rung(after=DEFAULT_ESCALATION, to=self.admins),), self.hours)
 
     @cached_property
     def hours(self) -> Hours:
@@ -209,7 +209,7 @@ class Config(Section):
     def timing(self, policy: Policy | None = None) -> Timing:
         """Return a policy's deadlines, taking those that it doesn't set from [approvals]."""
         expire_after = (policy and policy.expire_after) or self.approvals.expire_after
-        ladder = tuple(rung for rung in (policy and policy.escalate) or self.escalations if rung.after < expire_after)
+        ladder = tuple(rung for rung in (policy and policy.escalate) or self.ladder.rungs if rung.after < expire_after)
         first_step = ladder[0].after if ladder else expire_after
         remind_after = (policy and policy.remind_after) or self.approvals.remind_after or first_step / 2
         return Timing(remind_after, ladder, expire_after)

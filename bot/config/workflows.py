@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
-from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Policy, Stage, check_stages
+from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Policy, StageConfig, check_stages
 from bot.config.section import Section
 from bot.config.values import ChannelId, Count, Duration
 
@@ -84,7 +84,7 @@ class McpServer(Section):
 
 
 class Review(Section):
-    stages: tuple[Stage, ...] = Field(min_length=1)
+    stages: tuple[StageConfig, ...] = Field(min_length=1)
     publish_to: ChannelId
     most_versions: Count = 5
     prompt: str | None = None

@@ -3,7 +3,7 @@
     open ──take over──▶ taken ──30 minutes unanswered──▶ neglected
       └─let the bot go on─▶ closed ◀─hand back─┴──────────────┘
 
-While it is open or neglected it climbs the escalation chain, and never expires.
+While it is open or neglected it climbs the ladder, and never expires.
 While it is taken or neglected the desk is silent.
 """
 
@@ -99,7 +99,7 @@ def open_ticket(
             if alert.ticket is None:
                 change(tx, alert, ticket=ticket)
         else:
-            due_at = config.hours.after(tx.now, config.escalations[0].after)
+            due_at = config.ladder.due_at(tx.now)
             _start(tx, thread, customer, state="open", ticket=ticket, trail=list(trail), due_at=due_at)
     return ticket
 
@@ -131,18 +131,18 @@ def close(tx: Tx, alert: StaffAlert, staff: str) -> None:
 
 
 def enforce(tx: Tx, config: Config, alert_id: int) -> None:
-    """Take a staff alert's next step up the escalation chain, if that is due."""
-    alert, ladder = get(tx, alert_id), config.escalations
+    """Take a staff alert's next step up the ladder, if that is due."""
+    alert, ladder = get(tx, alert_id), config.ladder
     if alert.due_at is None or alert.due_at > tx.now:
         return
     if alert.state == "taken":
-        change(tx, alert, state="neglected", rungs_climbed=0, due_at=config.hours.after(tx.now, ladder[0].after))
+        change(tx, alert, state="neglected", rungs_climbed=0, due_at=ladder.due_at(tx.now))
         whom = [alert.staff or "", *config.first_alerted]
         outbox.reply_to_alert(tx, alert.id, to_staff.LeftUnanswered(whom, alert.customer, UNANSWERED_AFTER))
-    elif rungs := ladder[alert.rungs_climbed :]:  # the config may have lost some since
-        next_due = config.hours.after(tx.now, rungs[1].after - rungs[0].after) if len(rungs) > 1 else None
-        change(tx, alert, rungs_climbed=alert.rungs_climbed + 1, due_at=next_due)
-        outbox.reply_to_alert(tx, alert.id, to_staff.Unclaimed(list(rungs[0].to), alert.customer, rungs[0].after))
+    elif rung := ladder.next_rung(alert.rungs_climbed):  # the config may have lost some since
+        climbed = alert.rungs_climbed + 1
+        change(tx, alert, rungs_climbed=climbed, due_at=ladder.due_at(tx.now, climbed, waited=rung.after))
+        outbox.reply_to_alert(tx, alert.id, to_staff.Unclaimed(list(rung.to), alert.customer, rung.after))
     else:
         change(tx, alert, due_at=None)
         return

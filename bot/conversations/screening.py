@@ -13,9 +13,31 @@ from bot.base.people import People
 from bot.base.thread import Thread
 from bot.base.typed_text import as_typed
 from bot.config.schema import Config
+from bot.conversations import alerts, conversations, transcript
+from bot.conversations.conversations import Conversation
 from bot.store import flags, inbox, outbox
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """What is waiting in a thread, read at one moment."""
+
+    conversation: Conversation
+    messages: list[tuple[Incoming, int]]
+    """Each with its place in its writer's last minute."""
+    is_taken_over: bool
+    during_takeover: list[transcript.TranscriptLine]
+
+
+def load_backlog(tx: Tx, thread: Thread) -> Backlog:
+    conversation = conversations.get(tx, thread)
+    messages = [(message, inbox.place_in_minute(tx, message)) for message in inbox.waiting(tx, thread)]
+    if conversation.owner is None:
+        return Backlog(conversation, messages, is_taken_over=False, during_takeover=[])
+    return Backlog(conversation, messages, alerts.is_taken_over(tx, thread), transcript.in_thread(tx, thread))
+
 
 MINUTE = timedelta(minutes=1)
 FOR_EVER = timedelta(days=3650)
@@ -78,13 +100,9 @@ class Screen:
     def __init__(self, config: Config, directory: People, staff_take_over: bool = True) -> None:
         self._config, self._directory, self._staff_take_over = config, directory, staff_take_over
 
-    async def sort(
-        self, thread: Thread, owner: str | None, messages: list[tuple[Incoming, int]], is_taken_over: bool
-    ) -> Screened:
-        """Sort messages, each with its place in its writer's last minute. `owner` is None until the desk has spoken.
-
-        It accepts as many as fit in one turn, and leaves the rest for the next.
-        """
+    async def sort(self, thread: Thread, backlog: Backlog) -> Screened:
+        """Sort a thread's messages. It accepts as many as fit in one turn, and leaves the rest for the next."""
+        owner, messages = backlog.conversation.owner, backlog.messages  # there is no owner until the desk has spoken
         limits, result = self._config.limits, Screened(owner)
         if owner is None and thread.channel in self._config.mention_only:
             result.skipped = [m for m, _ in takewhile(lambda pair: not self._mentions_desk(pair[0]), messages)]
@@ -92,7 +110,7 @@ class Screen:
             return result
         result.owner = owner or await self._starter(thread, messages[0][0])
         staff = await self.staff_among([message for message, _ in unsorted], result.owner)
-        is_taken_over = is_taken_over or (bool(staff) and self._staff_take_over)
+        is_taken_over = self._staff_take_over and (backlog.is_taken_over or bool(staff))
 
         for message, place in unsorted:
             needs_answer = not self._needs_no_answer(message)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import chain, islice
 
-from bot.approvals.terms import Consent
+from bot.actions.refund.limits import Consent
 from bot.base import money
 from bot.orders.book import Account, Order
 from bot.orders.importing import cells

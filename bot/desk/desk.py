@@ -19,10 +19,9 @@ from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
 from bot.conversations import alerts, conversations, transcript
-from bot.conversations.backlog import Backlog
 from bot.conversations.conversations import Conversation, ShowsThinking
-from bot.conversations.screening import Screen, Screened
-from bot.desk import history, takeover
+from bot.conversations.screening import Backlog, Screen, Screened
+from bot.desk import takeover
 from bot.desk.records import CustomerRecords
 from bot.desk.results import TurnResults, call_a_person
 from bot.jobs import metrics
@@ -83,7 +82,7 @@ class Desk:
         return Screen(self._config, self._directory)
 
     async def handle(self, thread: Thread, waiting: Backlog, failures: int) -> None:
-        batch = await self._screen.sort(thread, waiting.conversation.owner, waiting.messages, waiting.is_taken_over)
+        batch = await self._screen.sort(thread, waiting)
         language = language_of(batch.said) or waiting.conversation.language
         conversation = replace(waiting.conversation, owner=batch.owner, language=language)
         if batch.owner and batch.by_owner:
@@ -139,7 +138,7 @@ class Desk:
             turn.found.facts.append(
                 f"On {request_id} our team asked: “{question}” They will be shown the latest message."
             )
-        messages = history.with_transcript(heard, customer.id, None if turn.result else batch.said)
+        messages = takeover.with_transcript(heard, customer.id, None if turn.result else batch.said)
 
         turn.found.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
         with self._thinking(thread, self._config.wording(conversation.language)("is_thinking")):

@@ -6,10 +6,11 @@ from typing import get_args
 
 from bot.actions import publishing
 from bot.actions.publishing import Publication
+from bot.actions.refund.limits import Consent
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import comments, lifecycle, receipts, records
 from bot.approvals.request import Request
 from bot.approvals.states import MAY_HAVE_GONE_OUT, State
-from bot.approvals.terms import Consent
 from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer
 from bot.base.thread import Thread
@@ -87,13 +88,13 @@ def _conversation_of(tx: Tx, edit: Edit) -> Thread:
 
 def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
     """Tell whether the message no longer asks for what it did. If that can't be told, a person reads the edit."""
-    terms, refund = request.terms, request.money
     if not edit.text:
         return True
     if isinstance(request, Publication):
         return bool(version_in(edit.as_typed, publishing.text_of(tx, request)))
-    if refund is None or len(terms.asked_in) > 1:
+    if not isinstance(request, RefundRequest) or len(request.terms.asked_in) > 1:
         return False
+    terms, refund = request.terms, request.refund
     account, order = Account(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)
     amount = (terms.original or refund).amount
     now = consent.of(account, [edit.as_typed], [order.order_id], order, amount, is_change=bool(terms.replaces))

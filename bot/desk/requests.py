@@ -4,11 +4,10 @@ from functools import partial
 from typing import NamedTuple
 
 from bot.actions.proposals import Source, Unconfirmed, propose_call, propose_refund
-from bot.actions.refund.request import RefundRequest
+from bot.actions.refund.limits import Consent
 from bot.approvals import lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
-from bot.approvals.terms import Consent
 from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Notification, to_customer
 from bot.base.thread import Thread
@@ -71,9 +70,7 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
 
 
 def ways_to_change(say: Wording, thread: Thread, request: Request) -> list[Notification]:
-    actions = (
-        (to_customer.CHANGE, to_customer.WITHDRAW) if isinstance(request, RefundRequest) else (to_customer.WITHDRAW,)
-    )
+    actions = (to_customer.CHANGE, to_customer.WITHDRAW) if request.can_be_lowered else (to_customer.WITHDRAW,)
     return [to_customer.line(say, "next_request"), to_customer.Buttons(say.language, thread, request.id, actions)]
 
 

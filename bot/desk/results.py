@@ -156,11 +156,7 @@ class TurnResults:
             models_words, bool(self.state["orders"])
         )
         if turn.proposed.is_withheld:
-            parts += [
-                self._line("see_records"),
-                *self._whole_ledger(),
-                self._buttons(NEXT_STEPS),
-            ]
+            parts += [self._line("see_records"), *self._whole_ledger(), self._buttons(NEXT_STEPS)]
         elif turn.proposed.refusals or is_about_money:
             parts += self._whole_ledger()
         elif turn.found.waiting and asks_for_status(turn.said) and (waiting := requests.waiting_in(self.tx, turn)):

@@ -4,6 +4,7 @@ A customer can still withdraw a request then, and whatever else they write is sh
 """
 
 from dataclasses import replace
+from itertools import groupby
 
 from bot.approvals import comments, lifecycle, receipts, records
 from bot.approvals.request import Request
@@ -14,10 +15,12 @@ from bot.config.schema import Config
 from bot.conversations import alerts, conversations, transcript
 from bot.conversations.conversations import Conversation
 from bot.conversations.screening import Screened
+from bot.conversations.transcript import TranscriptLine
 from bot.store import inbox, outbox, texts
 from bot.store.database import Tx
 from bot.store.inbox import Incoming
 from graphs.desk.keywords import only_withdraws
+from graphs.desk.state import Message, from_desk
 
 DESK = "desk"
 
@@ -71,3 +74,17 @@ def _copy_to_cards(tx: Tx, thread: Thread, incoming: Incoming, text: str) -> Non
     for request in records.undecided_in(tx, thread, incoming.writer):
         if comments.has_room(tx, request):
             comments.add(tx, request, "wrote", incoming.writer, f"Amount: {amount}. {text}" if amount else text)
+
+
+COLLEAGUE = "(A person on our team had this conversation, and wrote:)"
+
+
+def with_transcript(lines: list[TranscriptLine], customer: str, said: str | None) -> list[Message]:
+    """Make one message of each run of lines by one side."""
+    lines = lines if said is None else [*lines, TranscriptLine(customer, said)]
+    runs = groupby(lines, key=lambda line: line.writer == customer)
+    texts = ((is_customer, "\n\n".join(line.text for line in run)) for is_customer, run in runs)
+    return [
+        {"role": "user", "content": text} if is_customer else from_desk(f"{COLLEAGUE} {text}")
+        for is_customer, text in texts
+    ]

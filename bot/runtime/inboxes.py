@@ -9,7 +9,7 @@ from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.workflows import SUPPORT
 from bot.conversations import conversations
-from bot.conversations.backlog import load_backlog
+from bot.conversations.screening import load_backlog
 from bot.desk.desk import TRIES, Desk
 from bot.jobs.attempts import RetryLater
 from bot.jobs.load import TurnThrottle

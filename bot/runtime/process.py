@@ -14,8 +14,7 @@ import uvloop
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.runtime.logs import configure_logs
-from bot.runtime.ports import Ports
-from bot.runtime.wiring import running
+from bot.runtime.wiring import Ports, running
 
 log = structlog.get_logger()
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass
 from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -28,7 +29,6 @@ from bot.runtime.bot import Bot
 from bot.runtime.health import Health
 from bot.runtime.inboxes import Inboxes
 from bot.runtime.kinds import KINDS
-from bot.runtime.ports import NO_PORTS, Ports
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.shops.shops import open_stripe
@@ -58,6 +58,18 @@ from bot.store.database import (
     system_clock,
 )
 from bot.workflows.runner import WorkflowRunner
+
+
+@dataclass(frozen=True)
+class Ports:
+    host: str = "127.0.0.1"
+    http: int | None = None
+    """For Slack's requests, instead of a socket."""
+    health: int | None = None
+
+
+NO_PORTS = Ports()
+
 
 THREADS = 100
 """For search, and for models with a sync client. With the default handful, a few slow calls would hold up the rest."""

@@ -23,11 +23,24 @@ from bot.orders.importing.payment_words import becomes
 from bot.orders.importing.rows import Row, RowReader
 from bot.orders.ledger import FINANCE
 from bot.shops import own as own_shop
-from bot.shops.interface import Shop
-from bot.shops.order_book import OrderBook
+from bot.shops.interface import Payment, Payout, Shop
 from bot.shops.tools import ToolShop
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone, OwnTool
+
+
+class Finance:
+    """The shop of a team that has no other: its imported orders, and a list that finance pays from."""
+
+    async def look_up(self, order_id: str) -> None:
+        """Return None, since nothing is newer than the order records."""
+
+    async def pay(self, payout: Payout) -> Payment:
+        return Payment("recorded")
+
+    async def trace(self, payout: Payout) -> None:
+        """Return None. Recording commits with the request's ending, so one that hasn't ended isn't recorded."""
+
 
 STRIPE, OWN = "stripe", "shop"
 COLUMN_OF = layouts.OURS.sheet({}, has_default_currency=False).column_of
@@ -36,7 +49,7 @@ COLUMN_OF = layouts.OURS.sheet({}, has_default_currency=False).column_of
 class Shops:
     def __init__(self, db: Database, stripe: Shop | None, own: Shop | None) -> None:
         self._db = db
-        given = {FINANCE: OrderBook(), STRIPE: stripe, OWN: own}
+        given = {FINANCE: Finance(), STRIPE: stripe, OWN: own}
         self.by_name: dict[str, Shop] = {name: shop for name, shop in given.items() if shop is not None}
 
     @property

@@ -11,8 +11,7 @@ from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import conversations
-from bot.conversations.backlog import Backlog
-from bot.conversations.screening import FOR_EVER, Screen, Screened
+from bot.conversations.screening import FOR_EVER, Backlog, Screen, Screened
 from bot.store import flags, inbox, outbox, runs
 from bot.store.database import Database, Drain, Tx
 from bot.workflows import pauses
@@ -26,7 +25,7 @@ class Intake:
     async def handle(self, thread: Thread, waiting: Backlog, workflow: str) -> None:
         config = self._live.current
         screen = Screen(config, self._directory, staff_take_over=False)
-        batch = await screen.sort(thread, waiting.conversation.owner, waiting.messages, is_taken_over=False)
+        batch = await screen.sort(thread, waiting)
         typed = {
             m.ts: screen.text_of(replace(m, text=await self._directory.with_names(m.text))) for m in batch.accepted
         }

@@ -125,20 +125,16 @@ class Paused:
         edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
         ruling = policies.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
         thread, customer = self.run.thread, self.account.customer.id
-        frozen = submitting.freeze(
-            self.config,
-            ruling,
-            pause=ask.pause,
-            version=ask.version,
-            publish_to=review and review.publish_to,
-            asked_in=(self.run.ts,),
-            **submitting.in_place_of(submitting.replaced_call(self.tx, kind, thread, customer, ask.tool)),
+        particulars = {"pause": ask.pause, "version": ask.version, "asked_in": (self.run.ts,)}
+        particulars |= submitting.in_place_of(submitting.replaced_call(self.tx, kind, thread, customer, ask.tool))
+        terms = kind.terms_type.under(
+            self.config, ruling, **particulars, **({"publish_to": review.publish_to} if review else {})
         )
         said = {} if review and not edited else {"said": self.run.said[-submitting.CLAIM_CHARACTERS :]}
         whose = {"thread": thread, "requester": customer, "email": self.account.email}
         request_id = submitting.id_for(self.tx, thread, self.run.ts, self._count, ask.tool, shown["requested"])
         return submitting.submit(
-            self.tx, kind, request_id, frozen, shown | said, None, tool=ask.tool, interrupt=key, **whose
+            self.tx, kind, request_id, terms, shown | said, None, tool=ask.tool, interrupt=key, **whose
         )
 
 

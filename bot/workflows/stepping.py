@@ -11,8 +11,7 @@ from langgraph.types import StateSnapshot
 from bot.tools import user_loop
 from bot.workflows import showing
 from bot.workflows.loading import Graph, Workflow
-from bot.workflows.tether import tethered
-from bot.workflows.tethered_saver import TetheredSaver
+from bot.workflows.tether import TetheredSaver, tethered
 
 T = TypeVar("T")
 Progress = dict[str, dict[str, str]]

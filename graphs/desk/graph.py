@@ -61,10 +61,8 @@ def build_desk(
         turn = runtime.context
         # What was said during a takeover is in the messages too, and may name an order.
         briefing = await turn.records.briefing("\n".join([*turn.during_takeover, turn.said]), state["orders"])
-        turn.found.named, turn.found.facts = (
-            [str(order["id"]) for order in briefing.named],
-            turn.found.facts + briefing.facts,
-        )
+        turn.found.named = [str(order["id"]) for order in briefing.named]
+        turn.found.facts = turn.found.facts + briefing.facts
         update: DeskState = {"orders": turn.found.named}
         turn.found.waiting = briefing.waiting
         turn.choice = turn.choice or _plain_withdrawal(turn)

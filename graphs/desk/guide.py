@@ -29,10 +29,8 @@ async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
     elif asks_about_refund(turn.said):
         turn.proposed.guidance = Guidance("refund", orders)
     elif turn.found.named or "order" in topics:
-        turn.proposed.guidance, turn.proposed.lists_orders = (
-            Guidance("order", orders),
-            turn.proposed.lists_orders or not orders,
-        )
+        turn.proposed.guidance = Guidance("order", orders)
+        turn.proposed.lists_orders = turn.proposed.lists_orders or not orders
     else:
         turn.proposed.guidance = Guidance("other", [])
     if turn.proposed.guidance.topic not in ("complaint", "request") and not turn.proposed.guidance.orders:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bot.actions import results
 from bot.actions.refund.request import RefundRequest
-from bot.approvals import lifecycle, records
+from bot.approvals import decisions, lifecycle, records
 from bot.approvals.states import MAY_HAVE_GONE_OUT
 from bot.approvals.team import Team
 from bot.base.notifications import to_staff
@@ -73,5 +73,4 @@ def _admit(
         refused = Refusal("not_owed", {"id": request.id, "standing": request.refund.standing})
     else:
         return request
-    audit.record(tx, "decision_refused", user, request, cause=refused.code)
-    return refused
+    return decisions.refuse(tx, user, request, refused)

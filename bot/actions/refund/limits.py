@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from bot.approvals.policies import Ruling, ask_a_person, by_policy, with_a_person
+from pydantic import BaseModel
+
+from bot.approvals.policies import ask_a_person, by_policy, with_a_person
 from bot.approvals.states import PAID_OR_RESERVED, State
-from bot.approvals.terms import Facts
+from bot.approvals.terms import Ruling, Terms
 from bot.base import money
 from bot.config.approvals import REFUND
 from bot.config.schema import DAILY_LIMIT_FACTOR, Config
@@ -24,6 +26,37 @@ IN_DOUBT = (
 )
 BAD_ENDINGS = {State.REJECTED: "was rejected", State.LOWERED: "was lowered", State.EXPIRED: "expired"}
 DOUBTFUL_ENDINGS = {State.FAILED: "failed", State.UNKNOWN: "has an unknown outcome"}
+
+
+Consent = Literal["asked", "named", "guessed"]
+"""Whether the customer plainly asked for a refund's amount, only wrote it somewhere, or the agent chose it."""
+
+
+class Facts(BaseModel, frozen=True):
+    """What the rules ask about a refund, whatever the config. With these a request can be ruled on again."""
+
+    cumulative: Decimal
+    cautions: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Why the money may have gone back already."""
+    paused: bool = False
+    in_doubt: bool = False
+
+
+class OrderAsShown(BaseModel, frozen=True):
+    total: Decimal
+    status: str
+    placed_at: datetime | None
+    left: Decimal
+    earlier_refunds: tuple[str, ...]
+    owned_by_link: bool
+
+
+class RefundTerms(Terms, frozen=True):
+    consent: Consent = "asked"
+    facts: Facts | None = None
+    """Like `order`, None if the refund was recovered from Slack after a restore."""
+    order: OrderAsShown | None = None
 
 
 class Asked(NamedTuple):

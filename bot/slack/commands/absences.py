@@ -4,7 +4,7 @@ import asyncio
 from zoneinfo import ZoneInfo
 
 from bot.approvals import absences
-from bot.approvals.deputies import Absence
+from bot.approvals.team import Absence
 from bot.base.people import Person
 from bot.base.typed_text import as_typed
 from bot.slack.commands import USER, Command, CommandGroup, Role, typed

@@ -82,7 +82,7 @@ class RequestCommands(CommandGroup):
         if request is None or request.money is None:
             return note("No refund has that id.")
         amount = typed.amount(typed_amount, request.money.currency)
-        result = await self.teams.run(amendments.lower, person.id, request.id, None, amount)
+        result = await self.teams.run(amendments.amend, person.id, request.id, None, amount)
         return answer(f"approved {money.show(amount, request.money.currency)} in place of", result)
 
     async def _ask(self, person: Person, typed_id: str, question: str) -> Content:

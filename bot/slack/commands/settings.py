@@ -4,8 +4,8 @@ import asyncio
 import re
 
 from bot.actions import settings
+from bot.actions.changes import SettingChange
 from bot.actions.settings import Applied
-from bot.approvals.request import Request
 from bot.base import money
 from bot.base.people import Person, is_group
 from bot.config import live
@@ -82,10 +82,10 @@ class SettingsCommands(CommandGroup):
         return _answer(await self.teams.run(settings.resume, admin.id))
 
 
-def _answer(result: Applied | Request | Refusal, *notes: str) -> Content:
+def _answer(result: Applied | SettingChange | Refusal, *notes: str) -> Content:
     if isinstance(result, Refusal):
         lines = [refusals.explain(result)]
-    elif isinstance(result, Request):
+    elif isinstance(result, SettingChange):
         lines = [f"That loosens the rules, so another approver has to approve it first (`{result.id}`)."]
         lines += map(config_messages.change_line, result.terms.changes)
     else:

@@ -10,7 +10,8 @@ from pydantic_core import from_json
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.actions import amendments, answers, unknown
+from bot.actions import amendments, unknown
+from bot.actions.amendments import Change
 from bot.actions.refund import finance
 from bot.approvals import decisions, lifecycle, questions, records
 from bot.approvals.decisions import Ballot
@@ -106,7 +107,7 @@ def listen(
         except answer_form.BadAnswer as bad:
             await ack(response_action="errors", errors=bad.errors)
             return
-        await report(user, target, await teams.run(answers.approve_with, user, request.id, target.stage, answer))
+        await report(user, target, await teams.run(decisions.approve_with, user, request.id, target.stage, answer))
         await ack()
 
     @app.view(LOWER)
@@ -117,16 +118,7 @@ def listen(
         except ValidationError:
             await ack(response_action="errors", errors={"amount": "Write the amount as a number, such as 19.99."})
             return
-        # So that it can be put right while the form is open. `lower` checks it again.
-        objection = await db.read(
-            lambda tx: amendments.objection_to_amount(tx, records.get(tx, target.request_id), amount)
-        )
-        if objection:
-            await ack(response_action="errors", errors={"amount": as_typed(refusals.explain(objection))})
-            return
-        result = await teams.run(amendments.lower, user, target.request_id, target.stage, amount, fields["comment"])
-        await report(user, target, result)
-        await ack()
+        await amend(ack, user, target, "amount", amount, fields["comment"])
 
     @app.view(EDIT)
     async def on_edit(ack: AsyncAck, body: Payload, view: Payload) -> None:
@@ -136,10 +128,15 @@ def listen(
         except ValueError as error:
             await ack(response_action="errors", errors={"arguments": f"That isn't a JSON object: {error}."})
             return
-        if objection := amendments.objection_to_edit(await db.read(records.get, target.request_id), arguments):
-            await ack(response_action="errors", errors={"arguments": as_typed(refusals.explain(objection))})
+        await amend(ack, user, target, "arguments", arguments)
+
+    async def amend(ack: AsyncAck, user: str, target: Target, field: str, change: Change, comment: str = "") -> None:
+        if objection := await teams.read(amendments.objection, target.request_id, change):
+            await ack(response_action="errors", errors={field: as_typed(refusals.explain(objection))})
             return
-        await report(user, target, await teams.run(amendments.edit, user, target.request_id, target.stage, arguments))
+        await report(
+            user, target, await teams.run(amendments.amend, user, target.request_id, target.stage, change, comment)
+        )
         await ack()
 
     @app.action(re.compile(f"^({'|'.join(unknown_cards.FINDINGS)})$"))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bot.actions.refund.request import RefundRequest
 from bot.approvals.comments import COMMENT_CHARACTERS
 from bot.approvals.decisions import lacks_answer
 from bot.approvals.records import Approval
@@ -43,7 +42,7 @@ def buttons(request: Request, approval: Approval, written: Mapping[str, str]) ->
     if lacks_answer(request, written):
         action, label = ANSWER, "Approve with an answer…"
     elements = [button(action, label, value, "primary"), button(REJECT, "Reject…", value, "danger")]
-    elements += [button(LOWER, "Lower amount…", value)] if isinstance(request, RefundRequest) else []
+    elements += [button(LOWER, "Lower amount…", value)] if request.can_be_lowered else []
     fits_a_form = len(written.get("requested", "")) <= TEXT_BOX_CHARACTERS
     if request.terms.pause and request.terms.pause.can_edit and fits_a_form:
         elements.append(button(EDIT, "Edit…", value))

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from bot.actions.changes import SettingChange
+from bot.actions.publishing import Publication
+from bot.actions.refund.limits import Facts, OrderAsShown
+from bot.actions.refund.request import RefundRequest
 from bot.approvals import comments, details, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
 from bot.approvals.states import AMENDED, DECLINED, State
 from bot.approvals.team import Team
-from bot.approvals.terms import Facts, OrderAsShown
 from bot.base import money
 from bot.base.notifications.to_staff import Comment
 from bot.base.terminal import counted
@@ -87,29 +90,27 @@ def draw(card: Card, workspace_url: str, buttons: bool = True) -> Content:
 def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     """Draw the facts and comments. Whatever has an Approve button shows these."""
     request, terms = card.request, card.request.terms
-    blocks = [marked(_heading(request, workspace_url))]
-    if request.money and terms.order and terms.facts:
-        blocks += _order_facts(terms.order, terms.facts, request.money.currency)
-    else:
-        blocks += sections(map(config_messages.change_line, terms.changes)) or _texts(request, card.written)
+    where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
+    notes, facts = _of_its_kind(request, card.written)
+    heading = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}", *notes]
+    blocks = [marked("\n".join(heading)), *facts]
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
     return [*blocks, *_claims(request, card.written), *sections(_earlier_votes(card)), *_comments(card.comments)]
 
 
-def _heading(request: Request, workspace_url: str) -> str:
-    terms = request.terms
-    where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
-    lines = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}"]
-    if request.money and terms.original:
-        lines.append(f"Lowered from {money.show(terms.original.amount, request.money.currency)}")
-    elif terms.original:
-        lines.append("With edited arguments")
-    if terms.consent != "asked":
-        lines.append(NOT_ASKED[terms.consent])
-    if terms.publish_to:
-        lines.append(f"To <#{terms.publish_to}>")
-    return "\n".join(lines)
+def _of_its_kind(request: Request, written: Mapping[str, str]) -> tuple[list[str], list[Block]]:
+    """Return the lines that a kind adds to the heading, and its facts. Any other kind shows its arguments."""
+    match request:
+        case RefundRequest(terms=terms, refund=refund):
+            notes = [f"Lowered from {money.show(terms.original.amount, refund.currency)}"] if terms.original else []
+            notes += [NOT_ASKED[terms.consent]] if terms.consent != "asked" else []
+            return notes, _order_facts(terms.order, terms.facts, refund.currency) if terms.order and terms.facts else []
+        case SettingChange():
+            return [], sections(map(config_messages.change_line, request.terms.changes))
+        case Publication():
+            return [f"To <#{request.terms.publish_to}>"], _texts(request, written)
+    return ["With edited arguments"] if request.terms.original else [], _texts(request, written)
 
 
 def _earlier_votes(card: Card) -> Iterator[str]:

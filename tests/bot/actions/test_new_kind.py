@@ -6,6 +6,7 @@ import pytest
 
 from bot.actions.action import Action
 from bot.approvals import policies, submitting
+from bot.approvals.terms import Terms
 from bot.base.notifications import Text
 from bot.base.thread import Thread
 from bot.runtime import kinds
@@ -30,7 +31,7 @@ class ThankYou(Action):
 
 def propose(tx, config, thread):
     arguments = {"note": "Thank you, Ann"}
-    terms = submitting.freeze(config, policies.rule_on_call(config, "thanks", arguments))
+    terms = Terms.under(config, policies.rule_on_call(config, "thanks", arguments))
     request_id, written = submitting.id_for(tx, thread), {"requested": json.dumps(arguments)}
     submitting.submit(tx, ThankYou, request_id, terms, written, tool="thanks", thread=thread, requester=ANN)
 

@@ -9,8 +9,7 @@ import aiohttp
 import pytest
 from slack_sdk.signature import SignatureVerifier
 
-from bot.runtime.ports import Ports
-from bot.runtime.wiring import running
+from bot.runtime.wiring import Ports, running
 from tests.support.model import says
 from tests.support.postgres import on_both_databases
 from tests.support.process import free_port, logged, signoff_run
