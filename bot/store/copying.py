@@ -26,7 +26,7 @@ async def copy(source: Database, target: Database, classes: Collection[tuple[str
         with target.transaction(reading=True) as tx:
             _require_empty(tx)
         assert isinstance(old, SqliteCheckpoints)
-        counts = {"checkpoints": await _copy_checkpoints(old.for_workflow(classes), new.for_workflow(classes))}
+        counts = {"checkpoints": await copy_checkpoints(old.for_workflow(classes), new.for_workflow(classes))}
         with source.transaction() as reading, target.transaction() as writing:
             _require_empty(writing)
             counts |= {each.name: _copy_table(reading, writing, each) for each in _tables()}
@@ -59,7 +59,7 @@ def _copy_table(reading: Tx, writing: Tx, original: Table) -> int:
     return count
 
 
-async def _copy_checkpoints(old: SqliteCheckpoints, new: Checkpoints) -> int:
+async def copy_checkpoints(old: SqliteCheckpoints, new: Checkpoints) -> int:
     count = 0
     for thread_id in old.thread_ids():
         await new.adelete_thread(thread_id)

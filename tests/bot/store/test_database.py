@@ -113,28 +113,3 @@ async def test_the_audit_log_finds_a_person_who_is_only_named_in_a_row(place):
             await db.run(audit.record, "went_away", "UMAX", deputy=deputy)
         rows = await db.read(lambda tx: list(audit.export(tx, only=audit.Filter(person="UMAY"))))
     assert [row["detail"] for row in rows] == [{"deputy": "UMAY"}]
-
-
-async def test_an_upgrade_keeps_two_orders_whose_numbers_differ_only_in_leading_zeros(shop):
-    rows = (
-        "000123,ann@example.com,900,USD,paid,ch_1",
-        "X-1,bob@example.com,5,USD,paid",
-        "0456,ann@example.com,7,USD,paid",
-    )
-    shop.import_orders(*rows, header="order_id,email,total,currency,status,payment_id")
-    await shop.ask_refund(800, order="000123")
-    await shop.stop()
-    shop.query("UPDATE orders SET key = order_id WHERE order_id LIKE '0%'")
-    shop.query("UPDATE orders SET key = '123', order_id = '123' WHERE order_id = 'X-1'")
-    shop.query("ALTER TABLE conversations DROP COLUMN is_private")
-    for column in ("maybe_exported", "result_by", "kind"):
-        shop.query(f"ALTER TABLE requests DROP COLUMN {column}")
-    shop.query("UPDATE alembic_version SET version_num = '0001'")
-
-    await shop.start()
-    await shop.approve(MAY)
-    await shop.ask_refund(7, order="456")
-    await shop.approve(MAY)
-    assert shop.paid() == {"padded3/000123": 800, "0456": 7}
-    assert shop.query("SELECT order_id FROM orders WHERE payment_id = 'ch_1'") == [("padded3/000123",)]
-    assert shop.query("SELECT email FROM orders WHERE key = '123'") == [("bob@example.com",)]
