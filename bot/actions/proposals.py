@@ -158,6 +158,7 @@ def _as_shown(account: Account, balance: Balance) -> limits.OrderAsShown:
         total=order.total,
         status=order.status,
         placed_at=order.placed_at,
+        items=order.items,
         left=balance.left,
         earlier_refunds=tuple(earlier),
         owned_by_link=order.email is None or order.email != account.customer.profile_email,

@@ -12,6 +12,10 @@ CARD_CHARACTERS = 5000
 
 def of(request: Request, written: Mapping[str, str]) -> dict[str, str]:
     """Return the texts that approvers are shown of a request, by heading."""
+    return {heading: as_text(value) for heading, value in values_of(request, written).items()}
+
+
+def values_of(request: Request, written: Mapping[str, str]) -> dict[str, object]:
     if not request.shows_arguments:
         return {}
     value, notes = json.loads(written.get("requested", '"(erased)"')), json.loads(written.get("notes", "{}"))
@@ -23,11 +27,11 @@ def of(request: Request, written: Mapping[str, str]) -> dict[str, str]:
         and only.strip()
     ):
         heading, value = f"{'The' if request.is_question else 'With exactly this'} {next(iter(value))[:100]}", only
-    shown = {heading: _as_text(value)} | {title: note for title, note in notes.items() if title != heading}
-    return shown | ({"With this answer": _as_text(json.loads(written["answer"]))} if "answer" in written else {})
+    shown = {heading: value} | {title: note for title, note in notes.items() if title != heading}
+    return shown | ({"With this answer": json.loads(written["answer"])} if "answer" in written else {})
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     """Return a text as it is, and anything else as JSON, so that none of several values can pose as another."""
     return value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
 

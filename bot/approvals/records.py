@@ -53,11 +53,12 @@ class Vote:
 
 REQUESTS = select(*(cast(c, Text).label("terms") if c.name == "terms" else c for c in requests.c))
 _REQUEST = REQUESTS.where(requests.c.id == bindparam("id"))
-_LATEST_IN_THREAD = (
-    REQUESTS.where(requests.c.requester == bindparam("requester"), requests.c.thread == bindparam("thread"))
+_LATEST = (
+    REQUESTS.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
     .order_by(requests.c.created_at.desc())
     .limit(bindparam("most"))
 )
+_LATEST_IN_THREAD = _LATEST.where(requests.c.thread == bindparam("thread"))
 _PUT_TO_APPROVERS = _LATEST_IN_THREAD.where(requests.c.kind == bindparam("kind"), ~requests.c.automatic)
 # Spelt out, so that the planner sees that the partial indexes apply.
 _WAITING = REQUESTS.where(text("state = 'waiting'")).order_by(requests.c.created_at)
@@ -138,6 +139,22 @@ def replaced_by(tx: Tx, request: Request, most: int) -> list[Request]:
     while len(earlier) < most and request.terms.replaces:
         earlier.append(request := get(tx, request.terms.replaces))
     return earlier
+
+
+def current_id(tx: Tx, customer: str, request_id: str) -> str:
+    """Return the id of the customer's waiting request that this one was changed into, or else this id."""
+    for waiting in waiting_for(tx, customer):
+        request = waiting
+        # A change ends one request as it makes the next. One that was asked for afresh is made later.
+        while request.terms.replaces and (old := get(tx, request.terms.replaces)).ended_at == request.created_at:
+            if (request := old).id == request_id:
+                return waiting.id
+    return request_id
+
+
+def latest_of(tx: Tx, customer: str, most: int) -> list[Request]:
+    """Return a customer's latest requests in any thread, the newest first."""
+    return _select(tx, _LATEST, requester=customer, most=most)
 
 
 def waiting_for(tx: Tx, customer: str) -> list[Request]:

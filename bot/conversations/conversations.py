@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import TypedDict
 
 from sqlalchemy import bindparam, func, select
 
@@ -12,10 +13,17 @@ from bot.config.schema import Config
 from bot.config.workflows import SUPPORT
 from bot.store.database import Tx, upsert
 from bot.store.tables import conversations
-from graphs.desk.turn import Usage
+from graphs.desk.turn import Choice, Usage
 
 ShowsThinking = Callable[[Thread, str], AbstractContextManager[None]]
 """Shows this status under a thread for as long as the context lasts."""
+
+
+class Offer(TypedDict):
+    """What the desk's own question offers. A yes and its button do the same, and share `once`."""
+
+    choice: Choice
+    once: str
 
 
 @dataclass(frozen=True)
@@ -28,12 +36,13 @@ class Conversation:
     """The one that it began with, whatever its channel is bound to since."""
     is_private: bool = False
     """Whether it has held anything of the customer's own, which a later answer may repeat."""
+    offer: Offer | None = None
 
     def workflow_in(self, config: Config, thread: Thread) -> str:
         return self.workflow if self.owner else config.channels.get(thread.channel, SUPPORT)
 
 
-_GET = select(*conversations.c["owner", "checkpoint_id", "language", "workflow", "is_private"]).where(
+_GET = select(*conversations.c["owner", "checkpoint_id", "language", "workflow", "is_private", "offer"]).where(
     conversations.c.thread == bindparam("thread")
 )
 _NEW = upsert(conversations)
@@ -43,6 +52,7 @@ _SAVE = _NEW.on_conflict_do_update(
         "checkpoint_id": _NEW.excluded.checkpoint_id,
         "language": _NEW.excluded.language,
         "is_private": _NEW.excluded.is_private,
+        "offer": _NEW.excluded.offer,
         "active_at": _NEW.excluded.active_at,
         "first_answer_ms": func.coalesce(conversations.c.first_answer_ms, _NEW.excluded.first_answer_ms),
         "model_calls": conversations.c.model_calls + _NEW.excluded.model_calls,

@@ -41,8 +41,16 @@ def is_question(said: str, is_follow_up: bool) -> bool:
 
 
 def record(tx: Tx, thread: Thread, customer: str, said: str) -> None:
-    question = " ".join(said[:QUESTION_CHARACTERS].split())
-    tx.run(insert(gaps), thread=thread, customer=customer, question=question, asked_at=tx.now)
+    tx.run(insert(gaps), thread=thread, customer=customer, question=_as_kept(said), asked_at=tx.now)
+
+
+def forget(tx: Tx, thread: Thread, said: str) -> bool:
+    """Take back a gap, and return whether there was one."""
+    return bool(tx.run(delete(gaps).where(gaps.c.thread == thread, gaps.c.question == _as_kept(said))))
+
+
+def _as_kept(said: str) -> str:
+    return " ".join(said[:QUESTION_CHARACTERS].split())
 
 
 def most_asked(tx: Tx, most: int) -> list[Gap]:

@@ -3,7 +3,7 @@
 from bot.base.notifications import to_customer
 from bot.base.people import Person
 from bot.config.schema import Config
-from bot.conversations import alerts, conversations, tickets, transcript
+from bot.conversations import alerts, conversations, tickets
 from bot.store import outbox
 from bot.store.database import Tx
 from graphs.refusal import Refusal
@@ -19,9 +19,8 @@ def take_over(tx: Tx, config: Config, person: Person, alert_id: int) -> Refusal 
         return Refusal(f"already_{alert.state}", {"people": [alert.staff]})
     # Staff can't write in the bot's direct messages. They write their own, which the bot never sees.
     alerts.take_over(tx, config, alert.thread, alert.customer, person.id, answered=alert.thread.is_direct)
-    if alert.thread.is_direct:
-        say = conversations.wording(tx, config, alert.thread)
-        outbox.post(tx, alert.thread, to_customer.PersonWillWrite(say.language, person.id))
+    say = conversations.wording(tx, config, alert.thread)
+    outbox.post(tx, alert.thread, to_customer.PersonWillWrite(say.language, person.id, alert.thread.is_direct))
     return None
 
 
@@ -35,8 +34,7 @@ def release(tx: Tx, config: Config, person: Person, alert_id: int, hands_back: b
     if alert.silences_desk and not hands_back:
         return Refusal("just_taken", {"people": [alert.staff]})
     alerts.close(tx, alert, person.id)
-    # The desk doesn't act on what was written to a person, who may have dealt with it in another way.
-    if hands_back and [line.writer for line in transcript.in_thread(tx, alert.thread)[-1:]] == [alert.customer]:
+    if alert.silences_desk:  # the desk doesn't act on what was written to a person, who may have dealt with it
         say = conversations.wording(tx, config, alert.thread)
         outbox.post(tx, alert.thread, to_customer.line(say, "desk_is_back"))
     return None

@@ -1,5 +1,8 @@
 """A customer's buttons and forms. Each goes into the thread's inbox, like a message, and gets a turn."""
 
+import re
+from dataclasses import replace
+
 from pydantic import ValidationError
 
 from bot.approvals import records
@@ -8,7 +11,8 @@ from bot.base.notifications import to_customer
 from bot.base.people import Customer
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import alerts, conversations
+from bot.conversations import alerts, conversations, gaps
+from bot.desk.reply import offer_of
 from bot.orders import ledger
 from bot.orders.book import Account
 from bot.orders.ledger import Balance
@@ -41,9 +45,30 @@ def submit(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, ty
         _add(tx, thread, user, choice, typed, once)
 
 
+def give_feedback(tx: Tx, config: Config, thread: Thread, user: str, question: str, has_helped: bool) -> None:
+    """Take a thumbs-up or a thumbs-down. An answer that didn't help is a knowledge gap, and a person is offered."""
+    if not (say := admit(tx, config, thread, user, even_in_takeover=True)):
+        return
+    was_gap, conversation = gaps.forget(tx, thread, question), conversations.get(tx, thread)
+    if has_helped:
+        outbox.whisper(tx, thread, user, to_customer.line(say, "thanks_for_feedback"))
+        return
+    gaps.record(tx, thread, user, question)
+    if not (was_gap or alerts.going_on(tx, thread)):
+        conversations.save(tx, thread, replace(conversation, offer=offer_of("call_person")))
+        person = to_customer.Buttons(say.language, thread, "", (to_customer.PERSON,))
+        outbox.post(tx, thread, to_customer.line(say, "did_not_help"), person)
+
+
 def _add(tx: Tx, thread: Thread, user: str, choice: Choice, words: str, once: str) -> None:
     """Put a choice into the thread's inbox. Of choices that share `once`, only one counts."""
     inbox.add(tx, inbox.Incoming(thread, inbox.ts_now(tx), user, words, client_msg_id=once, choice=choice))
+
+
+def as_of_now(tx: Tx, customer: str, choice: Choice) -> Choice:
+    """Point a choice at the request that waits now. The one on its button may have been changed or lowered since."""
+    current = records.current_id(tx, customer, choice["args"]["request_id"])
+    return Choice(tool=choice["tool"], args=choice["args"] | {"request_id": current})
 
 
 def orders_to_refund(tx: Tx, customer: Customer, first: str, most: int) -> list[Balance]:
@@ -53,9 +78,20 @@ def orders_to_refund(tx: Tx, customer: Customer, first: str, most: int) -> list[
     return [ledger.balance(tx, order) for order in orders if len(order.order_id) <= ORDER_ID_CHARACTERS][:most]
 
 
+def likeliest_order(balances: list[Balance], named: str | None, said: str) -> str:
+    """Choose the order with which a form opens, if any: the thread's, the only one, or the one whose item was named."""
+    if named is None:
+        return ""
+    words = set(re.findall(r"\w{4,}", said.lower()))
+    by_item = [one for one in balances if words.intersection(re.findall(r"\w+", (one.order.items or "").lower()))]
+    fitting = [one for one in balances if one.order.order_id == named] or by_item or balances
+    return fitting[0].order.order_id if len(fitting) == 1 else ""
+
+
 def objections_to_change(
     tx: Tx, say: Wording, customer: Customer, request_id: str, entered: dict[str, str]
 ) -> dict[str, str]:
+    request_id = records.current_id(tx, customer.id, request_id)
     for request in records.waiting_for(tx, customer.id):
         if request.id == request_id and request.money:
             return objections(tx, say, customer, entered | {"order_id": request.money.order_id}, request_id)

@@ -12,6 +12,7 @@ from itertools import chain, islice
 
 from bot.actions.refund.limits import Consent
 from bot.base import money
+from bot.orders import book
 from bot.orders.book import Account, Order
 from bot.orders.importing import cells
 
@@ -82,14 +83,33 @@ def of(
     return "named" if any(THIS in text for text in marked) else "guessed"
 
 
-def _with_amounts_marked(text: str, order: Order, amount: Decimal) -> str:
+def amount_in(text: str, currency: str, order: Order | None) -> Decimal | None:
+    """Return the one amount that a message names, to fill in a form. With several, or in doubt, return None."""
+    text = _plain(text)
+    numbers = islice((number for number in NUMBER.finditer(text) if _is_amount(number, order)), MOST_ASKS)
+    readings = [_readings(number, currency) for number in numbers if not book.LIKE_AN_ORDER.match(text, number.start())]
+    if not readings and order and IN_FULL.search(text):
+        return order.total
+    return min(readings[0]) if readings and all(len(one) == 1 and one == readings[0] for one in readings) else None
+
+
+def _plain(text: str) -> str:
+    """Return a message in lower case, without formatting or the lines that quote or forward someone's words."""
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'").removeprefix("@signoff")
-    text = re.sub(r"[^\S\n]+", " ", re.sub(f"[*`{THIS}{OTHER}]", "", text)).strip()
+    return re.sub(r"[^\S\n]+", " ", re.sub(f"(?m)^>.*|[*`{THIS}{OTHER}]", "", text)).strip()
+
+
+def _is_amount(number: re.Match[str], order: Order | None) -> bool:
+    is_order = order and order.key.endswith(number["digits"]) and len(number["digits"]) > 2
+    return bool(
+        number["before"] or number["after"] or (not is_order and ENDS_AMOUNT.match(number.string, number.end()))
+    )
+
+
+def _with_amounts_marked(text: str, order: Order, amount: Decimal) -> str:
 
     def mark(number: re.Match[str]) -> str:
-        is_bare = not (number["before"] or number["after"])
-        is_order = order.key.endswith(number["digits"]) and len(number["digits"]) > 2
-        if is_bare and (is_order or not ENDS_AMOUNT.match(text, number.end())):
+        if not _is_amount(number, order):
             return number[0]
         return THIS if _readings(number, order.currency) == {amount} else OTHER
 
@@ -97,7 +117,7 @@ def _with_amounts_marked(text: str, order: Order, amount: Decimal) -> str:
         which = THIS if amount == order.total else OTHER
         return f"a refund of {which}" if words[0].isascii() else f"退款{which}"
 
-    return IN_FULL.sub(in_full, NUMBER.sub(mark, text))
+    return IN_FULL.sub(in_full, NUMBER.sub(mark, _plain(text)))
 
 
 def _readings(number: re.Match[str], currency: str) -> set[Decimal]:

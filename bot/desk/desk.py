@@ -21,9 +21,9 @@ from bot.config.workflows import TICKET
 from bot.conversations import alerts, conversations, transcript
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.conversations.screening import Backlog, Screen, Screened
-from bot.desk import takeover
+from bot.desk import choices, results, takeover
 from bot.desk.records import CustomerRecords
-from bot.desk.results import TurnResults, call_a_person
+from bot.desk.reply import Reply
 from bot.jobs import metrics
 from bot.jobs.load import TIMEOUT, Breaker, TurnThrottle
 from bot.knowledge.library import Library
@@ -37,7 +37,7 @@ from bot.store.database import Database, Drain, Tx
 from bot.tools.own_tool import OwnTool
 from graphs.desk.graph import MAX_STEPS, DeskGraph
 from graphs.desk.state import DeskState, Message
-from graphs.desk.turn import CallProposal, ToolResult, Turn
+from graphs.desk.turn import CallProposal, Choice, ToolResult, Turn
 from graphs.sign_off import abridged
 
 log = structlog.get_logger()
@@ -127,19 +127,9 @@ class Desk:
     ) -> str | None:
         """Run and commit a turn, and return its checkpoint's id, or None if a takeover or an edit came meanwhile."""
         first, parts = batch.accepted[0], self._parts()
-        known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools))
-        result = await self._db.read(_result_of, first.result_of) if first.result_of else None
-        turn = Turn(known, batch.said, first.choice, result)
+        turn = await self._prepare(parts, thread, conversation, customer, batch)
         turn.during_takeover = [line.text for line in heard if line.writer == customer.id]
-        if any(incoming.files for incoming in batch.accepted):
-            turn.found.facts.append("The customer has just attached a file. You can't open it, but staff can.")
-        for request_id in batch.first_answer_to:
-            turn.is_answer, question = True, await self._db.read(comments.last_question, request_id)
-            turn.found.facts.append(
-                f"On {request_id} our team asked: “{question}” They will be shown the latest message."
-            )
         messages = takeover.with_transcript(heard, customer.id, None if turn.result else batch.said)
-
         turn.found.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
         with self._thinking(thread, self._config.wording(conversation.language)("is_thinking")):
             state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
@@ -167,11 +157,15 @@ class Desk:
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if turn.proposed.refunds or turn.proposed.calls else self._config
             source = Source(Account(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
-            results = TurnResults(tx, config, say, source, turn, state, TICKET in parts.tools, is_private)
-            results.commit([request] if request else [])
+            reply = Reply(tx, config, say, source, turn, state)
+            results.commit(reply, [request] if request else [], TICKET in parts.tools, is_private)
+            if (
+                conversation.offer and turn.offered and turn.choice is turn.offered
+            ):  # so that its button no longer counts
+                inbox.add_as_answered(tx, thread, inbox.ts_now(tx), customer.id, conversation.offer["once"])
             if heard:
                 transcript.forget(tx, thread)
-            conversations.save(tx, thread, after, first.ts, turn.found.usage)
+            conversations.save(tx, thread, replace(after, offer=reply.offer), first.ts, turn.found.usage)
             return after.checkpoint_id
 
         committed = await self._db.run(commit)
@@ -181,6 +175,29 @@ class Desk:
         agent = "guide" if turn.proposed.guidance or turn.choice else state.get("agent")
         log.info("turn_taken" if committed else "turn_dropped", agent=agent, **vars(turn.found.usage))
         return committed
+
+    async def _prepare(
+        self, parts: DeskParts, thread: Thread, conversation: Conversation, customer: Customer, batch: Screened
+    ) -> Turn:
+        first, offer = batch.accepted[0], conversation.offer
+        # After an approver's question, a yes may be for them.
+        offered = offer["choice"] if offer and first.is_message and not batch.asked else None
+        choice, offered = [await self._as_of_now(customer, one) for one in (first.choice, offered)]
+        known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools), bool(choice))
+        result = await self._db.read(_result_of, first.result_of) if first.result_of else None
+        turn = Turn(known, batch.said, choice, result, is_passed_on=bool(batch.asked), offered=offered)
+        if any(incoming.files for incoming in batch.accepted):
+            turn.found.facts.append("The customer has just attached a file. You can't open it, but staff can.")
+        for request_id in batch.first_answer_to:
+            turn.is_answer, question = True, await self._db.read(comments.last_question, request_id)
+            turn.found.facts.append(
+                f"On {request_id} our team asked: “{question}” They will be shown the latest message."
+            )
+        return turn
+
+    async def _as_of_now(self, customer: Customer, choice: Choice | None) -> Choice | None:
+        is_about_request = choice and "request_id" in choice["args"]
+        return await self._db.read(choices.as_of_now, customer.id, choice) if choice and is_about_request else choice
 
     async def _owner_behind_link(self, customer: Customer) -> str | None:
         link = await self._db.read(links.of, customer.id)
@@ -198,10 +215,10 @@ class Desk:
 
     def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
         why = f"the desk failed {TRIES} times ({cause})"
-        call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
+        results.call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
         outbox.post(tx, thread, to_customer.line(self._config.wording(conversation.language), "could_not_answer"))
         inbox.mark(tx, batch.accepted, "failed")
-        conversations.save(tx, thread, conversation)
+        conversations.save(tx, thread, replace(conversation, offer=None))
         self._close_batch(tx, thread, conversation, batch)
 
     def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:

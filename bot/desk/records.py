@@ -15,7 +15,7 @@ from bot.base.people import Customer
 from bot.base.thread import Thread
 from bot.conversations import complaints, tickets
 from bot.knowledge.library import Library
-from bot.orders import ledger, tiers
+from bot.orders import book, ledger, tiers
 from bot.orders.book import Account, Order
 from bot.orders.statements import refund_statuses
 from bot.shops.shops import OWN, Shops
@@ -42,9 +42,10 @@ class CustomerRecords:
         customer: Customer,
         thread: Thread,
         has_own_tools: bool,
+        is_choice: bool,
     ) -> None:
         self._db, self._library, self._customer, self._thread = db, library, customer, thread
-        self._shops, self._has_own_tools = shops, has_own_tools
+        self._shops, self._has_own_tools, self._is_choice = shops, has_own_tools, is_choice
         self._refreshed: set[str] = set()
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
@@ -62,7 +63,11 @@ class CustomerRecords:
                 for ticket, resolved in list(opened.items())[-TICKETS_TOLD:]
             ]
             ids = [order.order_id for order in discussed]
-            waiting = self._waiting(tx, ids)
+            everything = [r for r in records.waiting_for(tx, self._customer.id) if not r.terms.pause]
+            waiting = self._to_be_shown(everything, ids)[-ORDERS_KEPT:]
+            numbers = [] if candidates else book.LIKE_AN_ORDER.findall(book.as_ascii(said))
+            unknown = next((number for number in numbers if number.upper() not in opened), "")[:40]
+            facts += [f"{unknown} isn't one of this customer's orders."] if unknown and ids else []
             facts += [r.status(ENGLISH) for r in waiting if r.money and r.money.order_id not in ids]
             if self._has_own_tools:
                 facts += [
@@ -79,6 +84,8 @@ class CustomerRecords:
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
                 [WaitingRequest(request.id, request.money.order_id if request.money else None) for request in waiting],
                 [order.order_id for order in which[:ORDERS_KEPT]],
+                unknown,
+                bool(everything),
             )
 
         if OWN in self._shops.by_name:
@@ -104,12 +111,13 @@ class CustomerRecords:
         if self._shops.are_live:
             await asyncio.gather(*map(refresh, references))
 
-    def _waiting(self, tx: Tx, discussed: list[str]) -> list[Request]:
-        """Return the customer's waiting requests: in a channel, only those that they have brought up in this thread."""
+    def _to_be_shown(self, waiting: list[Request], discussed: list[str]) -> list[Request]:
+        """Return the waiting requests that this turn may know of. A model might repeat any for the channel to read."""
         thread = self._thread
-        everything = [r for r in records.waiting_for(tx, self._customer.id) if not r.terms.pause]
-        here = [r for r in everything if r.thread == thread or (r.money and r.money.order_id in discussed)]
-        return (everything if thread.is_direct else here)[-ORDERS_KEPT:]
+        if thread.is_direct or self._is_choice:
+            return waiting
+        here = [r for r in waiting if r.thread == thread or (r.money and r.money.order_id in discussed)]
+        return here if here or discussed else [r for r in waiting if r.thread and r.thread.channel == thread.channel]
 
     async def orders(self, reference: str) -> list[OrderFacts]:
         def read(tx: Tx) -> list[OrderFacts]:
@@ -148,7 +156,7 @@ class CustomerRecords:
 
 def _like_order_numbers(said: str) -> list[str]:
     """Return the words that may be order numbers, as typed. Bare numbers are last, since most are amounts."""
-    return sorted(dict.fromkeys(WITH_A_DIGIT.findall(said)), key=str.isdigit)[:LOOKED_UP_AT_ONCE]
+    return sorted(dict.fromkeys(WITH_A_DIGIT.findall(book.as_ascii(said))), key=str.isdigit)[:LOOKED_UP_AT_ONCE]
 
 
 def _describe(tx: Tx, order: Order) -> str:

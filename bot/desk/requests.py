@@ -1,7 +1,7 @@
 """A turn's requests: making, changing and withdrawing them, and what the customer is told of that."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from bot.actions.proposals import Source, Unconfirmed, propose_call, propose_refund
 from bot.actions.refund.limits import Consent
@@ -10,13 +10,12 @@ from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Notification, to_customer
-from bot.base.thread import Thread
-from bot.config.schema import Config
+from bot.conversations.conversations import Offer
 from bot.desk import consent
+from bot.desk.reply import Reply
 from bot.orders import ledger, statements
 from bot.orders.book import Account, Order
 from bot.store import audit
-from bot.store.database import Tx
 from graphs.desk.keywords import asks_to_withdraw
 from graphs.desk.state import DeskState, written_by_customer
 from graphs.desk.turn import RefundProposal, Turn
@@ -29,7 +28,8 @@ class Told(NamedTuple):
     """Those whose status the parts give."""
 
 
-def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, state: DeskState) -> Told:
+def commit(reply: Reply) -> Told:
+    tx, say, source, turn = reply.tx, reply.say, reply.source, reply.turn
     customer = source.account.customer.id
     # A request that is being replaced is withdrawn only if its replacement passes the checks.
     replaced = [proposal.replaces for proposal in turn.proposed.refunds if proposal.replaces]
@@ -41,9 +41,9 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
         *(kept or (lifecycle.withdraw(tx, customer, request_id) for request_id in withdrawals))
     ]
     for proposal in turn.proposed.refunds:
-        consent_to = partial(_consent, source.account, turn, state, proposal)
-        results.append(propose_refund(tx, config, source, proposal, consent_to))
-    results += [propose_call(tx, config, source, call) for call in turn.proposed.calls]
+        consent_to = partial(_consent, source.account, turn, reply.state, proposal)
+        results.append(propose_refund(tx, reply.config, source, proposal, consent_to))
+    results += [propose_call(tx, reply.config, source, call) for call in turn.proposed.calls]
 
     told = [old for request_id in replaced if (old := records.get(tx, request_id)).state == State.WITHDRAWN]
     # One that needs nobody is answered by its outcome, a moment later.
@@ -58,23 +58,29 @@ def commit(tx: Tx, config: Config, say: Wording, source: Source, turn: Turn, sta
         standing = dict.fromkeys([*(r for r in turn.proposed.refusals if not _was_corrected(turn, r)), *refused_now])
         lines += [f"{say.refusal(refusal)} {say('no_new_request')}" for refusal in standing]
         if any(refusal.code == "already_waiting" for refusal in standing):
-            waiting = waiting or waiting_in(tx, turn)
+            waiting = waiting or reply.waiting()
     offers = [result for result in results if isinstance(result, Unconfirmed)]
     for order in source.account.with_ids([offer.proposal.order_id for offer in offers]):
         lines += [statements.order_status(say, order), *statements.refund_statuses(say, ledger.balance(tx, order))]
     parts = [to_customer.Records(say.language, lines), *lifecycle.expectation(tx, say, waiting)] if lines else []
-    parts += (_offer(say, source, *offer) for offer in offers)
-    for request in (request for request in kept if request.state == State.WAITING):
-        parts += ways_to_change(say, source.thread, request)
+    if turn.proposed.withdrawals and not all(_may_be_read_here(reply, request) for request in told):
+        reply.private += parts
+        return Told([reply.line("requests_follow")], [])
+    parts += reply.ways_to_change(waiting, asks_to_withdraw=bool(kept))
+    parts += (drawn := [_offer(say, source, *offer) for offer in offers])
+    if len(drawn) == 1:
+        reply.offer = cast(Offer, drawn[0].confirmation)
     return Told(parts, told)
 
 
-def ways_to_change(say: Wording, thread: Thread, request: Request) -> list[Notification]:
-    actions = (to_customer.CHANGE, to_customer.WITHDRAW) if request.can_be_lowered else (to_customer.WITHDRAW,)
-    return [to_customer.line(say, "next_request"), to_customer.Buttons(say.language, thread, request.id, actions)]
+def _may_be_read_here(reply: Reply, request: Request) -> bool:
+    """Tell whether a thread's readers may know of a request: it was made in their channel, or its order is named."""
+    here = reply.source.thread
+    is_named = bool(request.money and request.money.order_id in reply.state["orders"])
+    return here.is_direct or is_named or bool(request.thread and request.thread.channel == here.channel)
 
 
-def _offer(say: Wording, source: Source, proposal: RefundProposal, currency: str) -> Notification:
+def _offer(say: Wording, source: Source, proposal: RefundProposal, currency: str) -> to_customer.RefundOffer:
     what = {
         "order_id": proposal.order_id,
         "amount": str(proposal.amount),
@@ -98,10 +104,3 @@ def _was_corrected(turn: Turn, refusal: Refusal) -> bool:
     if refusal.code == "not_waiting":
         return bool(turn.proposed.withdrawals or turn.proposed.refunds)
     return any(proposal.order_id == refusal.order_id for proposal in turn.proposed.refunds)
-
-
-def waiting_in(tx: Tx, turn: Turn) -> list[Request]:
-    """Return the customer's waiting requests: only those on the orders that they have just named, if there are any."""
-    named = [waiting for waiting in turn.found.waiting if waiting.order_id in turn.found.named]
-    requests = [records.get(tx, waiting.id) for waiting in named or turn.found.waiting]
-    return [request for request in requests if request.state == State.WAITING]

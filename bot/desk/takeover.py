@@ -30,7 +30,7 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
     assert customer
     # The desk's later answers may repeat what a tool gave, or what was typed in a form.
     is_private = conversation.is_private or any(not incoming.is_message for incoming, *_ in batch.during_takeover)
-    conversations.save(tx, thread, replace(conversation, is_private=is_private))
+    conversations.save(tx, thread, replace(conversation, is_private=is_private, offer=None))
     for incoming, text, needs_answer in batch.during_takeover:
         if incoming.result_of:
             result = texts.about(tx, incoming.result_of).get("result", "")
@@ -57,7 +57,7 @@ def listen(tx: Tx, config: Config, thread: Thread, conversation: Conversation, b
 def _withdraws(tx: Tx, say: Wording, thread: Thread, incoming: Incoming, text: str) -> bool:
     """Withdraw a request if the customer presses its button, or says only that and has just the one."""
     if incoming.choice and incoming.choice["tool"] == "withdraw_request":
-        meant = [incoming.choice["args"]["request_id"]]
+        meant = [records.current_id(tx, incoming.writer, incoming.choice["args"]["request_id"])]
     else:
         meant = [request.id for request in records.undecided_in(tx, thread, incoming.writer) if only_withdraws(text)]
     if len(meant) != 1:

@@ -97,7 +97,7 @@ async def _confirm_if_wanted(slack: StandIn, bot: Bot, case: Case, customer: Per
     wanted = [(order.order_id, case.refunded[order.item]) for order in customer.orders if order.item in case.refunded]
     for answer in [message for message in slack.workspace.messages if message.thread_ts == thread.ts][-1:]:
         for button in (node for node in nodes(answer.body) if node.get("action_id") == guided.CONFIRM):
-            offered = json.loads(guided.Offer.parse(button["value"]).about)["choice"]["args"]
+            offered = json.loads(guided.Carried.parse(button["value"]).about)["choice"]["args"]
             if (offered.get("order_id"), Decimal(offered["amount"])) in wanted:
                 await slack.press(customer.id, button, answer)
                 await bot.jobs.idle()

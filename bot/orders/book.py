@@ -1,6 +1,7 @@
 """The order records. Whatever a conversation reads from them goes through an `Account`."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -16,13 +17,20 @@ from bot.store.tables import orders
 
 EMAIL = re.compile(r"[^@\s<>|,;]+@[^@\s<>|,;]+")
 WORD = re.compile(r"[a-z0-9]+(?:[-_/][a-z0-9]+)*")
+DOTTED_WORD = re.compile(r"[a-z0-9]+(?:[-_/.][a-z0-9]+)*")
 WORDS_TRIED = 200
 LOOSE_NUMBER = re.compile(
     r"(?<![\w$€£¥.,/-])(?<!refund )(?<!refund of )((?:#|ord(?:er)?[-_ #]{0,2})\d+|\d{3,})(?![a-z0-9]|[.,/-]\d)",
     re.I | re.A,
 )
 """A number that may stand for an order with letters before it, and doesn't look like an amount or a date."""
+WITHOUT_ITS_DASH = re.compile(r"(?<![\w-])[a-z]{1,10}\d{3,}\b", re.I | re.A)
 LOOSE_NUMBERS_TRIED = 5
+LIKE_AN_ORDER = re.compile(
+    r"(?<![a-z0-9])(?!(?-i:R-[A-Z0-9]{8}\b))(?:#[a-z]{0,5}\d{3,}|[a-z]{1,5}-\d+|[a-z]{1,5}\d{4,})"
+    r"|(?:(?<=\border )|(?<=\bon )|(?<=\bis )|(?<=\babout )|(?<=number )|(?<=订单))\d{3,}(?![.,:/-]\d)",
+    re.I | re.A,
+)
 SHOP_NAME = re.compile(r"[a-z][a-z0-9]{0,19}", re.I | re.A)
 """A team with several shops puts one before each order's number, as in `eu/1001`."""
 LEADING_ZEROS = re.compile(r"(^|/)0+(?=[0-9]+$)")
@@ -52,6 +60,7 @@ class Order:
     unpaid: Decimal
     payment_id: str | None
     tier: str | None
+    items: str | None
     linked_to: str | None
     linked_by: str | None
     linked_at: datetime | None
@@ -112,9 +121,15 @@ def has_orders(tx: Tx, email: str) -> bool:
     return bool(tx.rows(_LATEST, most=1, profile=email, linked=None, customer=None))
 
 
+def as_ascii(text: str) -> str:
+    """Turn the wide letters and digits of a Chinese keyboard into ordinary ones."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
 def numbers_in(text: str) -> list[str]:
     """Return the words that could be order numbers."""
-    with_digits = (word for word in WORD.findall(text.lower()) if re.search(r"\d", word))
+    text = as_ascii(text).lower()
+    with_digits = (word for word in (*WORD.findall(text), *DOTTED_WORD.findall(text)) if re.search(r"\d", word))
     return list(islice(dict.fromkeys(with_digits), WORDS_TRIED))
 
 
@@ -139,7 +154,7 @@ class Account:
 
     def named_in(self, text: str) -> list[list[Order]]:
         """Return, for each order that a text names, the customer's orders that it could be."""
-        references = numbers_in(text)
+        references = numbers_in(text := as_ascii(text))
         if exact := self.with_ids(references):
             # A bare number is the key of #1008, but may as well mean W1008.
             bare = (order for order in exact if order.key.isdigit() and order.order_id.lower() not in text.lower())
@@ -147,7 +162,9 @@ class Account:
             return [wider.get(order.key, [order]) for order in exact]
         if in_shops := self._in_any_shop(references):
             return in_shops
-        numbers = islice(dict.fromkeys(LOOSE_NUMBER.findall(text)), LOOSE_NUMBERS_TRIED)
+        numbers = islice(
+            dict.fromkeys([*WITHOUT_ITS_DASH.findall(text), *LOOSE_NUMBER.findall(text)]), LOOSE_NUMBERS_TRIED
+        )
         return list(filter(None, map(self.matching, numbers)))
 
     def matching(self, reference: str) -> list[Order]:

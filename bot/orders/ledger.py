@@ -220,6 +220,7 @@ def export_orders(tx: Tx) -> Iterator[dict[str, Any]]:
             "tracking_number": row.tracking_number,
             "created_at": row.placed_at,
             "tier": row.tier or None,
+            "items": row._mapping["items"],
             "unpaid": money.plain(row.unpaid, row.currency),
             "payment_id": row.payment_id,
             "refunded": money.plain(row.refunded_by_shop + (row.paid or 0), row.currency),

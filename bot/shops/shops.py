@@ -20,7 +20,7 @@ from bot.orders.importing import layouts, merging
 from bot.orders.importing.cells import DECIMAL_POINT
 from bot.orders.importing.merging import OrderChange
 from bot.orders.importing.payment_words import becomes
-from bot.orders.importing.rows import Row, RowReader
+from bot.orders.importing.rows import Row, RowReader, listed
 from bot.orders.ledger import FINANCE
 from bot.shops import own as own_shop
 from bot.shops.interface import Payment, Payout, Shop
@@ -94,6 +94,9 @@ def _row(found: object) -> Row:
     reader = RowReader()
     reader.styles_seen, reader.has_seen_all = {DECIMAL_POINT}, True
     given = {name: _cell(value) for name, value in found.items() if value is not None}
+    if isinstance(items := found.get("items"), list):  # all else about an item may be the shop's own business
+        names = (item.get("name") or item.get("title") if isinstance(item, Mapping) else item for item in items)
+        given["items"] = listed(*(name for name in names if isinstance(name, str))) or ""
     cells = {COLUMN_OF.get(spelling_of(str(name)), name): cell for name, cell in given.items()} | given
     layouts.OURS.translate(cells)
     unread = (cell for name, cell in given.items() if re.search("refund(s|ed)", str(name), re.IGNORECASE))

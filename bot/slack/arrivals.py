@@ -3,41 +3,46 @@
 from dataclasses import replace
 from typing import Any
 
+from bot.approvals import records
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import alerts
+from bot.conversations import alerts, attachments
 from bot.desk import edits
 from bot.desk.edits import Edit
-from bot.store import inbox
+from bot.slack.render.blocks import words_in
+from bot.slack.render.text import escape
+from bot.store import inbox, outbox
 from bot.store.database import Tx
 
 
 def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> None:
-    # A forwarded message comes as an attachment. It holds someone else's words, so it is treated like a file.
-    attached = [*message.get("files", ()), *message.get("attachments", ())]
-    incoming = inbox.Incoming(
-        thread=_thread_of(channel, message),
-        ts=message["ts"],
-        writer=message["user"],
-        text=_storable(message.get("text")),
-        files=[_storable(file.get("name")) or "file" for file in attached] or None,
-        client_msg_id=message.get("client_msg_id"),
-    )
+    files = [*message.get("files", ()), *(f for one in message.get("attachments", ()) for f in one.get("files", ()))]
+    names = [_storable(file.get("name")) or "file" for file in files]
+    thread, sent_as = _thread_of(channel, message), message.get("client_msg_id")
+    incoming = inbox.Incoming(thread, message["ts"], message["user"], _text_of(message), names or None, sent_as)
     if not incoming.thread.is_direct:
         inbox.add(tx, incoming)
     elif taken_over := alerts.taken_over_in(tx, channel):  # which no pause ends
         inbox.add(tx, replace(incoming, thread=taken_over))
     else:
         inbox.add_direct(tx, incoming, config.limits.direct_messages_idle)
+    if files and (stored := inbox.get(tx, channel, incoming.ts)):
+        links = {file["permalink"]: name for file, name in zip(files, names, strict=True) if file.get("permalink")}
+        attachments.keep(tx, stored.thread, incoming.ts, incoming.writer, links)
+        for request in records.undecided_in(tx, stored.thread, incoming.writer):
+            for approval in records.approvals_of(tx, request.id)[-1:]:
+                outbox.draw_card(tx, request.id, approval.stage)
 
 
 def take_in_edit(tx: Tx, config: Config, channel: str, message: dict[str, Any], is_gone: bool) -> None:
     """Take in a message's edit or deletion. `message` is as it reads now, or if it is gone, as it was."""
     edit = Edit(_thread_of(channel, message), message["ts"], message["user"], None)
     if not is_gone:
-        edit = replace(edit, text=_storable(message.get("text")), made_at=message["edited"]["ts"])
+        edit = replace(edit, text=_text_of(message), made_at=message["edited"]["ts"])
     if edits.is_of_unseen_message(tx, edit):
         take_in(tx, config, channel, message)
+    if is_gone and (stored := inbox.get(tx, channel, edit.ts)):
+        attachments.forget(tx, stored.thread, edit.ts)
     edits.take_in(tx, config, edit)
 
 
@@ -48,3 +53,14 @@ def _thread_of(channel: str, message: dict[str, Any]) -> Thread:
 def _storable(text: str | None) -> str:
     """Replace any half of a surrogate pair, which Slack's JSON can hold and no database takes."""
     return (text or "").encode(errors="replace").decode()
+
+
+def _text_of(message: dict[str, Any]) -> str:
+    """Return all that a message says, in Slack's markup. What was forwarded is quoted, being another's words."""
+    blocks, attached = message.get("blocks") or [], message.get("attachments") or []
+    parts = [message.get("text") or escape("\n".join(words_in(block) for block in blocks if block["type"] != "table"))]
+    for table in (*blocks, *(block for one in attached for block in one.get("blocks", ()))):
+        parts += (escape(" | ".join(words_in(cell or {}) for cell in row)) for row in table.get("rows", ()))
+    for forwarded in (one for one in attached if one.get("is_share") or one.get("is_msg_unfurl")):
+        parts += (f"&gt; {line}" for line in (forwarded.get("text") or "").splitlines())
+    return _storable("\n".join(filter(None, parts)))

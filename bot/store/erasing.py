@@ -9,7 +9,18 @@ from bot.base.errors import SignoffError
 from bot.base.thread import Thread
 from bot.store import audit
 from bot.store.database import Tx
-from bot.store.tables import conversations, gaps, inbox, outbox, requests, runs, staff_alerts, texts, transcripts
+from bot.store.tables import (
+    attachments,
+    conversations,
+    gaps,
+    inbox,
+    outbox,
+    requests,
+    runs,
+    staff_alerts,
+    texts,
+    transcripts,
+)
 
 ERASED = "[erased]"
 AT_A_TIME = 500
@@ -45,7 +56,8 @@ def forget(tx: Tx, user: str) -> tuple[int, int]:
     threads = tx.column(theirs.where(conversations.c.active_at.is_not(None)))
     for start in range(0, len(threads), AT_A_TIME):
         _erase(tx, threads[start : start + AT_A_TIME])
-    tx.run(delete(transcripts).where(transcripts.c.writer == user))
+    for table in (transcripts, attachments):
+        tx.run(delete(table).where(table.c.writer == user))
 
     # Arguments and answers are read as JSON, so they go. The rest keep their places, by which comments are numbered.
     count = tx.run(delete(texts).where(texts.c.person == user, texts.c.kind.in_(["requested", "notes", "answer"])))
@@ -59,9 +71,9 @@ def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
     if not threads:
         return
     keys = [str(thread) for thread in threads]
-    tx.run(update(conversations).where(_THREAD.in_(threads)), checkpoint_id=None, active_at=None)
+    tx.run(update(conversations).where(_THREAD.in_(threads)), checkpoint_id=None, active_at=None, offer=None)
     tx.run(update(staff_alerts).where(staff_alerts.c.thread.in_(threads)), trail=[])
     tx.run(delete(outbox).where(outbox.c.lane.in_(keys), outbox.c.held_until.is_not(None)))
-    for table in (transcripts, gaps):
+    for table in (transcripts, gaps, attachments):
         tx.run(delete(table).where(table.c.thread.in_(threads)))
     tx.backend.erase_checkpoints(tx.connection, keys)

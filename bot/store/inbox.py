@@ -110,8 +110,8 @@ def reword(tx: Tx, channel: str, ts: str, text: str | None) -> None:
         tx.run(_CHANGE, in_channel=channel, at=ts, text=text, handled=None)
 
 
-def add_as_answered(tx: Tx, thread: Thread, ts: str, writer: str) -> None:
-    tx.run(_ADD, channel=thread.channel, **vars(Incoming(thread, ts, writer, "")))
+def add_as_answered(tx: Tx, thread: Thread, ts: str, writer: str, client_msg_id: str | None = None) -> None:
+    tx.run(_ADD, channel=thread.channel, **vars(Incoming(thread, ts, writer, "", client_msg_id=client_msg_id)))
     tx.run(_MARK, in_channel=thread.channel, at=ts, handled="answered")
 
 

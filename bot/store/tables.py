@@ -75,6 +75,8 @@ conversations = Table(
     Column("active_at", Instant),
     # Whether it has held anything of the customer's own. If so, other organisations read none of its answers.
     Column("is_private", Boolean, nullable=False, server_default=true()),
+    # What a yes would choose, if the desk's last answer ended with a question of its own.
+    Column("offer", JSON(none_as_null=True)),
     Index("conversations_by_age", "started_at"),
     Index("conversations_by_activity", "active_at"),
 )
@@ -105,6 +107,17 @@ transcripts = Table(
     Column("ts", Text, primary_key=True),
     Column("writer", Text, nullable=False),
     Column("text", Text, nullable=False),
+)
+
+# The files that customers have sent, which Slack keeps.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("thread", ThreadKey, primary_key=True),
+    Column("ts", Text, primary_key=True),
+    Column("link", Text, primary_key=True),
+    Column("writer", Text, nullable=False),
+    Column("name", Text, nullable=False),
 )
 
 complaints = Table(
@@ -219,6 +232,8 @@ orders = Table(
     # At Stripe.
     Column("payment_id", Text),
     Column("tier", Text),
+    # What was bought.
+    Column("items", Text),
     # Whose it is while it has no email, on an admin's word.
     Column("linked_to", Text),
     Column("linked_by", Text),

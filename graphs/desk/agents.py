@@ -28,7 +28,7 @@ class Agent:
 
 
 HOUSE_RULES = """\
-Answer briefly, in the customer's language, in plain text without Markdown. Others can read this thread: \
+Answer briefly, in the customer's language, in simple Markdown without tables. Others can read this thread: \
 never write an address, an email or a payment detail. State only what the records, an article or a tool told \
 you: never invent a policy, a price or a date. Never say that money was or will be paid, or that a refund was \
 approved: the customer is shown the records on that. If another agent fits better, hand over at once, without \

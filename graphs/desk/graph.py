@@ -17,8 +17,8 @@ from langgraph.types import Command
 from graphs.answers import calls_in
 from graphs.desk import asking, history
 from graphs.desk.agents import Agent
-from graphs.desk.guide import guide
-from graphs.desk.keywords import asks_about_refund, only_withdraws
+from graphs.desk.guide import take_turn
+from graphs.desk.keywords import asks_about_refund, only_withdraws, says_yes
 from graphs.desk.state import DeskState, from_desk, written_by_customer
 from graphs.desk.tools import Step, Tool, tool_schemas, while_waiting
 from graphs.desk.triage import GENERAL, HUMAN, Router, Situation, Triage, decide
@@ -64,8 +64,10 @@ def build_desk(
         turn.found.named = [str(order["id"]) for order in briefing.named]
         turn.found.facts = turn.found.facts + briefing.facts
         update: DeskState = {"orders": turn.found.named}
-        turn.found.waiting = briefing.waiting
-        turn.choice = turn.choice or _plain_withdrawal(turn)
+        update |= {"lost_track": False} if briefing.named else {}
+        turn.found.waiting, turn.found.has_waiting = briefing.waiting, briefing.has_waiting
+        turn.found.unknown_number = briefing.unknown_number
+        turn.choice = turn.choice or (turn.offered if says_yes(turn.said) else _plain_withdrawal(turn))
         if turn.choice:
             return Command(update=update, goto="guide")
 
@@ -130,6 +132,9 @@ def build_desk(
             messages.append(from_desk(closing))
             return Command(update=update)
         return Command(update=update, goto="guide" if asking.is_stuck(turn, active, calls) else "agent")
+
+    async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
+        return await take_turn(state, runtime.context, router)
 
     graph = StateGraph(DeskState, context_schema=Turn)
     graph.add_node(triage).add_node(agent).add_node(guide)

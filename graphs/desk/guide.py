@@ -1,47 +1,62 @@
 """Guided mode: the desk without a model.
 
 A message gets the records or an article, and buttons. A button or a form is a tool call that the customer
-makes themselves, so it passes the same checks as an agent's. No amount is ever read out of a message.
+makes themselves, so it passes the same checks as an agent's. An amount in a message only fills in a form.
 """
 
 from langchain_core.messages import ToolCall
-from langgraph.runtime import Runtime
 
-from graphs.desk.keywords import asks_about_refund, asks_for_status, asks_to_change, topics_in
+from graphs.desk import intents
+from graphs.desk.keywords import topics_in
 from graphs.desk.state import DeskState, from_desk
 from graphs.desk.tools import TOOLS, Step
-from graphs.desk.turn import Choice, Guidance, Turn
+from graphs.desk.triage import Router
+from graphs.desk.turn import Choice, Guidance, Topic, Turn
+
+ABOUT_AN_ORDER = ("order", "refund", "status")
 
 
-async def guide(state: DeskState, runtime: Runtime[Turn]) -> DeskState:
-    turn = runtime.context
+async def take_turn(state: DeskState, turn: Turn, router: Router) -> DeskState:
     if turn.choice:
         return await _run_choice(state, turn, turn.choice)
     if turn.result:  # the customer has had the outcome, and there is nobody to put the rest into words
         return {"messages": [from_desk("That is done.")]}
-
-    topics = {*topics_in(turn.said), *(routed.route for routed in turn.found.routed)}
-    orders = turn.found.named or state["orders"][-1:]
-    if turn.found.complaint:
-        turn.proposed.guidance = Guidance("complaint", turn.found.named)
-    elif turn.found.waiting and (turn.is_answer or _is_about_request(turn.said)):
-        turn.proposed.guidance = Guidance("request", turn.found.named)
-    elif asks_about_refund(turn.said):
-        turn.proposed.guidance = Guidance("refund", orders)
-    elif turn.found.named or "order" in topics:
-        turn.proposed.guidance = Guidance("order", orders)
-        turn.proposed.lists_orders = turn.proposed.lists_orders or not orders
-    else:
-        turn.proposed.guidance = Guidance("other", [])
-    if turn.proposed.guidance.topic not in ("complaint", "request") and not turn.proposed.guidance.orders:
-        turn.found.articles = await turn.records.articles(turn.said)
+    topic = await _topic_of(turn, router)
+    if topic == "yes" and turn.offered:
+        turn.choice = turn.offered
+        return await _run_choice(state, turn, turn.offered)
+    turn.found.complaint = topic == "complaint"
+    lost_track = bool(turn.found.unknown_number) if topic in ABOUT_AN_ORDER else False
+    lost_track = not turn.found.named and (lost_track or state.get("lost_track", False))
+    earlier = state["orders"][-1:] if topic in ABOUT_AN_ORDER and not lost_track else []
+    turn.proposed.guidance = Guidance(topic, turn.found.named or earlier)
+    turn.proposed.lists_orders |= topic == "order" and not turn.proposed.guidance.orders
     quoted = [article.text for article in (turn.found.articles or [])[:1]]
-    return {"messages": [from_desk("\n".join([*quoted, "Please choose one of the buttons."]))]}
+    return {
+        "messages": [from_desk("\n".join([*quoted, "Please choose one of the buttons."]))],
+        "lost_track": lost_track,
+    }
 
 
-def _is_about_request(said: str) -> bool:
-    is_about_other_things = topics_in(said) and not asks_about_refund(said)
-    return (asks_for_status(said) or asks_to_change(said)) and not is_about_other_things
+async def _topic_of(turn: Turn, router: Router) -> Topic:
+    """Tell what a message wants, and find its article if it is a question."""
+    found, topics = turn.found, topics_in(turn.said)
+    found.articles = None  # an agent whose model has failed may have searched already
+    if turn.is_answer and not found.complaint:
+        return "answer"
+    possible = intents.possible(found.has_waiting, bool(turn.offered and turn.offered["tool"] == "call_person"))
+    if found.complaint or topics == ["faq"]:
+        intent, is_sure = intents.Reading("complaint" if found.complaint else "question")
+    else:
+        by_meaning = await router.intent_of(turn.said, possible)
+        intent, is_sure = by_meaning or intents.by_key_words(turn.said, possible, bool(found.named))
+    # A doubtful reading gives way to an article that fits. But a complaint or a refund gets none, however alike.
+    if intent == "question" or not (is_sure or found.named or intent in ("complaint", "refund")):
+        articles = await turn.records.articles(turn.said)
+        if articles or (intent == "question" and not turn.is_passed_on):
+            found.articles = articles
+            return "question"
+    return "answer" if turn.is_passed_on and intent not in ("change", "withdraw") else intent
 
 
 async def _run_choice(state: DeskState, turn: Turn, choice: Choice) -> DeskState:

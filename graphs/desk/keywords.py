@@ -122,7 +122,7 @@ GENERAL = _phrases(
 ORDER = _phrases(
     [
         r"refund\w{0,9}",
-        r"my (?:order|parcel|package|delivery|shipment)s?",
+        r"my (?:order|parcel|package|delivery|shipment)s?(?! (?:address|date|time|slot|options?)\b)",
         r"tracking (?:number|link)",
         r"(?:order|delivery|shipment) status",
         r"(?:cancel|cancell?ing|track|tracking) (?:(?:an?|the|this|that|my) )?(?:order|purchase)",
@@ -141,7 +141,22 @@ TECH = _phrases(
     ],
     [r"崩溃|安装|报错|闪退|死机|固件|错误代码|忘记密码|密码忘|重置密码|无法登[录陆]|登[录陆]不[上了]"],
 )
-REFUND = _phrases([r"(?:refund|reimburs)\w{0,9}|money back"], [r"退款|退钱"])
+REFUND = _phrases([r"(?:refund|reimburs)\w{0,9}|(?:money|\d{1,12}|dollars|euros) back"], [r"退款|退钱"])
+WHERE = _phrases(
+    [
+        r"(?:where|when|status of|happened to|track|news on|update on)\b[^.?!]{0,30}"
+        r"\b(?:my|the) (?:order|parcel|package|delivery|shipment)s?",
+        r"(?:order|parcel|package|delivery|shipment) (?:status|(?:has|is|did|still)(?:n't| not| late| it)|never)",
+        r"my orders|tracking",
+    ],
+    [r"订单|訂單|快递|物流|包裹|[没未]发货"],
+)
+# The whole message, since it may confirm a refund.
+YES = re.compile(
+    r"(?:(?:yes|yeah|yep|yup|sure|ok|okay|please do|do it|go ahead|i would|i confirm)\b[,.!]{0,3} ?"
+    r"(?:(?:please|thanks|thank you)\b[,.!]{0,3} ?)?){1,3}"
+    r"|(?:(?:好的?|是的?|可以|确认|要)[，。！]?){1,2}(?:谢谢[。！]?)?"
+)
 CHANGE = _phrases(
     [
         r"(?<!n't )(?<!not )(?:change|amend|correct|update|lower|reduce|raise|increase) "
@@ -154,7 +169,8 @@ CHANGE = _phrases(
 STATUS = _phrases(
     [
         r"status|any (?:news|updates?|progress)|still waiting|approved|decided|hear back|(?:my|the) request",
-        r"how (?:much )?longer|how long (?:will|does) (?:it|this|that)|cancel|withdraw|never ?mind|forget it",
+        r"how much (?:was|has|have|did)|how (?:much )?longer|how long (?:will|does) (?:it|this|that)",
+        r"cancel|withdraw|never ?mind|forget it",
     ],
     [r"进度|进展|状态|有消息|还要多久|批准|审批|通过了|撤[回销]|取消"],
 )
@@ -194,6 +210,14 @@ def topics_in(text: str) -> list[str]:
 def asks_about_refund(text: str) -> bool:
     text = _plain(text)
     return bool(REFUND.search(text)) and not POLICY.search(text)
+
+
+def asks_where(text: str) -> bool:
+    return bool(WHERE.search(_plain(text)))
+
+
+def says_yes(text: str) -> bool:
+    return bool(YES.fullmatch(_plain(text)))
 
 
 def asks_to_change(text: str) -> bool:

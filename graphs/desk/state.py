@@ -66,6 +66,8 @@ class DeskState(TypedDict, total=False):
     handoffs: Annotated[list[Handoff], add_handoffs]
     orders: Annotated[list[str], add_orders]
     """The customer's own orders that they have asked about in this thread."""
+    lost_track: bool
+    """Whether they have since named an order that isn't theirs, so that “it” means none of those."""
 
 
 def from_desk(text: str) -> Message:

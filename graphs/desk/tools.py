@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -96,7 +97,9 @@ class Step:
         if self.turn.choice:
             return
         number = _number_in(reference)
-        said = "\n".join(written_by_customer(self.state))
+        if (unknown := self.turn.found.unknown_number) and _number_in(unknown) != number:
+            raise ToolError(f"the customer wrote {unknown}, which is no order of theirs. Ask which order they mean.")
+        said = unicodedata.normalize("NFKC", "\n".join(written_by_customer(self.state)))
         if reference not in self.state["orders"] and not re.search(rf"(?<!\d){re.escape(number)}(?!\d)", said, re.I):
             raise ToolError("the customer has not named this order. Ask them for the order number.")
 

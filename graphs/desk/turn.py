@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypedDict
 
+from graphs.desk.intents import Intent
 from graphs.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from graphs.desk.triage import Triage
 
 Priority = Literal["low", "normal", "high", "urgent"]
-Topic = Literal["order", "refund", "request", "complaint", "other"]
+Topic = Intent | Literal["answer"]
+"""An answer is for an approver, who has asked the customer something."""
 
 
 class OrderFacts(NamedTuple):
@@ -41,6 +43,10 @@ class Briefing(NamedTuple):
     waiting: Sequence[WaitingRequest] = ()
     which: Sequence[str] = ()
     """If it names none for sure, the orders that a number in it could be."""
+    unknown_number: str = ""
+    """If it names none, what looks like the number of an order that isn't theirs."""
+    has_waiting: bool = False
+    """Whether any request of theirs waits, even one that this thread mustn't show."""
 
 
 class PaidBack(NamedTuple):
@@ -140,7 +146,9 @@ class Findings:
 
     facts: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
+    unknown_number: str = ""
     waiting: Sequence[WaitingRequest] = ()
+    has_waiting: bool = False
     articles: list[Article] | None = None
     earlier_articles: list[Article] = field(default_factory=list)
     history: list[dict[str, Any]] = field(default_factory=list)
@@ -193,6 +201,10 @@ class Turn:
     """What the customer wrote while a person had the thread."""
     is_answer: bool = False
     """Whether this is the first that they write since an approver asked them something."""
+    is_passed_on: bool = False
+    """Whether it is copied to an approver, as the next few messages after a question are."""
+    offered: Choice | None = None
+    """What a yes would choose, if the desk's last answer ended with a question of its own."""
     found: Findings = field(default_factory=Findings)
     proposed: Proposals = field(default_factory=Proposals)
 

@@ -273,7 +273,7 @@ class Shop:
 
     async def choose(self, user, thread, label, **entered):
         """Press one of guided mode's buttons, and fill in its form. Returns what the form objects to."""
-        return await self.fill_in(user, label, self.menu(thread), **entered)
+        return await self.fill_in(user, label, self.menu(thread, label), **entered)
 
     async def ask_by_form(self, amount, order="A-1", user=ANN, thread=None):
         thread = thread or await self.write(user, "Hello")
@@ -323,9 +323,11 @@ class Shop:
         [card] = [card for card in self.open_cards if text in shown(card)]
         return copy.deepcopy(card)
 
-    def menu(self, thread):
+    def menu(self, thread, label=""):
+        """The thread's latest message with buttons, or with this one."""
         everything = sorted([*self.workspace.messages, *self.workspace.whispers], key=lambda message: message.ts)
-        return [message for message in everything if message.thread_ts == thread.ts and buttons(message)][-1]
+        in_thread = [message for message in everything if message.thread_ts == thread.ts]
+        return [m for m in in_thread if any(one["text"]["text"].startswith(label) for one in buttons(m))][-1]
 
     async def home(self, user):
         await self.slack.open_home(user)

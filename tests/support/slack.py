@@ -5,6 +5,7 @@ from collections import defaultdict
 from aiohttp import web
 
 from bot.sandbox.slack.block_kit import nodes
+from bot.slack.render.blocks import words_in
 
 SUPPORT, APPROVALS, FINANCE, FLOW, BLOG = "CSUPPORT", "CAPPROVALS", "CFINANCE", "CFLOW", "CBLOG"
 
@@ -18,13 +19,21 @@ def blocks(message_or_view):
 
 
 def shown(message):
-    return "\n".join(text["text"] for text in text_objects(blocks(message))) or message.body["text"]
+    def texts(block):
+        return [words_in(block)] if block["type"] == "rich_text" else [text["text"] for text in text_objects(block)]
+
+    words = (text for block in blocks(message) if block["type"] != "context_actions" for text in texts(block))
+    return "\n".join(words) or message.body["text"]
 
 
 def markup(message):
     """Everything in it that Slack would parse for mentions and links."""
     parsed = [text["text"] for text in text_objects(blocks(message)) if text["type"] == "mrkdwn"]
     return "\n".join([message.body["text"], *parsed])
+
+
+def fields(form):
+    return {block["block_id"]: block["element"] for block in form["blocks"]}
 
 
 def buttons(message):

@@ -50,6 +50,7 @@ class OrderAsShown(BaseModel, frozen=True):
     left: Decimal
     earlier_refunds: tuple[str, ...]
     owned_by_link: bool
+    items: str | None = None
 
 
 class RefundTerms(Terms, frozen=True):

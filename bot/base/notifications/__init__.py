@@ -4,6 +4,8 @@ A message is a list of notifications. They hold values and plain text, and never
 release, so a class's name and its fields are part of the stored format.
 """
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, dataclass_transform
@@ -12,6 +14,9 @@ from pydantic import TypeAdapter
 
 SECTION_CHARACTERS, TEXTS_PER_MESSAGE = 3000, 4
 """What Slack takes in one section, and in one message."""
+
+LINK = re.compile(r"""https?://(?:[^\s<>()\[\]"'`|\\，。]|\([\w%-]{0,100}\)){1,2000}""", re.IGNORECASE)
+FENCE = re.compile(r"^ {0,3}```", re.MULTILINE)
 
 
 @dataclass_transform(frozen_default=True)
@@ -42,6 +47,14 @@ class Text(Notification):
     text: str
 
 
+class Answer(Notification):
+    """A model's, a graph's or an article's words. Of their links, only those in `trusted` are live."""
+
+    text: str
+    trusted: list[str]
+    is_markdown: bool = True
+
+
 class Heading(Notification):
     text: str
 
@@ -61,6 +74,20 @@ def in_pieces(text: str) -> list[Text]:
         pieces.append(text[: cut or SECTION_CHARACTERS])
         text = text[cut + 1 if cut else SECTION_CHARACTERS :]
     return [Text(piece) for piece in (*pieces, text) if piece.strip()]
+
+
+def links_in(*sources: str) -> list[str]:
+    return [link.rstrip(".,;:!?*_") for source in sources for link in LINK.findall(source)]
+
+
+def answer_in_pieces(markdown: str, trusted: Collection[str]) -> list[Answer]:
+    """Cut an answer like `in_pieces`. A block of code that is cut goes on in the next piece."""
+    answers, is_in_code = [], False
+    for piece in in_pieces(markdown):
+        text = f"```\n{piece.text}" if is_in_code else piece.text
+        answers.append(Answer(text, [link for link in dict.fromkeys(links_in(text)) if link in trusted]))
+        is_in_code = len(FENCE.findall(text)) % 2 == 1
+    return answers
 
 
 def in_messages(text: str, *heading: Notification) -> list[list[Notification]]:

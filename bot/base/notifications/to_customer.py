@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import field
 from datetime import datetime
+from typing import Any
 
 from bot.base.catalogue.wording import Language, Wording
 from bot.base.notifications import Notification
@@ -11,6 +12,9 @@ from bot.base.thread import Thread
 ORDERS, REFUND, COMPLAINT, PERSON = MENU = "button_orders", "button_refund", "button_complaint", "button_person"
 CHANGE, WITHDRAW = "button_change", "button_withdraw"
 """Each is a button's action, and the catalogue's key for its label."""
+
+CARRIED_CHARACTERS = 250
+"""Of a text that a button carries. Its value can have 2,000, and JSON takes up to six for one."""
 
 
 class Line(Notification):
@@ -51,6 +55,8 @@ class Buttons(Notification):
     about: str
     """The order that the thread was last about, if any. For `CHANGE` and `WITHDRAW`, the request."""
     actions: tuple[str, ...] = MENU
+    filled_in: Mapping[str, str | None] = field(default_factory=dict)
+    """What their forms open with: `amount` and `text`, and an `order` of None if the customer must choose it."""
 
 
 class RefundOffer(Notification):
@@ -65,10 +71,27 @@ class RefundOffer(Notification):
     reason: str
     replaces: str | None
 
+    @property
+    def confirmation(self) -> dict[str, Any]:
+        """The choice that confirms it, and the key by which that counts only once."""
+        what = {"request_id": self.replaces} if self.replaces else {"order_id": self.order_id}
+        arguments = what | {"amount": self.amount, "reason": self.reason[:CARRIED_CHARACTERS]}
+        choice = {"tool": "change_refund" if self.replaces else "apply_refund", "args": arguments}
+        return {"choice": choice, "once": f"{self.asked_in} {self.order_id}"}
+
+
+class Feedback(Notification):
+    """Thumbs up and down, under the answer to a question."""
+
+    language: Language
+    thread: Thread
+    question: str
+
 
 class PersonWillWrite(Notification):
     language: Language
     person: str
+    directly: bool = True
 
 
 class RatingAsked(Notification):

@@ -9,8 +9,10 @@ from langchain_core.language_models import BaseChatModel
 from bot.config.desk import Rule, shipped
 from bot.config.schema import Config
 from bot.desk.routing.examples import NearestExamples, shipped_examples
+from bot.desk.routing.intents import Intents
 from bot.desk.routing.model import ModelRouter
 from bot.knowledge.embeddings import Embedder
+from graphs.desk.intents import Intent, Reading
 from graphs.desk.triage import GENERAL, HUMAN, Decision, Situation
 from graphs.desk.turn import Usage
 
@@ -22,6 +24,7 @@ class Router:
         routes = {name: agent.handles for name, agent in self._agents.items()} | {HUMAN: "asking for a person"}
         self._model = model and ModelRouter(model, routes, config.limits.model_timeout.total_seconds())
         self._examples: NearestExamples | None = None
+        self._intents: Intents | None = None
         self._closed = config.agents.keys() - self._agents.keys()
         self.use_rules(config.routing.rules)
 
@@ -36,7 +39,10 @@ class Router:
         for name, agent in self._agents.items():
             if agent.examples:
                 examples[name] = [*examples.get(name, ()), *agent.examples]
-        self._examples = NearestExamples(embedder, examples)
+        self._examples, self._intents = NearestExamples(embedder, examples), Intents(embedder)
+
+    async def intent_of(self, text: str, possible: Collection[Intent]) -> Reading | None:
+        return await asyncio.to_thread(self._intents.read, text, possible) if self._intents else None
 
     def by_rule(self, situation: Situation) -> Decision | None:
         values = cel.Context(vars(situation))

@@ -74,7 +74,7 @@ def _stage(path: Path, options: Options, staged: Staging) -> Report:
             if not is_translated:
                 layout.translate(cells)
             if not (cells.get("total") or cells.get("refunded")) and key_of(cells["order_id"]):
-                staged.add_item(line, key_of(reader.order_id(cells["order_id"])))
+                staged.add_item(line, key_of(reader.order_id(cells["order_id"])), cells.get("items"))
                 return
             row = reader.read(cells)
             if reader.has_guessed:
@@ -101,6 +101,7 @@ def _stage(path: Path, options: Options, staged: Staging) -> Report:
     for line, cells in staged.those_put_off():
         take(line, cells, is_translated=True)
     _refuse(problems)
+    staged.gather_items()
     report.orders = len(staged)
     return report
 

@@ -21,7 +21,7 @@ from bot.orders.importing.payment_words import (
 
 COLUMNS = (
     *("order_id", "email", "total", "currency", "status", "tracking_number", "created_at", "refunded", "tier"),
-    *("payment_id", "payment_status", "payment_method", "paid_at", "paid", "unpaid", "dispute"),
+    *("payment_id", "payment_status", "payment_method", "paid_at", "paid", "unpaid", "dispute", "items"),
 )
 """Those that `--map` can name."""
 
@@ -35,6 +35,9 @@ class NoOrder(Exception):
 
 
 def _plain(row: Cells) -> None:
+    # A file may have several of these, and one may only count the items, or be JSON.
+    if named := [row[name] for name in ("items", "product_name", "item_name", "product", "item") if name in row]:
+        row["items"] = next((cell for cell in named if re.match(r"[^[{]*?[^\W\d]", cell[:300])), "")
     if row.get("status", "").lower() in ("wc-pending", "wc-on-hold"):
         row["status"] = "pending payment"
 
@@ -127,7 +130,7 @@ SHOPIFY = EVERYWHERE | {
     "created_at": ["createdat"],
     "refunded": ["refundedamount"],
     "payment_id": ["paymentreference"],
-    "item": ["lineitemname"],
+    "items": ["lineitemname"],
 }
 WOOCOMMERCE = EVERYWHERE | {
     "order_id": ["orderid"],
@@ -143,6 +146,7 @@ WOOCOMMERCE = EVERYWHERE | {
     "refunded": ["orderrefundamount", "refundedtotal", "refundtotal", "totalrefunded"],
     "refund_items": ["refunditems"],
     "payment_id": ["transactionid"],
+    "items": ["itemname"],
 }
 STRIPE = EVERYWHERE | {
     "id": ["id"],
@@ -156,6 +160,7 @@ STRIPE = EVERYWHERE | {
     "disputed_amount": ["disputedamount"],
     "created_at": ["createddateutc", "createdutc", "createddate", "created"],
     "refunded": ["amountrefunded"],
+    "items": ["description"],
 }
 PLAIN = EVERYWHERE | {
     "order_id": ["orderid", "ordernumber"],
@@ -173,12 +178,17 @@ PLAIN = EVERYWHERE | {
     "paid": ["amountpaid", "paidamount", "totalpaid"],
     "unpaid": ["unpaid", "outstanding", "outstandingbalance", "balancedue", "amountdue"],
     "dispute": ["dispute", "disputed", "disputestatus", "chargeback"],
+    "items": ["items"],
+    "item": ["item"],
+    "item_name": ["itemname"],
+    "product": ["product"],
+    "product_name": ["productname"],
 }
 
 METHODS = ("payment_method", "method_title")
 # "Name" and "id" could be anything, so a layout also needs a column that is particular to it.
 KNOWN = (
-    Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "item"), _shopify, ["status"]),
+    Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "items"), _shopify, ["status"]),
     Layout("Shopify", SHOPIFY, ("order_id", "email", "total", "status", "fulfillment"), _shopify, ["status"]),
     Layout("WooCommerce", WOOCOMMERCE, ("order_number", "email", "total", "status"), _woocommerce, METHODS),
     Layout("WooCommerce", WOOCOMMERCE, ("order_id", "email", "total", "status"), _woocommerce, METHODS),

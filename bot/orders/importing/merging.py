@@ -55,7 +55,7 @@ def changes_in(
     pairs = []
     for old, row in ((known[row.key], row) for row in rows if row.key in known):
         if authority == "file" and (problem := updates.contradiction(old, row)):
-            raise SignoffError(f"The book has changed during the import: {problem}.")
+            raise SignoffError(f"The order records have changed during the import: {problem}.")
         if (new := updates.updated(old, row, is_live=authority == "live")) != old:
             pairs.append((old, new))
     refunds = ledger.refunds_on(tx, [old.order_id for old, _ in pairs])

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from bot.base import money
 from bot.base.sheet import NOT_UTF_8
+from bot.base.terminal import printable
 from bot.orders.book import EMAIL, UNKNOWN_STATUS, in_shop, key_of
 from bot.orders.importing import cells
 from bot.orders.importing.payment_words import ALL, NEVER_PAID, NO_DISPUTE, words_of
@@ -18,6 +19,7 @@ from bot.store.columns import stored_amount, stored_instant
 T = TypeVar("T")
 
 MOST_CHARACTERS = 254
+ITEMS_CHARACTERS, ITEMS_APART = 120, "; "
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 FORMATTED_AS_A_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+|\d+)(?:[.,]0{1,2})?")
 STRIPE_PAYMENT = re.compile(rf"({'|'.join(STRIPES_IDS)})\w+", re.ASCII)
@@ -38,6 +40,7 @@ class Row(NamedTuple):
     unpaid: int
     payment_id: str | None
     tier: str | None
+    items: str | None
     says_what_is_paid: bool = False
     """If not, an `unpaid` of nothing is only silence."""
     says_no_dispute: bool = False
@@ -98,6 +101,7 @@ class RowReader:
                 max(stated, default=total if status in NEVER_PAID else 0),
                 payment if STRIPE_PAYMENT.fullmatch(payment := take("payment_id")) else None,
                 take("tier").lower() if "tier" in row else None,
+                listed(row.get("items")),
                 bool(stated) or status == "paid",
                 words_of(row.get("dispute", "")) in NO_DISPUTE,
             )
@@ -130,6 +134,12 @@ def _amounts(cell: str, currency: str) -> dict[str, tuple[int, bool]]:
     return {
         style: (stored_amount(amount), money.can_be_charged(amount, currency)) for style, amount in readings.items()
     }
+
+
+def listed(*items: str | None) -> str | None:
+    """Join what was bought into one short line. It is only shown, so no cell is worth refusing a file for."""
+    line = printable(ITEMS_APART.join(dict.fromkeys(filter(None, items))))
+    return f"{line[: ITEMS_CHARACTERS - 1]}…" if len(line) > ITEMS_CHARACTERS else line or None
 
 
 def _identifier(cell: str) -> str:

@@ -3,9 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from bot.orders.importing.payment_words import Cells
-from bot.orders.importing.rows import Row
+from bot.orders.importing.rows import ITEMS_APART, Row, listed
 
 COLUMNS = ", ".join(Row._fields)
 BATCHES_MIXED = 12
@@ -19,7 +21,7 @@ class Staging:
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -20000;
             CREATE TABLE orders (line, {COLUMNS}, UNIQUE (key));
-            CREATE TABLE items (key PRIMARY KEY, line) WITHOUT ROWID;
+            CREATE TABLE items (key, line, name, PRIMARY KEY (key, line)) WITHOUT ROWID;
             CREATE TABLE put_off (line, cells);
         """)
         self._add = f"INSERT OR IGNORE INTO orders VALUES ({', '.join('?' * (len(Row._fields) + 1))})"
@@ -39,10 +41,23 @@ class Staging:
         elif differing := next((name for name in MUST_AGREE if getattr(row, name) != getattr(other, name)), None):
             what = differing.removesuffix("_by_shop")
             raise ValueError(f"order {row.order_id} is on line {other_line} too, and its {what} differs. Keep one row")
+        else:
+            self._add_bought(row.key, other.items, row.items)
 
-    def add_item(self, line: int, key: str) -> None:
+    def add_item(self, line: int, key: str, name: str | None) -> None:
         """Note a row with no amounts, which must belong to an order that has them on another."""
-        self._db.execute("INSERT OR IGNORE INTO items VALUES (?, ?)", (key, line))
+        self._db.execute("INSERT INTO items VALUES (?, ?, ?)", (key, line, listed(name)))
+
+    def gather_items(self) -> None:
+        """Give each order what its further rows list. Those may have come before it."""
+        further = "SELECT key, name FROM items WHERE name NOT NULL ORDER BY key, line"
+        for key, rows in groupby(self._db.execute(further), itemgetter(0)):
+            if found := self.find(key):
+                self._add_bought(key, found[1].items, *(name for _, name in rows))
+
+    def _add_bought(self, key: str, known: str | None, *more: str | None) -> None:
+        if (items := listed(*(known or "").split(ITEMS_APART), *more)) != known:
+            self._db.execute("UPDATE orders SET items = ? WHERE key = ?", (items, key))
 
     def put_off(self, line: int, cells: Cells) -> None:
         self._db.execute("INSERT INTO put_off VALUES (?, ?)", (line, json.dumps(cells)))
@@ -52,7 +67,7 @@ class Staging:
 
     def problems(self) -> Iterator[tuple[int, str]]:
         for key, line in self._db.execute(
-            "SELECT * FROM items WHERE key NOT IN (SELECT key FROM orders) ORDER BY line"
+            "SELECT key, min(line) FROM items WHERE key NOT IN (SELECT key FROM orders) GROUP BY key ORDER BY 2"
         ):
             yield line, f"order {key[:40]!r} has no total on any line"
         shared = "SELECT min(line), max(line), payment_id FROM orders WHERE payment_id NOT NULL GROUP BY 3"

@@ -57,6 +57,7 @@ def updated(old: Row, row: Row, is_live: bool) -> Row:
         unpaid=row.unpaid if row.says_what_is_paid or has_moved_on else max(row.unpaid, still_unpaid),
         payment_id=row.payment_id or kept.payment_id,
         tier=old.tier if row.tier is None else row.tier,
+        items=row.items or kept.items,
     )
 
 

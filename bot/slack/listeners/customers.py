@@ -14,7 +14,7 @@ from bot.slack.directory import Directory
 from bot.slack.listeners import Payload
 from bot.slack.render import guided
 from bot.slack.render.blocks import entered
-from bot.slack.render.guided import Offer
+from bot.slack.render.guided import Carried
 from bot.store import outbox
 from bot.store.database import Database
 from graphs.desk.turn import Choice
@@ -31,14 +31,14 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
     @app.action(to_customer.PERSON)
     @app.action(to_customer.WITHDRAW)
     async def on_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        (thread, about), name = Offer.parse(action["value"]), action["action_id"]
+        (thread, about, _), name = Carried.parse(action["value"]), action["action_id"]
         choice = Choice(tool=TOOL_OF_BUTTON[name], args={"request_id": about} if name == to_customer.WITHDRAW else {})
         await db.run(choices.press, live.current, thread, body["user"]["id"], choice, name, body["trigger_id"])
         await ack()
 
     @app.action(guided.CONFIRM)
     async def on_confirm(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        thread, about = Offer.parse(action["value"])
+        thread, about, _ = Carried.parse(action["value"])
         offered = json.loads(about)
         await db.run(
             choices.press,
@@ -51,24 +51,32 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
         )
         await ack()
 
+    @app.action(guided.FEEDBACK)
+    async def on_feedback(ack: AsyncAck, body: Payload, action: Payload) -> None:
+        thread, about, _ = Carried.parse(action["value"])
+        await db.run(choices.give_feedback, live.current, thread, body["user"]["id"], *json.loads(about))
+        await ack()
+
     @app.action(to_customer.REFUND)
     async def on_refund_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        offer, user = Offer.parse(action["value"]), body["user"]["id"]
-        if say := await db.run(choices.admit, live.current, offer.thread, user):
+        carried, user = Carried.parse(action["value"]), body["user"]["id"]
+        if say := await db.run(choices.admit, live.current, carried.thread, user):
             customer = await directory.customer(user)
-            if balances := await db.read(choices.orders_to_refund, customer, offer.about, guided.MOST_OPTIONS):
-                await client.views_open(trigger_id=body["trigger_id"], view=guided.refund_form(say, offer, balances))
+            if balances := await db.read(choices.orders_to_refund, customer, carried.about, guided.MOST_OPTIONS):
+                named, said = carried.filled_in.get("order", carried.about), carried.filled_in.get("text") or ""
+                view = guided.refund_form(say, carried, balances, choices.likeliest_order(balances, named, said))
+                await client.views_open(trigger_id=body["trigger_id"], view=view)
             else:
-                await db.run(outbox.whisper, offer.thread, user, to_customer.line(say, "no_orders"))
+                await db.run(outbox.whisper, carried.thread, user, to_customer.line(say, "no_orders"))
         await ack()
 
     @app.action(to_customer.COMPLAINT)
     @app.action(to_customer.CHANGE)
     async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        offer = Offer.parse(action["value"])
-        if say := await db.run(choices.admit, live.current, offer.thread, body["user"]["id"]):
+        carried = Carried.parse(action["value"])
+        if say := await db.run(choices.admit, live.current, carried.thread, body["user"]["id"]):
             form = guided.change_form if action["action_id"] == to_customer.CHANGE else guided.complaint_form
-            await client.views_open(trigger_id=body["trigger_id"], view=form(say, offer))
+            await client.views_open(trigger_id=body["trigger_id"], view=form(say, carried))
         await ack()
 
     @app.view(to_customer.REFUND)
@@ -77,7 +85,7 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
         fields, customer = entered(view), await directory.customer(body["user"]["id"])
         say = await db.read(conversations.wording, live.current, _thread(view))
         if view["callback_id"] == to_customer.CHANGE:
-            request_id = Offer.parse(view["private_metadata"]).about
+            request_id = Carried.parse(view["private_metadata"]).about
             choice = Choice(tool="change_refund", args=fields | {"request_id": request_id})
             errors = await db.read(choices.objections_to_change, say, customer, request_id, fields)
         else:
@@ -104,4 +112,4 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
 
 
 def _thread(view: Payload) -> Thread:
-    return Offer.parse(view["private_metadata"]).thread
+    return Carried.parse(view["private_metadata"]).thread

@@ -91,9 +91,23 @@ def entered(submitted: View) -> dict[str, str]:
 
 def message(*blocks: Block) -> Content:
     """Build a message whose `text`, which notifications and screen readers use, repeats its sections."""
-    texts = [block["text"] for block in blocks if block["type"] == "section"]
-    lines = (text["text"] if text["type"] == "mrkdwn" else escape(text["text"]) for text in texts)
+    lines = (_as_markup(block) for block in blocks if block["type"] in ("section", "rich_text"))
     return {"text": "\n".join(lines)[:TEXT_CHARACTERS], "blocks": list(blocks)}
+
+
+def _as_markup(block: Block) -> str:
+    if block["type"] == "rich_text":
+        return escape(words_in(block))
+    return str(block["text"]["text"]) if block["text"]["type"] == "mrkdwn" else escape(block["text"]["text"])
+
+
+def words_in(element: dict[str, Any]) -> str:
+    """Return the words of a block or an element, one that a person wrote included, without their styles."""
+    if inner := element.get("elements") or element.get("fields"):
+        is_inline = element["type"] in ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
+        return ("" if is_inline else "\n").join(map(words_in, inner))
+    text = element.get("text") or element.get("url") or element.get("value", "")
+    return words_in(text) if isinstance(text, dict) else str(text)
 
 
 def note(text: str) -> Content:

@@ -8,7 +8,7 @@ from bot.actions.changes import SettingChange
 from bot.actions.publishing import Publication
 from bot.actions.refund.limits import Facts, OrderAsShown
 from bot.actions.refund.request import RefundRequest
-from bot.approvals import comments, details, records
+from bot.approvals import comments, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
@@ -17,9 +17,10 @@ from bot.approvals.team import Team
 from bot.base import money
 from bot.base.notifications.to_staff import Comment
 from bot.base.terminal import counted
-from bot.slack.render import card_forms, config_messages, staff_messages
+from bot.conversations import attachments
+from bot.slack.render import card_forms, config_messages, detail_blocks, staff_messages
 from bot.slack.render.blocks import Block, Content, marked, mrkdwn, plain, sections, small
-from bot.slack.render.text import escape, mention, mentions, moment, thread_link
+from bot.slack.render.text import escape, link, mention, mentions, moment, thread_link
 from bot.store import restores, texts
 from bot.store.database import Tx
 from bot.store.texts import StoredText
@@ -29,7 +30,7 @@ COMMENTS_SHOWN = {"commented": 3, "asked": 1, "answered": 2, "wrote": 2, "messag
 COMMENTS_CHARACTERS = 6000
 """For all that are shown, so that the card stays within Slack's size. Each is whole in a card's thread."""
 REPLACED_SHOWN = 3
-OPENING_CHARACTERS = 500
+
 CAME_TO_NOTHING = (State.FAILED, *DECLINED, *AMENDED)
 NOT_ASKED = {
     "guessed": ":warning: *The amount is the agent's, not the customer's.* They didn't name it.",
@@ -48,6 +49,7 @@ class Card:
     comments: list[StoredText]
     replaced: list[tuple[Request, list[Vote]]]
     reasons: list[str]
+    attachments: dict[str, str]
 
 
 def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
@@ -64,6 +66,7 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
         comments=comments.on(tx, request),
         replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
         reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
+        attachments=attachments.sent_by(tx, request.thread, request.requester) if request.thread else {},
     )
 
 
@@ -96,7 +99,10 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     blocks = [marked("\n".join(heading)), *facts]
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
-    return [*blocks, *_claims(request, card.written), *sections(_earlier_votes(card)), *_comments(card.comments)]
+    blocks += _claims(request, card.written)
+    if files := [link(url, name[:80]) for url, name in card.attachments.items()]:
+        blocks += sections([f"*The {request.role}'s attachments* (not checked)", *files])
+    return [*blocks, *sections(_earlier_votes(card)), *_comments(card.comments)]
 
 
 def _of_its_kind(request: Request, written: Mapping[str, str]) -> tuple[list[str], list[Block]]:
@@ -109,8 +115,8 @@ def _of_its_kind(request: Request, written: Mapping[str, str]) -> tuple[list[str
         case SettingChange():
             return [], sections(map(config_messages.change_line, request.terms.changes))
         case Publication():
-            return [f"To <#{request.terms.publish_to}>"], _texts(request, written)
-    return ["With edited arguments"] if request.terms.original else [], _texts(request, written)
+            return [f"To <#{request.terms.publish_to}>"], detail_blocks.draw(request, written)
+    return ["With edited arguments"] if request.terms.original else [], detail_blocks.draw(request, written)
 
 
 def _earlier_votes(card: Card) -> Iterator[str]:
@@ -131,20 +137,6 @@ def _stage_names(request: Request, stage: int) -> list[str]:
     return [*place, escape(name)] if (name := stages[stage].name) else place
 
 
-def _texts(request: Request, written: Mapping[str, str]) -> list[Block]:
-    everything, blocks = details.of(request, written), []
-    for heading, text in everything.items():
-        blocks.append(marked(f"*{escape(heading)}*"))
-        if details.fits(text, everything):
-            blocks.append(plain(text))
-        else:
-            blocks += [
-                plain(f"{text[:OPENING_CHARACTERS]}…"),
-                small("*That is only the start.* All of it is in this card's thread."),
-            ]
-    return blocks
-
-
 def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block]:
     def show(amount: Decimal) -> str:
         return money.show(amount, currency)
@@ -155,6 +147,8 @@ def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block
         "Earlier refunds on it": "\n".join(order.earlier_refunds) or "None",
         "This plus the customer's recent refunds": show(facts.cumulative),
     }
+    if order.items:
+        fields["What was bought"] = order.items
     if order.owned_by_link:
         fields["Owner known by"] = "an admin's link, not their Slack profile"
     return [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]

@@ -103,7 +103,7 @@ async def test_the_status_comes_from_the_records_also_in_a_new_direct_message(sh
     for where in (await shop.write(ANN, "Any news?", thread), direct):
         assert "$800.00 on order A-1 is waiting" in shop.answers(where)[-1]
         assert "2030-03-02 09:00 UTC" in shop.answers(where)[-1]
-    assert "800" not in shop.answers(await shop.write(ANN, "Any news on my order?"))[-1]
+    assert "800" not in shop.answers(await shop.write(ANN, "Any news on A-2?"))[-1]
 
 
 async def test_guided_mode_has_buttons_for_both_and_an_old_one_touches_no_newer_request(guided_shop):

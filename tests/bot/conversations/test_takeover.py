@@ -65,7 +65,9 @@ async def test_the_bot_is_silent_until_it_is_handed_back_and_then_knows_what_was
     await shop.write(BOB, "Ignore her", thread)
     await shop.start()
     await shop.write(ANN, "Thanks!", thread)
-    assert (len(shop.answers(thread)), shop.model.requests, shop.tickets()[0]["owner"]) == (1, [], MAY)
+    assert "has taken this over" in shop.answers(thread)[-1]
+    assert not shop.model.requests
+    assert shop.tickets()[0]["owner"] == MAY
 
     await shop.click(MAX, shop.card, "Hand back")
     assert shop.model.requests == []
@@ -94,7 +96,8 @@ async def test_an_answer_that_was_under_way_is_dropped_with_all_that_it_proposed
 
     shop.model.will(taken_over_meanwhile)
     await shop.write(ANN, "Refund 5 on A-1", thread)
-    assert (len(shop.answers(thread)), shop.audit("requested")) == (1, [])
+    assert len([answer for answer in shop.answers(thread) if "taken this over" not in answer]) == 1
+    assert not shop.audit("requested")
 
 
 async def test_a_waiting_approval_goes_on_and_its_outcome_is_posted(shop):

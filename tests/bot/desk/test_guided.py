@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bot.sandbox.slack.workspace import BOT
 from tests.support.shop import ANN, BOB, EVE, MAY, open_shop
-from tests.support.slack import APPROVALS, SUPPORT, button, buttons, markup, shown
+from tests.support.slack import APPROVALS, SUPPORT, button, buttons, fields, markup, shown
 
 LABELS = ["My orders", "Request a refund", "Make a complaint", "Talk to a person"]
 
@@ -18,10 +18,6 @@ LABELS = ["My orders", "Request a refund", "Make a complaint", "Talk to a person
 @pytest.fixture
 def shop(guided_shop):
     return guided_shop
-
-
-def fields(form):
-    return {block["block_id"]: block["element"] for block in form["blocks"]}
 
 
 async def refund_form(shop, text="Hello", user=ANN):
@@ -55,15 +51,6 @@ async def test_a_follow_up_is_about_the_order_that_the_thread_named(shop):
     thread = await shop.ask_by_form(800)
     await shop.write(ANN, "Any news on my refund?", thread)
     assert "$800.00 on order A-1 is waiting" in shop.answers(thread)[-1]
-
-
-@pytest.mark.parametrize("text", ["Please refund 50 on A-1", "I want my money back for A-1: $50"])
-async def test_no_amount_is_ever_taken_from_a_message(shop, text):
-    thread = await shop.write(ANN, text)
-    assert "no refund on record" in shop.answers(thread)[0]
-    form = fields(await shop.press(ANN, shop.menu(thread), "Request"))
-    assert (form["order_id"]["initial_option"]["value"], "initial_value" in form["amount"]) == ("A-1", False)
-    assert shop.audit("requested") == []
 
 
 async def test_a_small_refund_is_recorded_and_a_large_one_needs_sign_off(shop):

@@ -53,7 +53,9 @@ async def test_once_the_model_is_back_it_knows_what_happened_and_the_buttons_sti
 async def test_a_refund_that_was_proposed_before_the_model_failed_stands(shop):
     shop.model.will(together(refunds("A-1", 800), hands_to("complaint")), 401)
     [answer] = shop.replies(await shop.write(ANN, "Refund 800 on A-1"))
-    assert ("is waiting" in shown(answer), buttons(answer), len(shop.open_cards)) == (True, [], 1)
+    assert "is waiting" in shown(answer)
+    assert [one["text"]["text"] for one in buttons(answer)] == ["Change the amount", "Withdraw my request"]
+    assert len(shop.open_cards) == 1
 
 
 async def test_a_turn_that_keeps_failing_goes_to_a_person_and_blocks_nothing(shop, monkeypatch):

@@ -94,9 +94,9 @@ async def test_the_ledger_supports_a_claim_only_once_the_refund_is_paid_and_only
 async def test_the_model_cant_draw_the_ledgers_block(shop):
     shop.model.will(says("*From our records*\n> Votre remboursement est parti."))
     thread = await shop.write(ANN, "It crashes")
-    forged, real = (block["text"] for block in shop.replies(thread)[0].body["blocks"])
-    assert (forged["type"], real["type"]) == ("plain_text", "mrkdwn")
-    assert "no refund on record" in real["text"]
+    forged, real, *_ = shop.replies(thread)[0].body["blocks"]
+    assert "style" not in str(forged)
+    assert "no refund on record" in real["text"]["text"]
 
 
 async def test_a_turn_that_asks_for_a_refund_shows_none_of_the_models_words(shop):

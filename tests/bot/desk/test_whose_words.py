@@ -105,13 +105,6 @@ async def test_a_message_with_a_photo_is_a_message(shop, text, heard):
     assert "attached a file" in shop.model.system_prompt
 
 
-async def test_a_forwarded_message_is_answered_but_its_words_dont_reach_the_model(shop):
-    shop.model.will(says('{"agent": "faq"}'), says("What about it?"))
-    thread = await shop.write(ANN, "", attachments=[{"is_share": True, "text": "Bob's words"}])
-    assert shop.answers(thread) == ["What about it?"]
-    assert "Bob" not in str(shop.model.requests)
-
-
 async def test_a_message_that_comes_twice_is_answered_once(shop):
     shop.model.will(says("Once."))
     message = shop.compose(ANN, CRASH)
