@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from yarl import URL
 
 from bot.config.section import Conditional, Section
 from bot.config.workflows import BUILT_IN_TOOLS, check_own_tool
@@ -98,5 +99,23 @@ class Embeddings(Section):
     model: str | None = None
 
 
+def _web_address(address: str) -> str:
+    if not re.fullmatch(r"https?://[^\s<>|/@?#]+(/[^\s<>|#]*)?", address) or not URL(address).host:
+        raise ValueError("must be an address such as https://help.example.com, with no password in it")
+    return address
+
+
 class Knowledge(Section):
     path: Path | None = None
+    published_at: Annotated[str, AfterValidator(_web_address)] | None = None
+    url: Annotated[str, AfterValidator(_web_address)] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_folder_to_link_to(self) -> Self:
+        if self.published_at and not self.path:
+            raise ValueError("published_at is the address of the folder in `path`. To read a site, set `url` instead")
+        return self
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.path or self.url)

@@ -6,20 +6,23 @@ from bot.base.errors import SignoffError
 from bot.config.schema import Config
 from bot.evaluation.labelled import read_labelled
 from bot.evaluation.report import Progress, Report, share
-from bot.knowledge.articles import read_passages
 from bot.knowledge.embeddings import Embedder
-from bot.knowledge.library import Library
+from bot.knowledge.library import Library, cache_folder
 from graphs.desk.turn import Usage
 
 
-def articles_path(config: Config) -> Path:
-    if not config.knowledge.path:
-        raise SignoffError("There are no articles to search. Set `path` under [knowledge] in signoff.toml.")
-    return config.file.parent / config.knowledge.path
+def read_library(config: Config) -> Library:
+    """Read the config's articles. A site is fetched only if the user's cache has no recent copy of it."""
+    if (library := Library.of(config, cache_folder(None) if config.knowledge.url else None)) is None:
+        raise SignoffError("There are no articles to search. Set `path` or `url` under [knowledge] in signoff.toml.")
+    if library.site and library.site.is_due:
+        library.site.fetch()
+    library.refresh()
+    return library
 
 
 def read_cases(path: Path, config: Config) -> list[tuple[str, str]]:
-    known = {passage.id for passage in read_passages(articles_path(config))}
+    known = {passage.id for passage in read_library(config).passages}
     rows = read_labelled(path, "id", "faq_id", "article")
     for line, _, wanted in rows:
         if wanted and wanted not in known:
@@ -29,7 +32,7 @@ def read_cases(path: Path, config: Config) -> list[tuple[str, str]]:
 
 def evaluate(config: Config, cases: list[tuple[str, str]], progress: Progress) -> Report:
     """Search for each question, and report how often the right article is found. One with no id should find nothing."""
-    library = Library(articles_path(config))
+    library = read_library(config)
     library.refresh(Embedder(config.embeddings.model) if config.embeddings.model else None)
     results = []
     for text, wanted in cases:

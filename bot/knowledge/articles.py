@@ -4,12 +4,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
-from bot.base.errors import SignoffError
 from bot.base.sheet import Sheet, SheetError
-from bot.knowledge import markup
-from bot.knowledge.files import MARKDOWN, TABLES, File, list_files
+from bot.knowledge.links import FIRST_PAGES, WEB_ADDRESS
+from bot.knowledge.markup import Block, Document, MarkupError, Unreadable
 from bot.knowledge.splitting import split
 
 SHEET = Sheet(
@@ -23,7 +23,6 @@ SHEET = Sheet(
 )
 MOST_PASSAGES = 50_000
 MOST_TITLE_CHARACTERS = 300
-WEB_ADDRESS = re.compile(r"https?://[^\s<>|]{1,2000}", re.I)
 
 Content = tuple[str, str]
 
@@ -43,49 +42,16 @@ class Passage:
 
 
 def read_passages(path: Path) -> list[Passage]:
-    return [passage for passages in read_files(list_files(path), {}).values() for passage in passages]
+    """Return the passages of a folder or a file."""
+    from bot.knowledge.folder import Folder  # which imports this module
+
+    folder = Folder(path)
+    folder.refresh()
+    return folder.passages
 
 
-def read_files(files: list[File], read_before: dict[File, list[Passage]]) -> dict[File, list[Passage]]:
-    found = {}
-    count = 0
-    for file in files:
-        found[file] = read_before[file] if file in read_before else _read(file)
-        count += len(found[file])
-        _check_count(count, file)
-    return found
-
-
-def _check_count(count: int, file: File) -> None:
-    if count > MOST_PASSAGES:
-        raise SignoffError(f"{file.path}: this takes the knowledge over {MOST_PASSAGES:,} passages. Remove some of it.")
-
-
-def _read(file: File) -> list[Passage]:
-    try:
-        text = Path(file.path).read_text(encoding="utf-8-sig")
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise SignoffError(f"{file.path}: line {line}: this isn't UTF-8 text. Save it as UTF-8.")
-        passages = []
-        for passage in _rows(file, text) if file.name.lower().endswith(TABLES) else _article(file, text):
-            passages.append(passage)
-            _check_count(len(passages), file)
-    except OSError as error:
-        raise SignoffError(f"{file.path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise SignoffError(f"{file.path}: line {line}: this isn't UTF-8 text. Save it as UTF-8.") from None
-    except markup.MarkupError as error:
-        raise SignoffError(f"{file.path}: line {error.line}: {error}.") from None
-    except RecursionError:
-        raise SignoffError(f"{file.path}: its Markdown is nested too deeply. Look for a long run of * or _.") from None
-    except SheetError as error:
-        raise SignoffError(f"{file.path}: {error}.") from None
-    return passages
-
-
-def _rows(file: File, text: str) -> Iterator[Passage]:
+def of_table(name: str, text: str) -> Iterator[Passage]:
+    """Yield the passages of a CSV file's rows."""
     for line, row in SHEET.rows(io.StringIO(text)):
         question, answer = (_cell(row, column, line) for column in SHEET.required)
         link = row.get("link", "")
@@ -97,34 +63,40 @@ def _rows(file: File, text: str) -> Iterator[Passage]:
         # A question with no answer yet gives no passage.
         for piece in split(answer):
             yield Passage(
-                row.get("id") or file.name, _title([question]), piece, link if WEB_ADDRESS.fullmatch(link) else None
+                row.get("id") or name, _title([question]), piece, link if WEB_ADDRESS.fullmatch(link) else None
             )
 
 
 def _cell(row: dict[str, str], column: str, line: int) -> str:
+    from bot.knowledge.formats.html_page import without_html
+
     try:
-        return markup.without_html(markup.without_comments(row.get(column, ""))).strip()
-    except markup.MarkupError as error:
-        raise SheetError(f"line {line}: {error}") from None
+        return without_html(row.get(column, "")).strip()
+    except Unreadable as error:
+        raise SheetError(f"line {line}: {error.cause if isinstance(error, MarkupError) else error}") from None
 
 
-def _article(file: File, text: str) -> Iterator[Passage]:
-    text = markup.without_front_matter(markup.without_comments(text))
-    blocks = list(markup.blocks(text)) if file.name.lower().endswith(MARKDOWN) else [markup.Block(text)]
-    # An article's title is the heading at its top, unless others of that rank follow it.
+def of_document(name: str, document: Document, link: str | None) -> Iterator[Passage]:
+    """Yield the passages of a document's sections. `name` is its path or its address."""
+    blocks, title = document.blocks, document.title
+    # With no other title, an article's is the heading at its top, unless others of that rank follow it.
     levels = [block.heading_level for block in blocks if block.heading_level]
-    if levels and blocks[0].heading_level and all(level > levels[0] for level in levels[1:]):
-        title = blocks.pop(0).text
-    else:
-        name = re.sub(r"[-_]+", " ", Path(file.name).stem)
-        title = name[:1].upper() + name[1:]
+    if not title and levels and blocks[0].heading_level and all(level > levels[0] for level in levels[1:]):
+        title, blocks = blocks[0].text, blocks[1:]
+    title = title or _title_from(name)
     for headings, body in _sections(blocks):
         for piece in split(body):
-            yield Passage(file.name, _title([title, *headings]), piece)
+            yield Passage(name, _title([title, *headings]), piece, link)
 
 
-def _sections(blocks: Iterable[markup.Block]) -> Iterator[tuple[list[str], str]]:
-    headings: list[markup.Block] = []
+def _title_from(name: str) -> str:
+    path = PurePosixPath(unquote(name))
+    words = re.sub(r"[-_]+", " ", (path.stem.lower() in FIRST_PAGES and path.parent.name) or path.stem)
+    return words[:1].upper() + words[1:]
+
+
+def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[str], str]]:
+    headings: list[Block] = []
     body: list[str] = []
     for block in blocks:
         if block.heading_level:
@@ -137,5 +109,5 @@ def _sections(blocks: Iterable[markup.Block]) -> Iterator[tuple[list[str], str]]
 
 
 def _title(parts: list[str]) -> str:
-    title = " ".join(" › ".join(dict.fromkeys(parts)).split())
+    title = " ".join(" › ".join(dict.fromkeys(part[: MOST_TITLE_CHARACTERS + 1] for part in parts if part)).split())
     return title if len(title) <= MOST_TITLE_CHARACTERS else title[: MOST_TITLE_CHARACTERS - 1] + "…"

@@ -31,6 +31,7 @@ class Embedder:
     """A mean-pooled sentence model, by its hub name or folder. Every call blocks, and threads may share one."""
 
     def __init__(self, model: str) -> None:
+        self.name = model
         try:
             import onnxruntime
             import tokenizers

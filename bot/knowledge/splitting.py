@@ -11,6 +11,7 @@ BREAKS = [
 
 
 def split(text: str) -> list[str]:
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.splitlines())).strip()
     pieces = []
     start = 0

@@ -16,7 +16,7 @@ from bot.config.schema import Config
 from bot.desk.agents import build_agents
 from bot.desk.routing.router import Router
 from bot.knowledge.embeddings import Embedder
-from bot.knowledge.library import Library
+from bot.knowledge.library import Library, cache_folder
 from bot.models.providers import Models
 from bot.runtime import user_loop_watch
 from bot.runtime.preloading import preload
@@ -110,7 +110,7 @@ class Resources:
         graph = build_desk(build_agents(config, tools, self._models), router, self._checkpoints, patience)
         if old and OF_THE_LIBRARY(old.config) == OF_THE_LIBRARY(config):
             return Parts(config, tools, shops, router, graph, workflows, old.library)
-        library = Library(config.file.parent / config.knowledge.path) if config.knowledge.path else None
+        library = Library.of(config, cache_folder(self._db.place))
         if library is not None:
             await asyncio.to_thread(library.refresh)
         return Parts(config, tools, shops, router, graph, workflows, library)
@@ -135,6 +135,10 @@ class Resources:
             if model := parts.config.embeddings.model:
                 await self._try(lambda: teach_router(model), "I'm routing and searching without the embedding model")
         if (library := parts.library) is not None:
+            if library.site:
+                library.site.fetch_if_due()
+            for notice in library.notices.take():
+                await self._tell_admins(notice)
             await self._try(lambda: library.refresh(self._embedder), "The articles stay as they were")
 
     async def _keep(self) -> None:

@@ -14,10 +14,9 @@ from bot.config.environment import Settings
 from bot.config.file import CONFIG_FILE, load_config
 from bot.config.schema import Config
 from bot.config.workflows import SUPPORT
-from bot.knowledge.articles import read_passages
 from bot.knowledge.embeddings import Embedder
 from bot.models.providers import open_models
-from bot.setup import doctor_model, doctor_slack
+from bot.setup import doctor_articles, doctor_model, doctor_slack
 from bot.setup.files import CONFIG
 from bot.setup.findings import Finding, Result, attempt, note, ok
 from bot.shops.shops import load_own, open_stripe
@@ -52,8 +51,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield attempt("Tools, workflows", lambda: asyncio.run(_tools_and_workflows(settings, config)))
     if settings.stripe_api_key.get_secret_value():
         yield attempt("Stripe", lambda: asyncio.run(_stripe(settings)))
-    if config and (articles := config.knowledge.path):
-        yield attempt("Articles", lambda: ok(f"{len(read_passages(config.file.parent / articles)):,} passages"))
+    if config:
+        yield from doctor_articles.examine(config)
     if config and (embeddings := config.embeddings.model):
         yield attempt("Embedding model", lambda: _embeddings(embeddings))
     yield from doctor_model.examine(settings, config)

@@ -123,7 +123,7 @@ class Database:
     def __init__(self, place: Path | str, clock: Clock = system_clock, kinds: Iterable[Any] = ()) -> None:
         """Open and migrate a SQLite file or a PostgreSQL URL. Only requests of these `kinds` can be read."""
         self._kinds = {kind.kind: kind for kind in kinds}
-        self.clock, self.backend = clock, _backend(place)
+        self.place, self.clock, self.backend = place, clock, _backend(place)
         self.on_work: Callable[[Work], None] = lambda work: None
         self._commits = GroupCommit(self._transact, then=self._hand_out_work)
         try:

@@ -66,8 +66,8 @@ class DeskCommands(CommandGroup):
         return await self.db.run(commit)
 
     async def _gaps(self, person: Person) -> Content:
-        if not self.config.knowledge.path:
-            return note("The desk has no articles. Set `path` under `[knowledge]` in signoff.toml.")
+        if not self.config.knowledge.is_set:
+            return note("The desk has no articles. Set `path` or `url` under `[knowledge]` in signoff.toml.")
         if not (found := await self.db.read(gaps.most_asked, LISTED)):
             return note(f"No question has gone without an article in the last {gaps.KEPT_FOR.days} days.")
         heading = marked(f"*Questions that no article answers*, most asked first, in {gaps.KEPT_FOR.days} days")

@@ -1,6 +1,5 @@
 import pytest
 
-from bot.base.errors import SignoffError
 from bot.runtime import resources
 from tests.support.embeddings import MODEL
 from tests.support.model import hands_to, routes, says
@@ -89,8 +88,8 @@ async def test_a_change_is_picked_up_and_a_bad_one_is_reported(guided, monkeypat
     [alert] = await until(lambda: shop.posts(f"D{ADMIN}"))
     assert "bad.md" in shown(alert)
     assert "We never close" in shop.answers(await shop.write(ANN, HOURS))[0]
-    with pytest.raises(SignoffError, match=r"bad\.md"):
-        await shop.start(tables=KNOWLEDGE)
+    await shop.start(tables=KNOWLEDGE)
+    assert "We never close" in shop.answers(await shop.write(BOB, HOURS))[0]
 
 
 async def test_articles_and_the_embedding_model_can_be_turned_on_without_a_restart(guided, embedder):

@@ -54,6 +54,7 @@ def test_a_section_is_titled_by_the_headings_above_it(read, text, titles):
         ("3. Boil\n4. Rinse\n\n* Dry", "3. Boil\n4. Rinse\n\n- Dry"),
         ("| To | Cost |\n|-|-|\n| UK | £3 |\n| EU | £5 |", "To: UK; Cost: £3\nTo: EU; Cost: £5"),
         ("Send <b>us</b> <order number>", "Send us <order number>"),
+        ("Two&nbsp;days", "Two days"),
         ("<p>Hello</p><script>track()</script>", "Hello"),
         ("七天内可以\n退货。", "七天内可以退货。"),
         ("반품 배송비는\n무료 입니다", "반품 배송비는 무료 입니다"),
@@ -69,7 +70,7 @@ def test_markdown_becomes_plain_text(read, markdown, plain):
     "text",
     [
         "---\nowner: secret\n---\nPublic",
-        "\ufeff\r\n---\r\ntitle: secret\r\n---\r\nPublic",
+        "\ufeff\r\n---\r\nowner: secret\r\n---\r\nPublic",
         '+++\nowner = "secret"\n+++\nPublic',
         "<!-- secret -->\n---\nowner: secret\n---\nPublic",
         "Public<!-- secret\n\n# secret\n\n-->",
@@ -110,8 +111,16 @@ def test_only_web_links_are_kept(read, link):
         ("a.csv", b"question,answer,link\nA,Yes, we do", "line 2: link 'we do' isn't an address"),
         ("a.csv", b"question,answer\n,Yes", "line 2: an answer has no question"),
         ("a.csv", b"question,answer\nA,B <!-- secret", "line 2: a comment never ends"),
-        pytest.param("a.md", b"*" * 3000 + b"x" + b"*" * 3000, "its Markdown is nested too deeply", id="nested"),
-        ("a.pdf", b"%PDF", "the knowledge must be a folder"),
+        pytest.param("a.md", b"*" * 1500 + b"x" + b"*" * 1500, "its markup is nested too deeply", id="nested"),
+        pytest.param("a.html", b"<div>" * 1001, "it has over 1,000 tags open at once", id="unclosed"),
+        pytest.param("a.md", b"x" * 2_000_001, "the article is over 2 MB", id="large"),
+        ("a.mdx", b"---\ntitle: A\n---\n{/* secret", "line 4: a comment never ends"),
+        ("a.md", b"{% if staff %} secret", "a tag `if` is never closed"),
+        ("a.md", b"<div hidden> secret", "a hidden <div> never ends"),
+        ("a.mdx", b"export const a = {\n\nsecret", "an export never ends"),
+        ("a.html", b"<p>caf\xe9", "this isn't UTF-8 text"),
+        ("a.pdf", b"%PDF", "the PDF is damaged"),
+        ("a.docx", b"PK", "the knowledge must be a folder"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line_and_cause(tmp_path, name, content, message):
@@ -125,14 +134,14 @@ def test_a_bad_file_is_named_with_its_line_and_cause(tmp_path, name, content, me
     [
         (files, "MOST_ENTRIES", "over 1 files"),
         (files, "MOST_BYTES", "the knowledge is over"),
-        (files, "MOST_ARTICLE_BYTES", "the article is over"),
+        (files, "MOST_BYTES_OF_PDFS", "its PDFs come to over"),
         (articles, "MOST_PASSAGES", "over 1 passages"),
     ],
 )
 def test_too_much_is_refused(tmp_path, monkeypatch, module, limit, message):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(SignoffError, match=message):
-        read_passages(write(tmp_path, {"a.md": "One", "b.md": "Two"}))
+        read_passages(write(tmp_path, {"a.md": "One", "b.md": "Two", "c.pdf": "%PDF"}))
 
 
 @pytest.mark.parametrize("sentence", ["Rinse the kettle\ntwice, then dry it. ", "请先冲洗水壶，然后晾干。"])

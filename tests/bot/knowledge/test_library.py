@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from structlog.testing import capture_logs
 
 from bot.base.errors import SignoffError
 from bot.knowledge.library import Library
@@ -15,8 +16,8 @@ VOUCHERS = {"vouchers.md": "# Vouchers\nThey never expire."}
 class Watched:
     """The real embedder, which first calls `before` each time."""
 
-    def __init__(self, embedder, before):
-        self.can_read = embedder.can_read
+    def __init__(self, embedder, before, name="watched"):
+        self.name, self.can_read = name, embedder.can_read
         self._embedder = embedder
         self._before = before
 
@@ -55,23 +56,45 @@ def test_added_changed_and_removed_files_are_picked_up(library, tmp_path):
 
 def test_only_changed_files_are_opened(library, tmp_path, monkeypatch):
     opened = []
-    read_text = Path.read_text
-    monkeypatch.setattr(Path, "read_text", lambda path, **how: opened.append(path.name) or read_text(path, **how))
+    read_bytes = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: opened.append(path.name) or read_bytes(path))
     assert not library.refresh()
     write(tmp_path, VOUCHERS)
     assert library.refresh()
     assert opened == ["vouchers.md"]
 
 
-def test_a_bad_file_is_reported_once_and_the_old_index_stays(library, tmp_path):
+def test_a_file_that_goes_bad_is_reported_once_and_keeps_its_old_passages(library, tmp_path):
     write(tmp_path, {"kettle.md": "<!-- half"})
-    with pytest.raises(SignoffError, match=r"kettle\.md: line 1"):
-        library.refresh()
-    assert not library.refresh()
+    library.refresh()
+    write(tmp_path, VOUCHERS)
+    library.refresh()
+    [notice] = library.notices.take()
+    assert "kettle.md: line 1: a comment never ends" in notice
     assert found(library, "E42") == ["kettle.md"]
-    write(tmp_path, {"kettle.md": "<!-- whole -->"})
-    assert library.refresh()
+    assert found(library, "vouchers") == ["vouchers.md"]
+
+
+def test_an_article_that_becomes_a_draft_is_withdrawn(library, tmp_path):
+    write(tmp_path, {"kettle.md": "---\ndraft: true\n---\n" + ARTICLES["kettle.md"]})
+    library.refresh()
     assert found(library, "E42") == []
+    assert library.notices.take() == []
+
+
+def test_what_is_skipped_is_logged_once_with_its_reason(library, tmp_path):
+    with capture_logs() as logs:
+        for files in ({"_drafts/sale.md": "Soon"}, VOUCHERS):
+            write(tmp_path, files)
+            library.refresh()
+    assert [(line["name"], line["reason"]) for line in logs if "reason" in line] == [("_drafts/", "a draft")]
+
+
+def test_reading_nearly_nothing_is_a_notice(tmp_path):
+    library = Library(write(tmp_path, VOUCHERS | {f"{number}.rst": "Text" for number in range(5)}))
+    library.refresh()
+    [notice] = library.notices.take()
+    assert "1 passage from 1 article. Skipped: 0.rst, 1.rst, 2.rst and 2 more: this kind of file isn't read" in notice
 
 
 def test_only_new_passages_are_embedded(library, tmp_path, embedder):
@@ -125,4 +148,60 @@ library.refresh()
 print(library.search("vouchers")[0].text)
 """
     folder = write(tmp_path, VOUCHERS)
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True) == "They never expire.\n"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True).endswith("never expire.\n")
+
+
+@pytest.fixture
+def restart(tmp_path, embedder):
+    """Starts a library with a cache, and returns the texts that it embedded."""
+    folder = write(tmp_path / "articles", ARTICLES)
+
+    def restart(model="one"):
+        embedded = []
+        library = Library(folder, cache=tmp_path / "cache")
+        library.refresh(Watched(embedder, embedded.extend, model))
+        texts = list(embedded)
+        assert found(library, "When will I get my money back?")[0] == "returns.md"
+        return texts
+
+    return restart
+
+
+def test_a_restart_embeds_only_what_changed(restart, tmp_path):
+    restart()
+    assert restart() == []
+    write(tmp_path / "articles", VOUCHERS)
+    assert {text.partition("\n")[0] for text in restart()} == {"Vouchers"}
+
+
+def test_another_model_embeds_everything_again(restart):
+    assert restart("one") == restart("another")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"not a database" * 100,
+        lambda content: content[: len(content) // 2],
+        lambda content: content.replace(b"NUMPY", b"JUMPY"),
+    ],
+)
+def test_a_damaged_cache_only_costs_time_and_is_mended(restart, tmp_path, damage):
+    everything = restart()
+    file = tmp_path / "cache/vectors.db"
+    file.write_bytes(damage(file.read_bytes()))
+    assert restart() == everything
+    assert restart() == []
+
+
+def test_a_cache_that_cant_be_written_only_costs_time(restart, tmp_path):
+    (tmp_path / "cache").write_text("A file is in the way")
+    assert restart() == restart()
+
+
+def test_old_vectors_are_forgotten_unless_they_are_in_use(restart, monkeypatch):
+    monkeypatch.setattr("bot.knowledge.vector_store.UNUSED_KEPT_SECONDS", -1)
+    everything = restart("one")
+    assert restart("one") == []
+    restart("another")
+    assert restart("one") == everything

@@ -1,0 +1,1 @@
+"""Markdown, MDX, HTML and PDF as the plain text that their readers see."""

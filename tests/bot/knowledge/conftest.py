@@ -1,0 +1,1 @@
+from tests.support.help_site import site  # noqa: F401
