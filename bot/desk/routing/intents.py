@@ -40,7 +40,7 @@ class Intents:
         self._votes = dict(zip(examples, np.linalg.solve(nearness, belongs.T).T, strict=True))
 
     def read(self, text: str, possible: Collection[Intent]) -> Reading | None:
-        """Return the likeliest of the possible intents, or None if no example is near or the model can't read the text."""
+        """Return the likeliest of the possible intents, or None if no example is near or the script is unknown."""
         text = unicodedata.normalize("NFKC", text[:CHARACTERS_READ])
         if not self._embedder.can_read(text):
             return None

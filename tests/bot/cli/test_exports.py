@@ -105,6 +105,21 @@ def test_an_export_is_read_as_it_comes_and_as_a_spreadsheet_saves_it(
     assert imported(text.getvalue().encode(encoding)) == expected
 
 
+@pytest.mark.parametrize(
+    ("export", "items"),
+    [
+        (SHOPIFY, "Kettle; Filter"),
+        (BY_ITEM, "Mug; Pot"),
+        ("order_id,email,total,currency,status,Items,Product\n1,,5,USD,paid,2,Tea\n1,,,,,1,Cup", "Tea; Cup"),
+        (f"order_id,email,total,currency,status,items\n1,,5,USD,paid,{'x' * 500}", f"{'x' * 119}…"),
+        ('order_id,email,total,currency,status,items\n1,,5,USD,paid,"[{""cost"": 1}]"', None),
+    ],
+)
+def test_what_was_bought_is_gathered_from_an_orders_rows(imported, cli, export, items):
+    imported(export, "--currency", "USD")
+    assert cli("orders", "list", "--json")[0]["items"] == items
+
+
 def save_workbook(*sheets):
     workbook = Workbook()
     for rows in sheets:
