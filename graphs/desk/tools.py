@@ -96,11 +96,11 @@ class Step:
         """Raise ToolError unless the customer brought up this order, because the whole channel reads a thread."""
         if self.turn.choice:
             return
-        number = _number_in(reference)
-        if (unknown := self.turn.found.unknown_number) and _number_in(unknown) != number:
+        number = re.compile(rf"(?<!\d){re.escape(_number_in(reference))}(?!\d)", re.I)
+        written = [unicodedata.normalize("NFKC", text) for text in written_by_customer(self.state)]
+        if (unknown := self.turn.found.unknown_number) and not number.search("".join(written[-1:])):
             raise ToolError(f"the customer wrote {unknown}, which is no order of theirs. Ask which order they mean.")
-        said = unicodedata.normalize("NFKC", "\n".join(written_by_customer(self.state)))
-        if reference not in self.state["orders"] and not re.search(rf"(?<!\d){re.escape(number)}(?!\d)", said, re.I):
+        if reference not in self.state["orders"] and not any(map(number.search, written)):
             raise ToolError("the customer has not named this order. Ask them for the order number.")
 
     def waiting(self, reference: str) -> WaitingRequest | None:

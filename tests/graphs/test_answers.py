@@ -107,7 +107,7 @@ async def test_a_late_result_answers_the_call_that_the_model_made(shop, module):
     shop.model.will(calls("extend", days=30), calls("extend", days=40), says("It is 30 now."), says("Bye."))
     thread = await shop.write(ANN, "It crashes")
     await shop.write(ANN, "Or more", thread)
-    await shop.approve(MAY, shop.card_with('"days": 30'))
+    await shop.approve(MAY, shop.card_with("Days: 30"))
     assert shop.model.heard("tool") == ["Now 30 days"]
     await shop.write(ANN, "Goodbye then", thread)
     assert shop.model.heard("tool") == ["Now 30 days", "Submitted, not done. You will be given its result."]

@@ -1,6 +1,7 @@
 """Drawing Markdown as Slack's rich text. There a mention or a link is an element of its own, so text stays text."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -47,17 +48,18 @@ def text(words: str, **style: bool) -> Element:
 
 
 def _blocks(nodes: Iterable[SyntaxTreeNode], trusted: Collection[str], depth: int) -> Iterator[Element]:
-    for node in nodes:
-        if node.type in LISTS:
-            yield from _list(node, trusted, depth)
-        elif node.type == "fence":
-            yield code(node.content.rstrip("\n"))
-        elif node.type == "blockquote":
-            yield from _blocks(node.children, trusted, depth)
-        elif inline := list(_inline(node, trusted, {})):
-            # Slack puts no space between two sections.
-            is_followed = node.next_sibling and node.next_sibling.type in ("paragraph", "heading", "blockquote", "hr")
-            yield section(*inline, *([text("\n\n")] if is_followed and node.type == "paragraph" else []))
+    for is_prose, run in groupby(nodes, lambda node: node.type in ("paragraph", "heading")):
+        if is_prose:  # in one section, because Slack puts no space between two
+            gapped = (part for node in run for part in (text("\n\n"), *_inline(node, trusted, {})))
+            yield section(*list(gapped)[1:])
+            continue
+        for node in run:
+            if node.type in LISTS:
+                yield from _list(node, trusted, depth)
+            elif node.type == "fence":
+                yield code(node.content.rstrip("\n"))
+            else:
+                yield from _blocks(node.children, trusted, depth)
 
 
 def _list(node: SyntaxTreeNode, trusted: Collection[str], depth: int) -> Iterator[Element]:

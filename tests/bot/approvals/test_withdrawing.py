@@ -113,8 +113,12 @@ async def test_guided_mode_has_buttons_for_both_and_an_old_one_touches_no_newer_
     assert "more than" in (await shop.choose(ANN, thread, "Change", amount="3001", reason="More"))["amount"]
     await shop.choose(BOB, thread, "Withdraw")
     await shop.choose(ANN, thread, "Change", amount="3000", reason="All of it")
-    await shop.choose(ANN, thread, "Withdraw")
-    assert ("isn't waiting" in shop.answers(thread)[-1], "$3,000.00" in shown(shop.card)) == (True, True)
+    old = shop.menu(thread)
+    await shop.click(ANN, old, "Withdraw")
+    await shop.ask_by_form(900)
+    await shop.click(ANN, old, "Withdraw")
+    assert "isn't waiting" in shop.answers(thread)[-1]
+    assert "$900.00" in shown(shop.card)
     await shop.write(ANN, "What is the status?", thread)
     await shop.choose(ANN, thread, "Withdraw")
     assert (shop.paid(), shop.open_cards) == ({}, [])

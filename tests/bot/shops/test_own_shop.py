@@ -128,3 +128,10 @@ async def test_what_a_shop_says_of_an_orders_money_in_its_own_words_isnt_passed_
     await closed_shop.ask_refund(5, order="L-1")
     assert bool(closed_shop.paid()) == goes_by_itself
     assert bool(closed_shop.open_cards) != goes_by_itself
+
+
+async def test_of_the_items_that_it_lists_only_the_names_are_kept(shop, bind):
+    corner = await bind()
+    corner.ORDERS["CS-17"] |= {"items": [{"name": "Teapot", "our_cost": 3}, "Cup", {"sku": 9}]}
+    await shop.ask_refund(600, order="CS-17")
+    assert "*What was bought*\nTeapot; Cup\n" in shown(shop.card)

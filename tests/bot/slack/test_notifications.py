@@ -27,6 +27,7 @@ BY_NAME = {
     "language": "en",
     "key": "answered_privately",
     "values": {},
+    "filled_in": {"text": HOSTILE},
     "kind": "commented",
     "finding": "happened",
     "code": "own_order",

@@ -48,7 +48,7 @@ async def test_a_call_runs_once_after_approval_as_the_card_showed_and_as_that_cu
     thread = await shop.write(ANN, "It crashes")
     await shop.write(ANN, "Well?", thread)
     card = shop.card
-    assert (ran, "extend_trial" in shown(card), '"days": 30' in shown(card)) == ([], True, True)
+    assert (ran, "extend_trial" in shown(card), "Days: 30" in shown(card)) == ([], True, True)
     assert "customer_" not in str(shop.model.requests[0]["tools"])
     assert "extend_trial" in await shop.command(MAY, "pending")
     assert "extend_trial" in shown(await shop.home(MAY))

@@ -54,7 +54,7 @@ async def test_each_call_has_a_card_and_is_approved_edited_or_rejected_by_itself
     ran = await bind()
     shop.model.will(together(*(calls("pay", amount=amount) for amount in (110, 220, 330))), says("Two are paid."))
     thread = await shop.begin("Pay them")
-    first, second, third = (shop.card_with(f'"amount": {amount}') for amount in (110, 220, 330))
+    first, second, third = (shop.card_with(f"Amount: {amount}") for amount in (110, 220, 330))
     assert ("Run pay" in shown(first), ran) == (True, [])
     assert "JSON" in (await shop.fill_in(MAY, "Edit", second, arguments="amount: 5"))["arguments"]
     await shop.fill_in(MAY, "Edit", second, arguments='{"amount": 5}')
