@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import hashlib
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import product
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.base.errors import SignoffError
+from bot.knowledge import model_files
+from bot.knowledge.model_files import CONFIG, EXPORT, TOKENIZER, WEIGHTS, Files
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from onnxruntime import InferenceSession
+    from tokenizers import Encoding
 
-TOKENIZER = "tokenizer.json"
-WEIGHTS = "onnx/model.onnx"
-# The same weights under a second name, for mirrors of the hub that leave out the publisher's ONNX export.
-ONNX_COPIES = {"sentence-transformers/all-MiniLM-L6-v2": "Xenova/all-MiniLM-L6-v2"}
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Raise this with any change, here or in `meaning_index.embed`, that gives a passage another vector.
+VECTORS_VERSION = 1
 
 MAX_TOKENS = 256
 MAX_CHARACTERS = 16 * MAX_TOKENS
@@ -27,39 +32,50 @@ BATCH_SIZE = 8
 WORDS_TO_READ_A_SCRIPT = 200
 
 
+@dataclass(frozen=True)
+class Reading:
+    """The unit vector of a text, and that of each of its tokens in its context. A token is a word or part of one."""
+
+    vector: NDArray[np.float32]
+    tokens: list[str]
+    token_vectors: NDArray[np.float32]
+
+
+def download(model: str) -> None:
+    """Fetch the model's files unless they are on disk, or raise a `SignoffError` that says what to do."""
+    with _needing_the_extra():
+        model_files.find(model)
+
+
 class Embedder:
     """A mean-pooled sentence model, by its hub name or folder. Every call blocks, and threads may share one."""
 
     def __init__(self, model: str) -> None:
-        try:
+        with _needing_the_extra():
             import onnxruntime
             import tokenizers
 
-            tokenizer, weights = _model_files(model)
-        except ImportError as error:
-            raise SignoffError(
-                f"The embedding model needs {error.name}, which is not installed. "
-                "In Signoff's folder, run: pip install '.[local]'"
-            ) from error
+            files = model_files.find(model)
 
         onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Each call runs on its caller's thread, so there is no pool to spin or to crowd out the event loop.
-        options.intra_op_num_threads = 1
         tokenizers.set_max_threads(1)
         try:
-            settings = tokenizers.Tokenizer.from_file(tokenizer)
+            settings = tokenizers.Tokenizer.from_file(files[TOKENIZER])
             settings.truncation = tokenizers.Truncation(MAX_TOKENS)
             settings.padding = tokenizers.Padding()
             self._tokenizer = settings.compile()
-            self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+            self._session = _session(files)
             self._width = self._embed_batch(["A model that loads may still not run."]).shape[1]
+            # It changes whenever the vectors would, even if a folder's files are replaced.
+            self.name = f"{model}@{_fingerprint(files)}"
         except Exception as error:  # The two libraries' errors share no narrower base.
             raise SignoffError(
                 f"The embedding model {model} can't be loaded: {error}. "
-                f"Delete {tokenizer.parent} and download it again, or choose another model."
+                f"Delete {files[TOKENIZER].parent} and download it again, or choose another model."
             ) from error
-        self._scripts = _scripts_with_words(list(self._tokenizer.get_vocab()))
+        self._tokens = {number: token for token, number in self._tokenizer.get_vocab().items()}
+        self._scripts = _scripts_with_words(list(self._tokens.values()))
+        self.is_multilingual = len(self._scripts) > 1
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return a unit vector for each text, one per row. Only the start of a long text counts."""
@@ -73,21 +89,69 @@ class Embedder:
             vectors[rows] = self._embed_batch([texts[row] for row in rows])
         return vectors
 
+    def read(self, text: str) -> Reading:
+        """Embed one text, and keep its tokens."""
+        encoded = self._tokenizer.encode(_start_of(text))
+        states = self._states([encoded])[0]
+        # The first and last tokens only mark the text's ends.
+        tokens = ["", *(self._tokens[number] for number in encoded.ids[1:-1]), ""]
+        return Reading(unit(states.sum(axis=0)), tokens, unit(states))
+
     def can_read(self, text: str) -> bool:
         """Tell whether the model knows the text's script. To one that doesn't, all such texts look alike."""
         known = [_script(letter) in self._scripts for letter in _start_of(text) if letter.isalpha()]
         return sum(known) > 0.9 * len(known)
 
     def _embed_batch(self, texts: list[str]) -> NDArray[np.float32]:
+        return unit(self._states(self._tokenizer.encode_batch([_start_of(text) for text in texts])).sum(axis=1))
+
+    def _states(self, encoded: list[Encoding]) -> NDArray[np.float32]:
+        """Return a vector for each token of each text, and zeros for the padding."""
         import numpy as np
 
-        encoded = self._tokenizer.encode_batch([_start_of(text) for text in texts])
         ids = np.array([text.ids for text in encoded], dtype=np.int64)
         mask = np.array([text.attention_mask for text in encoded], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {taken.name: inputs[taken.name] for taken in self._session.get_inputs()})[0]
-        sums = np.einsum("btw,bt->bw", states, mask.astype(np.float32))
-        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), dtype=np.float32)
+        return np.asarray(states * mask[:, :, None].astype(np.float32), dtype=np.float32)
+
+
+def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    import numpy as np
+
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), dtype=np.float32)
+
+
+@contextmanager
+def _needing_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise SignoffError(
+            f"The embedding model needs {error.name}, which is not installed. "
+            "In Signoff's folder, run: pip install '.[local]'"
+        ) from error
+
+
+def _session(files: Files) -> InferenceSession:
+    import onnxruntime
+
+    from bot.knowledge import bert
+
+    options = onnxruntime.SessionOptions()
+    # Each call runs on its caller's thread, so there is no pool to spin or to crowd out the event loop.
+    options.intra_op_num_threads = 1
+    if EXPORT in files:
+        return onnxruntime.InferenceSession(str(files[EXPORT]), options, providers=["CPUExecutionProvider"])
+    return bert.session(files[CONFIG], files[WEIGHTS], options)
+
+
+def _fingerprint(files: Files) -> str:
+    digest = hashlib.sha256(f"{VECTORS_VERSION} {MAX_TOKENS}".encode())
+    for path in files.values():
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def _start_of(text: str) -> str:
@@ -102,34 +166,3 @@ def _script(letter: str) -> str:
 def _scripts_with_words(vocabulary: list[str]) -> set[str]:
     words = Counter(_script(token[-1]) for token in vocabulary if len(token) > 1 and token[-2:].isalpha())
     return {script for script, count in words.items() if count >= WORDS_TO_READ_A_SCRIPT}
-
-
-def _model_files(model: str) -> tuple[Path, Path]:
-    folder = Path(model).expanduser()
-    if not folder.is_dir():
-        return _from_hub(model)
-    if missing := [name for name in (TOKENIZER, WEIGHTS) if not (folder / name).is_file()]:
-        raise SignoffError(
-            f"The embedding model's folder {folder} has no {' and no '.join(missing)}. Signoff runs a model's ONNX "
-            "export, not its PyTorch or safetensors weights. For a folder that works, run: "
-            f"hf download Xenova/all-MiniLM-L6-v2 {TOKENIZER} {WEIGHTS} --local-dir FOLDER"
-        )
-    return folder / TOKENIZER, folder / WEIGHTS
-
-
-def _from_hub(model: str) -> tuple[Path, Path]:
-    from huggingface_hub import hf_hub_download
-
-    names = [model, ONNX_COPIES[model]] if model in ONNX_COPIES else [model]
-    # What is on disk comes first, so only the first start needs the network.
-    for cached, name in product((True, False), names):
-        try:
-            weights = hf_hub_download(name, WEIGHTS, local_files_only=cached)
-            return Path(hf_hub_download(name, TOKENIZER, local_files_only=cached)), Path(weights)
-        except Exception as error:  # It may come from the disk, the HTTP client or the hub.
-            failure = error
-    raise SignoffError(
-        f"The embedding model {model} is not a folder, and its {WEIGHTS} and {TOKENIZER} could not be downloaded "
-        f"from Hugging Face ({type(failure).__name__}). "
-        "Check the name and the network, or name a folder that holds those two files."
-    ) from failure

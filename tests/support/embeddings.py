@@ -1,16 +1,22 @@
-"""The real embedding model, loaded once for the tests that need it."""
+"""The real embedding models, each loaded once for the tests that need it."""
 
 import pytest
 
 from bot.base.errors import SignoffError
-from bot.knowledge.embeddings import Embedder
+from bot.knowledge.embeddings import DEFAULT_MODEL, Embedder, download
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL = DEFAULT_MODEL
+
+
+def loaded(model):
+    """Skip the test if the model can't be downloaded. One that is there and won't load is a failure."""
+    try:
+        download(model)
+    except SignoffError as error:
+        pytest.skip(str(error))
+    return Embedder(model)
 
 
 @pytest.fixture(scope="session")
 def embedder():
-    try:
-        return Embedder(MODEL)
-    except SignoffError as error:
-        pytest.skip(str(error))
+    return loaded(MODEL)

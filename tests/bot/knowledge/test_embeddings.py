@@ -2,13 +2,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import huggingface_hub
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 
 from bot.base.errors import SignoffError
-from bot.knowledge.embeddings import ONNX_COPIES, TOKENIZER, WEIGHTS, Embedder, _model_files
-from tests.support.embeddings import MODEL
+from bot.knowledge.embeddings import Embedder
+from bot.knowledge.model_files import CONFIG, EXPORT, PUBLISHED, WEIGHTS, find
+from tests.support.embeddings import MODEL, loaded
 
 TEXTS = ["The kettle leaks from its base", "Water drips out under my kettle", "Jazz", "", "half a pair \ud83d"]
 
@@ -49,52 +50,70 @@ def test_the_english_model_reads_only_its_own_script(embedder, text, readable):
     assert embedder.can_read(text) is readable
 
 
+def test_a_text_read_alone_has_the_same_vector_and_one_for_each_token(embedder):
+    reading = embedder.read("Kettles leak")
+    assert np.allclose(reading.vector, embedder.embed(["Kettles leak"])[0], atol=1e-4)
+    assert reading.tokens == ["", "kettle", "##s", "leak", ""]
+    assert reading.token_vectors.shape == (5, 384)
+
+
+def linked(folder, files):
+    (folder / "onnx").mkdir()
+    for name, cached in files.items():
+        (folder / name).symlink_to(cached)
+    return str(folder)
+
+
+@pytest.fixture
+def published(embedder, tmp_path):
+    """A folder with the publisher's weights, and no export."""
+    try:
+        return linked(tmp_path, {name: hf_hub_download(MODEL, name) for name in PUBLISHED})
+    except OSError as error:
+        pytest.skip(str(error))
+
+
 def test_a_folder_gives_the_same_vectors(embedder, tmp_path):
-    (tmp_path / "onnx").mkdir()
-    for name, cached in zip((TOKENIZER, WEIGHTS), _model_files(MODEL), strict=True):
-        (tmp_path / name).symlink_to(cached)
-    assert np.allclose(Embedder(str(tmp_path)).embed(TEXTS), embedder.embed(TEXTS))
+    assert np.allclose(Embedder(linked(tmp_path, find(MODEL))).embed(TEXTS), embedder.embed(TEXTS))
 
 
-def test_a_folder_without_the_export_is_told_what_it_lacks(tmp_path):
-    (tmp_path / TOKENIZER).write_text("{}")
-    with pytest.raises(SignoffError, match=f"has no {WEIGHTS}.*hf download"):
-        Embedder(str(tmp_path))
+def test_published_weights_give_the_same_vectors_as_an_export_of_them(published):
+    exported = loaded("Xenova/all-MiniLM-L6-v2")
+    assert np.allclose(Embedder(published).embed(TEXTS), exported.embed(TEXTS), atol=1e-4)
 
 
-def test_damaged_files_are_reported(tmp_path):
-    (tmp_path / "onnx").mkdir()
-    for name in (TOKENIZER, WEIGHTS):
-        (tmp_path / name).write_text("cut short")
+def rewrite(file, old, new):
+    content = file.read_text()
+    file.unlink()
+    file.write_text(content.replace(old, new))
+
+
+def test_the_name_changes_only_with_the_files(published, tmp_path):
+    name = Embedder(published).name
+    assert Embedder(published).name == name
+    rewrite(tmp_path / CONFIG, '"num_hidden_layers": 6', '"num_hidden_layers": 5')
+    assert Embedder(published).name != name
+
+
+def test_another_architecture_needs_an_export(published, tmp_path):
+    rewrite(tmp_path / CONFIG, '"bert"', '"roberta"')
+    with pytest.raises(SignoffError, match="only a plain BERT model"):
+        Embedder(published)
+
+
+@pytest.mark.parametrize("damaged", [EXPORT, WEIGHTS])
+def test_damaged_weights_are_reported(published, tmp_path, damaged):
+    (tmp_path / damaged).unlink(missing_ok=True)
+    (tmp_path / damaged).write_text("cut short")
     with pytest.raises(SignoffError, match="can't be loaded"):
-        Embedder(str(tmp_path))
+        Embedder(published)
 
 
-def test_a_cached_copy_is_found_before_the_network_is_tried(monkeypatch):
-    def download(name, file, local_files_only):
-        if not local_files_only:
-            pytest.fail("the network was tried")
-        if name != ONNX_COPIES[MODEL]:
-            raise FileNotFoundError
-        return file
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    assert [file.as_posix() for file in _model_files(MODEL)] == [TOKENIZER, WEIGHTS]
-
-
-def test_a_failed_download_says_what_to_check(monkeypatch):
-    def download(name, file, local_files_only):
-        raise ConnectionError
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    with pytest.raises(SignoffError, match="Check the name and the network"):
-        Embedder(MODEL)
-
-
-def test_without_the_extra_the_modules_import_and_the_error_gives_the_fix():
+@pytest.mark.parametrize("call", ["Embedder", "download"])
+def test_without_the_extra_the_modules_import_and_the_error_gives_the_fix(call):
     script = (
         "import sys; sys.modules.update(numpy=None, onnxruntime=None, tokenizers=None, huggingface_hub=None);"
-        "import bot.desk.routing.examples, bot.knowledge.embeddings as e; e.Embedder('any')"
+        f"import bot.desk.routing.examples, bot.knowledge.embeddings as e; e.{call}('any')"
     )
     last_line = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()[-1]
     assert "SignoffError" in last_line
