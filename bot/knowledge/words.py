@@ -6,6 +6,8 @@ import unicodedata
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 RUN = re.compile(f"([{UNSPACED}]+)|[^\\W_{UNSPACED}]+")
 CONTRACTION = re.compile(r"\b(?:ca|wo|[a-z]{2,6}?)n['’]t\b|['’](?:s|m|d|re|ve|ll)\b")
+# "WM-710" and "E 4" are the words "wm710" and "e4".
+SPLIT_CODE = re.compile(r"\b([a-z]{1,3}(?=-)|[b-hj-z])[ -](?=\d)")
 
 
 def _set(words: str) -> frozenset[str]:
@@ -52,6 +54,7 @@ JOINING_CHINESE = frozenset("是在有和与或要想能会可就都也还很不
 
 def words(text: str) -> list[str]:
     text = CONTRACTION.sub("", unicodedata.normalize("NFKC", text).casefold())
+    text = SPLIT_CODE.sub(r"\1", text)
     found = []
     for run in RUN.finditer(EMPTY_CHINESE.sub(" ", text)):
         if run[1]:
@@ -61,9 +64,26 @@ def words(text: str) -> list[str]:
     return found
 
 
+def has_subject(text: str) -> bool:
+    """Tell whether there is anything to search for. One common word, as in "What time is it?", is too little."""
+    found = words(text)
+    return len(found) > 1 or not all(map(is_common, found))
+
+
 def spelling(text: str) -> str:
     """Return all of a text's words, without case or punctuation."""
     return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def heading(title: str) -> str:
+    """Return the last part of a passage's title, which is its own heading."""
+    return title.rpartition(" › ")[2]
+
+
+def without(text: str, unwanted: list[str]) -> str:
+    """Return a text, in lower case, with some words taken out."""
+    any_of_them = "|".join(word if is_unspaced(word) else rf"\b{word}\b" for word in unwanted)
+    return re.sub(any_of_them, "", text.casefold())
 
 
 def is_unspaced(word: str) -> bool:

@@ -16,9 +16,11 @@ class Watched:
     """The real embedder, which first calls `before` each time."""
 
     def __init__(self, embedder, before):
-        self.can_read = embedder.can_read
         self._embedder = embedder
         self._before = before
+
+    def __getattr__(self, name):
+        return getattr(self._embedder, name)
 
     def embed(self, texts):
         self._before(texts)
@@ -83,7 +85,7 @@ def test_only_new_passages_are_embedded(library, tmp_path, embedder):
     write(tmp_path, {"kettle.md": ARTICLES["kettle.md"] + "## Lid\nIt lifts off."})
     (tmp_path / "returns.md").rename(tmp_path / "renamed.md")
     assert library.refresh(watched)
-    assert embedded == ["Kettle care › Lid", "Kettle care › Lid\nIt lifts off."]
+    assert embedded == ["Lid", "Kettle care › Lid\nIt lifts off."]
     assert found(library, "When will I get my money back?")[0] == "renamed.md"
 
 

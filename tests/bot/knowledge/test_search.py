@@ -42,7 +42,7 @@ def library(request, folder):
             "Returns › Exchanges",
         ),
         ("who are you", "Who are you?"),
-        ('warranty" OR * NEAR(\ud83d', "Warranty"),
+        ('warranty" OR * NOT(\ud83d', "Warranty"),
         ("退货运费谁出？", "如何申请退货？"),
         ("请问什么时候发货", "多久可以发货？"),
         ("能用支付宝付款吗", "支持哪些付款方式？"),
@@ -79,6 +79,31 @@ def test_nothing_is_found_for_small_talk_or_another_subject(library, question):
 )
 def test_meaning_finds_what_is_worded_differently(by_meaning, question, title):
     assert by_meaning.search(question)[0].title == title
+
+
+@pytest.mark.parametrize("question", ["What does error E43 mean?", "kettle error 7", "Kettle shows F42"])
+def test_another_code_does_not_get_the_article(library, question):
+    assert "Kettle care › Error E42" not in [passage.title for passage in library.search(question)]
+
+
+@pytest.mark.parametrize("question", ["What is the price of the kettle?", "Which colours does the kettle come in?"])
+def test_naming_the_product_is_not_enough(by_meaning, question):
+    assert by_meaning.search(question) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "title"),
+    [
+        ("My aunt Edna is ninety on Sunday and adores jazz, so how soon would it arrive?", "Shipping › Delivery times"),
+        ("I was making porridge for the twins and E42 came up.", "Kettle care › Error E42"),
+    ],
+)
+def test_a_story_does_not_hide_the_question(by_meaning, question, title):
+    assert by_meaning.search(question)[0].title == title
+
+
+def test_passages_far_behind_the_best_are_left_out(by_meaning):
+    assert [passage.id for passage in by_meaning.search("I forgot my password")] == ["account/password.md"]
 
 
 def test_a_long_section_is_given_once(library):
