@@ -46,7 +46,7 @@ async def _topic_of(turn: Turn, router: Router) -> Topic:
         return "answer"
     possible = intents.possible(found.has_waiting, bool(turn.offered and turn.offered["tool"] == "call_person"))
     if found.complaint or topics == ["faq"]:
-        intent, is_sure = intents.Reading("complaint" if found.complaint else "question")
+        intent, is_sure = intents.Guess("complaint" if found.complaint else "question")
     else:
         by_meaning = await router.intent_of(turn.said, possible)
         intent, is_sure = by_meaning or intents.by_key_words(turn.said, possible, bool(found.named))

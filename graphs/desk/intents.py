@@ -11,7 +11,7 @@ Intent = Literal[
 ABOUT_A_REQUEST: tuple[Intent, ...] = ("status", "change", "withdraw")
 
 
-class Reading(NamedTuple):
+class Guess(NamedTuple):
     intent: Intent
     is_sure: bool = True
 
@@ -22,7 +22,7 @@ def possible(has_waiting: bool, offers_person: bool) -> list[Intent]:
     return [intent for intent in get_args(Intent) if depends.get(intent, True)]
 
 
-def by_key_words(said: str, possible: Collection[Intent], names_order: bool) -> Reading:
+def by_key_words(said: str, possible: Collection[Intent], names_order: bool) -> Guess:
     topics, is_about_refund = keywords.topics_in(said), keywords.asks_about_refund(said)
     may_be_about_request = is_about_refund or ("change" in possible and not topics)
     signs: dict[Intent, bool] = {
@@ -33,4 +33,4 @@ def by_key_words(said: str, possible: Collection[Intent], names_order: bool) -> 
         "order": names_order or keywords.asks_where(said),
     }
     seen = (intent for intent, is_seen in signs.items() if is_seen and intent in possible)
-    return Reading(next(seen, "question"), is_sure=names_order or is_about_refund)
+    return Guess(next(seen, "question"), is_sure=names_order or is_about_refund)

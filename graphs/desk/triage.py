@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol
 
-from graphs.desk.intents import Intent, Reading
+from graphs.desk.intents import Guess, Intent
 from graphs.desk.keywords import topics_in
 from graphs.desk.state import DeskState, Handoff
 from graphs.desk.turn import Briefing, Routed, Turn, Usage
@@ -59,7 +59,7 @@ class Router(Protocol):
     async def by_meaning(self, text: str, usage: Usage) -> Decision:
         """Choose a route by what the text means. Raise TimeoutError if the router's model hangs."""
 
-    async def intent_of(self, text: str, possible: Collection[Intent]) -> Reading | None:
+    async def intent_of(self, text: str, possible: Collection[Intent]) -> Guess | None:
         """Tell what a message wants, without a chat model. Return None if only key words can."""
 
 

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from bot.knowledge.embeddings import Embedder
-from graphs.desk.intents import Intent, Reading
+from graphs.desk.intents import Guess, Intent
 
 if TYPE_CHECKING:
     import numpy as np
@@ -39,14 +39,14 @@ class Intents:
         belongs = np.array([[intent == its for its, _ in readable] for intent in examples], dtype=float)
         self._votes = dict(zip(examples, np.linalg.solve(nearness, belongs.T).T, strict=True))
 
-    def read(self, text: str, possible: Collection[Intent]) -> Reading | None:
+    def read(self, text: str, possible: Collection[Intent]) -> Guess | None:
         """Return the likeliest of the possible intents, or None if no example is near or the script is unknown."""
         text = unicodedata.normalize("NFKC", text[:CHARACTERS_READ])
         if not self._embedder.can_read(text):
             return None
         [nearness] = self._nearness(self._embedder.embed([AMOUNT.sub("$50", ORDER_NUMBER.sub("order 1234", text))]))
         score, intent = max((float(nearness @ self._votes[intent]), intent) for intent in possible)
-        return Reading(intent, is_sure=score >= SURE) if score >= LIKELY else None
+        return Guess(intent, is_sure=score >= SURE) if score >= LIKELY else None
 
     def _nearness(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return each vector's similarity to each example, squared so that only the near ones count."""

@@ -12,7 +12,7 @@ from bot.desk.routing.examples import NearestExamples, shipped_examples
 from bot.desk.routing.intents import Intents
 from bot.desk.routing.model import ModelRouter
 from bot.knowledge.embeddings import Embedder
-from graphs.desk.intents import Intent, Reading
+from graphs.desk.intents import Guess, Intent
 from graphs.desk.triage import GENERAL, HUMAN, Decision, Situation
 from graphs.desk.turn import Usage
 
@@ -41,7 +41,7 @@ class Router:
                 examples[name] = [*examples.get(name, ()), *agent.examples]
         self._examples, self._intents = NearestExamples(embedder, examples), Intents(embedder)
 
-    async def intent_of(self, text: str, possible: Collection[Intent]) -> Reading | None:
+    async def intent_of(self, text: str, possible: Collection[Intent]) -> Guess | None:
         return await asyncio.to_thread(self._intents.read, text, possible) if self._intents else None
 
     def by_rule(self, situation: Situation) -> Decision | None:
