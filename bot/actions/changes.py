@@ -9,7 +9,7 @@ from bot.approvals import lifecycle, policies, records, submitting
 from bot.approvals.states import State
 from bot.approvals.terms import Terms
 from bot.base.notifications import Notification, to_staff
-from bot.config import keys, live
+from bot.config import keys, live, names
 from bot.config.approvals import CHANGE_CONFIG
 from bot.config.keys import Change
 from bot.config.schema import Config
@@ -34,7 +34,7 @@ class SettingChange(Action):
 
     @property
     def subject(self) -> str:
-        return " and ".join(change.key for change in self.terms.changes)
+        return " and ".join(f"the {names.of_setting(change.key)}" for change in self.terms.changes)
 
     @property
     def when_done(self) -> str:

@@ -1,6 +1,7 @@
 """The kinds of request on which a graph acts itself. Signoff only tells it the decision."""
 
 from bot.actions.action import Action
+from bot.config import names
 
 
 class GraphCall(Action):
@@ -19,3 +20,7 @@ class PlainInterrupt(GraphCall):
     kind = "plain_interrupt"
     verb = "Go on with"
     is_question = True
+
+    @property
+    def subject(self) -> str:
+        return names.of_workflow(self.tool)

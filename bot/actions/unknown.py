@@ -9,6 +9,7 @@ from bot.approvals import decisions, lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.team import Team
+from bot.base import causes
 from bot.base.notifications import to_staff
 from bot.config.schema import Config
 from bot.store import audit, named_posts, outbox, restores
@@ -25,7 +26,7 @@ def cause_of(error: BaseException) -> tuple[str, str]:
     """Say why a call ended, and what the tool itself said. Another exception's text might hold a secret."""
     if isinstance(error, ReportedError):
         return "the tool reported an error", str(error)
-    return f"it ended with {type(error).__name__}", ""
+    return f"it ended with {causes.in_words(type(error).__name__)}", ""
 
 
 def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "") -> None:

@@ -8,6 +8,7 @@ import structlog
 from pydantic import ConfigDict, model_validator
 from sqlalchemy import select
 
+from bot.base import causes
 from bot.base.errors import SignoffError
 from bot.base.json_schema import problem_with
 from bot.config.schema import Config
@@ -42,7 +43,9 @@ class McpTool(OwnTool):
                 return await self.session.open()
             except Exception as error:
                 if has_tried_twice and loop.time() >= deadline:
-                    raise NotDone(f"the server {self.session.name} can't be reached ({cause_of(error)})") from error
+                    log.warning("mcp_server_down", server=self.session.name, error=cause_of(error))
+                    why = causes.in_words(cause_of(error))
+                    raise NotDone(f"the server {self.session.name} can't be reached ({why})") from error
             has_tried_twice = True
             await asyncio.sleep(min(RETRY_SECONDS, self.session.seconds))
 

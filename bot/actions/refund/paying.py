@@ -11,6 +11,7 @@ from bot.actions import results, unknown
 from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records
 from bot.approvals.states import State
+from bot.base import causes
 from bot.base.notifications import to_customer, to_staff
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
@@ -54,7 +55,8 @@ class Refunds:
         except Unavailable:
             raise
         except Exception as error:
-            if not await self._db.run(_gives_up, self._live.current, request.id, type(error).__name__):
+            cause = causes.in_words(type(error).__name__)
+            if not await self._db.run(_gives_up, self._live.current, request.id, cause):
                 raise
 
     async def _perform(self, request: RefundRequest, shops: Shops) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
@@ -32,6 +32,9 @@ class Command:
 
 @dataclass(frozen=True)
 class CommandGroup:
+    heading: ClassVar[str]
+    """What its commands are listed under in the help."""
+
     db: Database
     live: LiveConfig
     directory: Directory

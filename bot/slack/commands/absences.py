@@ -15,6 +15,8 @@ from bot.slack.render.text import mention, moment
 
 
 class AbsenceCommands(CommandGroup):
+    heading = "Time away"
+
     def commands(self) -> list[Command]:
         role: Role = "approvers and admins"
         purpose = "let a colleague decide for you, until a date or for a time such as 3d"

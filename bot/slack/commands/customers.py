@@ -16,6 +16,8 @@ from bot.store.database import Tx
 
 
 class CustomerCommands(CommandGroup):
+    heading = "Customers"
+
     def commands(self) -> list[Command]:
         return [
             Command(

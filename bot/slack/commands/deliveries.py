@@ -3,6 +3,7 @@
 from bot.base.people import Person
 from bot.slack.commands import Command, CommandGroup
 from bot.slack.render.blocks import Content, note
+from bot.slack.render.staff_messages import refusal_in_words
 from bot.slack.render.text import escape, moment
 from bot.store import outbox
 from bot.store.outbox import Delivery
@@ -11,6 +12,8 @@ SHOWN = 15
 
 
 class DeliveryCommands(CommandGroup):
+    heading = "Undelivered messages"
+
     def commands(self) -> list[Command]:
         return [
             Command("undelivered", "the messages that Slack wouldn't take", "", self._undelivered, "admins"),
@@ -32,4 +35,4 @@ class DeliveryCommands(CommandGroup):
 def _line(delivery: Delivery) -> str:
     to = delivery.payload.get("channel")
     where = "the team's channel" if to is None else f"<@{to}>" if to.startswith(("U", "W")) else f"<#{to}>"
-    return f"• {moment(delivery.created_at)}, to {where}: `{escape(delivery.held_for or '')}`"
+    return f"• {moment(delivery.created_at)}, to {where}: {escape(refusal_in_words(delivery.held_for or ''))}"

@@ -20,6 +20,8 @@ USUAL_PERIOD, LONGEST_PERIOD = timedelta(days=30), timedelta(days=92)
 
 
 class DeskCommands(CommandGroup):
+    heading = "Tickets and figures"
+
     def commands(self) -> list[Command]:
         return [
             Command("tickets", "the unresolved tickets", "", self._tickets, "staff"),

@@ -14,7 +14,7 @@ from bot.slack.commands.refunds import RefundCommands
 from bot.slack.commands.requests import RequestCommands
 from bot.slack.commands.settings import SettingsCommands
 from bot.slack.directory import Directory
-from bot.slack.render.blocks import Content, note
+from bot.slack.render.blocks import Content, marked, message, note
 from bot.slack.render.text import escape
 from bot.store import audit
 from bot.store.database import Database, Tx
@@ -28,13 +28,14 @@ GROUPS = (
     CustomerCommands,
     DeliveryCommands,
 )
+NOT_FOR_CUSTOMERS = "`/signoff` is for the support team. For help, write in a support channel or message me."
 
 
 class Commands:
     def __init__(self, db: Database, live: LiveConfig, directory: Directory, teams: Teams) -> None:
         self._db, self._teams = db, teams
-        groups = (group(db, live, directory, teams) for group in GROUPS)
-        self._commands = {command.usage.split()[0]: command for group in groups for command in group.commands()}
+        self._groups = {group.heading: group(db, live, directory, teams).commands() for group in GROUPS}
+        self._commands = {command.usage.split()[0]: command for group in self._groups.values() for command in group}
 
     async def run(self, user: str, text: str) -> Content:
         name, arguments = [*text.strip().split(maxsplit=1), "", ""][:2]
@@ -55,10 +56,12 @@ class Commands:
             return note(escape(str(problem)))
 
     def _help(self, roles: set[Role], known: bool) -> Content:
-        usable = (command for command in self._commands.values() if command.role in roles)
-        lines = [f"`/signoff {command.usage}`: {command.purpose}" for command in usable]
-        lines = lines or ["`/signoff` is for the support team. For help, write in a support channel or message me."]
-        return note("\n".join(lines if known else ["I don't know that command.", *lines]))
+        blocks = []
+        for heading, commands in self._groups.items():
+            if lines := [f"`/signoff {one.usage}`: {one.purpose}" for one in commands if one.role in roles]:
+                blocks.append(marked("\n".join([f"*{heading}*", *lines])))
+        blocks = blocks or [marked(NOT_FOR_CUSTOMERS)]
+        return message(*([] if known else [marked("I don't know that command.")]), *blocks)
 
 
 def _roles_of(tx: Tx, team: Team, user: str) -> tuple[Team, set[Role]]:

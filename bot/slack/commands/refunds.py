@@ -15,6 +15,8 @@ ALREADY_SENT = (
 
 
 class RefundCommands(CommandGroup):
+    heading = "Refunds that finance pays"
+
     def commands(self) -> list[Command]:
         role: Role = "approvers and admins"
         return [

@@ -29,6 +29,8 @@ MAY_BE_AN_AMOUNT = re.compile(
 
 
 class RequestCommands(CommandGroup):
+    heading = "Requests"
+
     def commands(self) -> list[Command]:
         role: Role = "approvers and admins"
         return [

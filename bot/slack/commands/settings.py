@@ -23,6 +23,8 @@ FREED_ANYWAY = "A policy frees some refunds whatever the threshold. Only `/signo
 
 
 class SettingsCommands(CommandGroup):
+    heading = "Settings"
+
     def commands(self) -> list[Command]:
         return [
             Command("config", "the settings in force, and who set them", "", self._config, "approvers and admins"),

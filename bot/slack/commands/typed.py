@@ -7,20 +7,26 @@ from decimal import Decimal
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
+from bot.base import money
 from bot.base.hours import DAY
 from bot.orders.importing import cells
 from bot.slack.commands import Mistyped
 
-LENGTH = re.compile(r"(\d{1,4}) ?(h|hours?|d|days?|w|weeks?)")
-UNITS = {"h": timedelta(hours=1), "d": DAY, "w": 7 * DAY}
+LENGTH = re.compile(r"(\d{1,4}) ?(m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")
+UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": DAY, "w": 7 * DAY}
+THOUSANDTH = Decimal("0.001")
 DAYS_AHEAD = {"today": 0, "tomorrow": 1}
 
 
 def amount(typed: str, currency: str) -> Decimal:
+    """Parse a typed amount. 1,000 is a thousand, as Signoff writes it, unless the currency has three decimals."""
     try:
-        readings = set(cells.read_amount(typed, currency).values())
+        by_style = cells.read_amount(typed, currency)
     except ValueError as error:
         raise Mistyped(f"“{typed[:50]}” {error}.") from None
+    readings = set(by_style.values())
+    if len(readings) > 1 and "," in typed and money.minor_unit(currency) > THOUSANDTH:
+        return by_style[cells.DECIMAL_POINT]
     if len(readings) > 1:
         raise Mistyped(
             f"“{typed}” could be {min(readings):f} or {max(readings):f}. Leave out the separator of thousands."
@@ -48,7 +54,7 @@ def until(typed: str, now: datetime) -> datetime:
         if max(readings).year > now.year + 1:
             raise ValueError
     except (ValueError, OverflowError):
-        raise Mistyped("I can't tell when that is. Write it like 3d, friday, 15 Jan or 2027-01-15.") from None
+        raise Mistyped("I can't tell when that is. Write it like 30m, 3d, friday, 15 Jan or 2027-01-15.") from None
     if len(readings) > 1:
         raise Mistyped(f"“{typed}” could be {min(readings):%d %B} or {max(readings):%d %B}. Name the month in letters.")
     moment = readings.pop()

@@ -1,25 +1,25 @@
 """Settings, and changes to them, as the team reads them."""
 
-import re
 from collections.abc import Collection, Sequence
 
+from bot.config import names
 from bot.config.keys import APPROVERS, BARRED, PAUSED, THRESHOLD, Change
 from bot.config.live import Setting
+from bot.slack.render import setting_values
 from bot.slack.render.blocks import Block, Content, marked, message, sections
 from bot.slack.render.text import escape, mention, mentions, moment
 
 VALUE_CHARACTERS = 1200
 SECTIONS_SHOWN = 12
-SLACK_ID = re.compile(r'"([UWSCG][A-Z0-9]{3,})"')
 OF_APPROVALS = ("admins", "staff", "finance", "currency", "approvals", "policies", "business_hours")
 NOBODY_LEFT = (
-    "Everyone in `approvals.approvers` in signoff.toml has been removed or barred, so the admins decide in their "
+    "Every approver whom signoff.toml names has been removed or barred, so the admins decide in their "
     "place. Name someone else there, or use `/signoff approvers add`."
 )
 
 
 def change_line(change: Change) -> str:
-    return f"`{escape(change.key)}`: {_value(change.key, change.old)} → {_value(change.key, change.new)}"
+    return f"{_label(change.key)}: {_value(change.key, change.old)} → {_value(change.key, change.new)}"
 
 
 def announcement(changes: Sequence[Change], by: str | None, approved_by: Collection[str]) -> list[Block]:
@@ -33,13 +33,15 @@ def in_force(settings: Collection[Setting]) -> Content:
     others = [setting for setting in settings if setting not in ours and setting.in_file]
     blocks: list[Block] = sections(map(_setting_line, [*ours, *others]))
     more = [marked("The rest is in signoff.toml.")] if len(blocks) > SECTIONS_SHOWN else []
-    return message(marked("*The settings in force*"), *blocks[:SECTIONS_SHOWN], *more)
+    heading = marked("*The settings in force.* They are from signoff.toml, unless a line says otherwise.")
+    return message(heading, *blocks[:SECTIONS_SHOWN], *more)
 
 
 def _setting_line(setting: Setting) -> str:
-    source = f"{_source(setting.set_by, setting.approved_by)}, {moment(setting.set_at)}"
-    origin = source if setting.set_by or setting.in_file else "the default"
-    return f"`{escape(setting.key)}`: {_value(setting.key, setting.value)} ({origin})"
+    line = f"{_label(setting.key)}: {_value(setting.key, setting.value)}"
+    if setting.set_by:
+        return f"{line} (set {_source(setting.set_by, setting.approved_by)}, {moment(setting.set_at)})"
+    return line if setting.in_file else f"{line} (the default)"
 
 
 def _source(by: str | None, approved_by: Collection[str]) -> str:
@@ -48,11 +50,16 @@ def _source(by: str | None, approved_by: Collection[str]) -> str:
     return f"by {mention(by)}" + (f", approved by {mentions(approved_by)}" if approved_by else "")
 
 
-def _value(key: str, text: str | None) -> str:
-    if text is None:
+def _label(key: str) -> str:
+    if key.startswith("channels."):
+        return f"*Channel* <#{key.removeprefix('channels.')}>"
+    name = escape(names.of_setting(key))
+    return f"*{name[0].upper()}{name[1:]}*"
+
+
+def _value(key: str, stored: str | None) -> str:
+    if stored is None:
         return "not set"
-    shown = escape(text)
-    shown = shown if len(shown) <= VALUE_CHARACTERS else f"{shown[:VALUE_CHARACTERS]}…"
-    if not key.startswith(OF_APPROVALS):
-        return shown
-    return SLACK_ID.sub(lambda name: f"<#{name[1]}>" if name[1][0] in "CG" else mention(name[1]), shown)
+    shown = setting_values.in_words(key, stored)
+    # A mention has no space in it, so a cut at one leaves none half written.
+    return shown if len(shown) <= VALUE_CHARACTERS else f"{shown[:VALUE_CHARACTERS].rsplit(' ', 1)[0]}…"

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bot.base import causes
 from bot.base.notifications import Notification, to_staff
 from bot.base.terminal import counted
+from bot.config import names
 from bot.config.keys import Change
 from bot.orders.link_requests import LinkRequest
 from bot.slack.render import config_messages, refusals, unknown_cards
@@ -19,7 +21,7 @@ SENTENCES: Mapping[type[Notification], str] = {
     to_staff.NotSettled: "{whom} nobody has settled `{id}` yet.",
     to_staff.StillPending: "{admins} `{id}`, {subject}, has been pending for over a week. Look at it in the shop.",
     to_staff.DailyLimitReached: (
-        "{admins} automatic refunds have reached their limit of {limit} in 24 hours (`auto_refunds_per_day`). "
+        "{admins} automatic refunds have reached their daily limit of {limit} in 24 hours. "
         "Any that would pass it now need approval."
     ),
     to_staff.Voided: "Don't pay `{id}`, {subject}. It was sent to you, and has been made void.",
@@ -37,12 +39,12 @@ SENTENCES: Mapping[type[Notification], str] = {
     to_staff.NotLinked: "{admin} chose not to link {customer}, who hasn't been told.",
     to_staff.Unlinked: "{admin} unlinked {customer}.",
     to_staff.ModelDown: (
-        "The model failed (`{error}`). Until it answers again, customers get guided mode's buttons, "
+        "The model failed ({error}). Until it answers again, customers get guided mode's buttons, "
         "and approvals go on. Run `signoff doctor` for the cause."
     ),
-    to_staff.WorkflowFailed: "The workflow `{workflow}` failed in {thread}: {cause}. The log says where.",
+    to_staff.WorkflowFailed: "In {thread}, {workflow} failed: {cause}. The log says where.",
     to_staff.SetAside: (
-        "I keep failing on a message from {writer} in {thread} (`{cause}`), so I've set it aside. Please answer it."
+        "I keep failing on a message from {writer} in {thread} ({cause}), so I've set it aside. Please answer it."
     ),
     to_staff.ChannelExposed: (
         "The team's channel <#{channel}> {exposure}. Until then I'm holding every new card, but the old ones "
@@ -76,7 +78,7 @@ FIXES = {
 
 
 def draw(part: Notification, workspace_url: str) -> list[Block]:
-    shown = in_markup(vars(part), workspace_url)
+    shown = in_markup(_in_words(vars(part)), workspace_url)
     match part:
         case to_staff.OutcomeUnknown():
             return unknown_cards.to_settle(part, shown)
@@ -102,6 +104,17 @@ def draw(part: Notification, workspace_url: str) -> list[Block]:
             return [marked(refusals.explain(Refusal(code, values)))]
     text = getattr(part, "text", "")
     return [marked(_sentence(part).format_map(shown).strip()), *([plain(text)] if text else [])]
+
+
+def _in_words(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Put into words the fields that may hold a name from the code."""
+    wordings = {"error": refusal_in_words, "cause": causes.in_words, "workflow": names.of_workflow}
+    return {name: wordings[name](value) if name in wordings else value for name, value in fields.items()}
+
+
+def refusal_in_words(code: str) -> str:
+    """Put one of Slack's error codes, or the name of an exception's class, into words."""
+    return causes.in_words(code).replace("_", " ")
 
 
 def _sentence(part: Notification) -> str:
@@ -135,7 +148,7 @@ def _sentence(part: Notification) -> str:
             what = "the orders of {email}" if email else "order {order_id}"
             return f"{{admin}} linked {{customer}} to {what}. Their next refund needs approval, by someone else."
         case to_staff.Undeliverable(_, error):
-            problem = "Slack refuses my messages to <#{channel}> ({channel}): `{error}`."
+            problem = "Slack refuses my messages to <#{channel}> ({channel}): {error}."
             return f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again. See `/signoff undelivered`."
     return SENTENCES[type(part)]
 

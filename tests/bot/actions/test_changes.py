@@ -6,7 +6,7 @@ from tests.support.model import calls, says
 from tests.support.shop import ADMIN, ANN, BOB, CHANGED, DIRECTOR, EVE, MAX, MAY, policy
 from tests.support.slack import shown
 
-THRESHOLD = "`approvals.refunds_over.USD`"
+THRESHOLD = "*Refund threshold in USD*"
 
 
 async def setting(shop, key):
@@ -17,7 +17,7 @@ async def test_tightening_applies_at_once_and_is_announced_and_audited_with_both
     await shop.command(ADMIN, "threshold $100")
     await shop.ask_refund(101)
     assert (shop.paid(), "over the threshold of $100.00" in shown(shop.card)) == ({}, True)
-    assert shop.announced(CHANGED) == [f"{CHANGED}, by <@{ADMIN}>\n{THRESHOLD}: 500 → 100"]
+    assert shop.announced(CHANGED) == [f"{CHANGED}, by <@{ADMIN}>\n{THRESHOLD}: $500.00 → $100.00"]
     [row] = shop.audit("config_changed")
     assert (row["actor"], row["detail"]["old"], row["detail"]["new"]) == (ADMIN, "500", "100")
 
@@ -27,14 +27,14 @@ async def test_loosening_waits_for_a_different_approver_also_over_a_restart(shop
     for _ in range(2):
         assert "another approver has to approve it" in await shop.command(ADMIN, "threshold 1000")
     card = shop.card
-    assert "500 → 1000" in shown(card)
+    assert "$500.00 → $1,000.00" in shown(card)
     await shop.approve(ADMIN)
     await shop.ask_refund(700, "B-7", BOB)
     await shop.start(approvers=[ADMIN, MAY])
     await shop.approve(MAY, card)
     await shop.ask_refund(900)
     assert shop.paid() == {"A-1": 900}, "and what was waiting goes on waiting"
-    assert f"1000 (by <@{ADMIN}>, approved by <@{MAY}>" in await setting(shop, THRESHOLD)
+    assert f"$1,000.00 (set by <@{ADMIN}>, approved by <@{MAY}>" in await setting(shop, THRESHOLD)
     assert "is in force" in shop.direct_messages(ADMIN)[-1]
 
 
@@ -61,7 +61,7 @@ async def test_a_policy_can_ask_more_for_a_loosening(shop):
 async def test_only_admins_change_things_and_a_typo_changes_nothing(shop):
     for command in ("threshold 1", "pause", "resume", f"approvers add <@{EVE}>"):
         assert "is for admins" in await shop.command(MAY, command)
-    for command in ("threshold -5", "threshold 1,000", "threshold 5 XYZ", "threshold €5", "approvers add <@UNOBODY>"):
+    for command in ("threshold -5", "threshold 1.000", "threshold 5 XYZ", "threshold €5", "approvers add <@UNOBODY>"):
         await shop.command(ADMIN, command)
     assert "when you type @" in await shop.command(ADMIN, f"approvers remove <@{MAY}> @max")
     assert "is for approvers" in await shop.command(ANN, "config")
@@ -138,23 +138,23 @@ async def test_a_removal_also_holds_for_someone_in_a_group_or_a_policy_until_the
 
 
 async def test_the_latest_change_to_a_key_wins_wherever_it_was_made(shop):
-    assert "500 (the default)" in await setting(shop, THRESHOLD)
+    assert "$500.00 (the default)" in await setting(shop, THRESHOLD)
     await shop.command(ADMIN, "threshold 100")
     await shop.start(top='staff = ["UEVE"]')
-    assert f"100 (by <@{ADMIN}>" in await setting(shop, THRESHOLD)
+    assert f"$100.00 (set by <@{ADMIN}>" in await setting(shop, THRESHOLD)
     await shop.edit(approvals="refunds_over = 500")
-    assert "500 (in signoff.toml" in await setting(shop, THRESHOLD)
+    assert await setting(shop, THRESHOLD) == f"{THRESHOLD}: $500.00"
     await shop.command(ADMIN, "threshold 50")
     await shop.start(approvals="refunds_over = { usd = 500.00 }")  # which is no change
-    assert "50 (by" in await setting(shop, THRESHOLD)
+    assert "$50.00 (set by" in await setting(shop, THRESHOLD)
     await shop.start(approvals="refunds_over = 300")
-    assert f"in signoff.toml\n{THRESHOLD}: 50 → 300" in shop.announced(CHANGED)[-1]
+    assert f"in signoff.toml\n{THRESHOLD}: $50.00 → $300.00" in shop.announced(CHANGED)[-1]
 
 
 async def test_an_edit_applies_without_a_restart_and_each_key_is_announced(shop):
     await shop.edit(approvals="refunds_over = 20", tables=policy([DIRECTOR], when="amount > 100"))
     [news] = shop.announced(CHANGED)
-    assert (f"{THRESHOLD}: 500 → 20" in news, "`policies[1]`: not set → {" in news) == (True, True)
+    assert (f"{THRESHOLD}: $500.00 → $20.00" in news, "*Policy 1*: not set → refunds" in news) == (True, True)
     keys = {row["detail"]["key"] for row in shop.audit("config_changed")}
     assert keys == {"approvals.refunds_over.USD", "approvals.escalate", "policies[1]"}
     await shop.ask_refund(101)

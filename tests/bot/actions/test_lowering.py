@@ -31,7 +31,9 @@ async def test_what_is_left_of_the_order_is_checked_again(shop):
     assert "more than the $500.00 left" in (await shop.fill_in(MAY, "Lower", amount="600"))["amount"]
 
 
-@pytest.mark.parametrize(("typed", "paid"), [("$1,200.50", 1200.5), ("1200,50", 1200.5), ("1,200", None)])
+@pytest.mark.parametrize(
+    ("typed", "paid"), [("$1,200.50", 1200.5), ("1200,50", 1200.5), ("1,200", 1200), ("1.200", None)]
+)
 async def test_a_typed_amount_is_read_as_people_write_it_or_not_at_all(shop, typed, paid):
     await shop.ask_refund(2000)
     answer = await shop.command(MAY, f"lower {request_id(shop.card)} {typed}")

@@ -121,7 +121,7 @@ async def test_the_admins_stand_in_only_until_there_is_an_approver_again(shop):
 async def test_the_announcement_has_the_list_that_is_in_force(shop):
     await remove(shop, MAY)
     await shop.edit(approvers=[MAY, MAX, EVE])
-    assert shop.announced(CHANGED)[-1].endswith(f"[<@{MAX}>] → [<@{MAX}>, <@{EVE}>]")
+    assert shop.announced(CHANGED)[-1].endswith(f"<@{MAX}> → <@{MAX}>, <@{EVE}>")
 
 
 async def test_a_rehearsal_leaves_them_out_too(shop, cli):

@@ -100,6 +100,8 @@ async def test_neither_may_be_the_requester(shop):
         (MAX, "3/4", "could be"),
         (MAX, "5", "can't tell when"),
         (MAX, "soon", "can't tell when"),
+        (MAX, "30m", "2030-03-01 09:30 UTC"),
+        (MAX, "for 90 minutes", "2030-03-01 10:30 UTC"),
         (MAX, "30d", "2030-03-31 09:00 UTC"),
         (MAX, "2 weeks", "2030-03-15 09:00 UTC"),
         # A day ends at midnight in New York, where the clocks change on the 10th.

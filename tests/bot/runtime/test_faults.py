@@ -95,7 +95,7 @@ async def test_a_card_that_cant_be_drawn_is_reported(shop, monkeypatch):
     monkeypatch.setattr(cards, "draw", lambda *_: 1 / 0)
     await shop.ask_refund(800)
     await keep_trying(shop, 10)
-    assert "ZeroDivisionError" in shop.direct_messages(ADMIN)[0]
+    assert "(an unexpected fault)" in shop.direct_messages(ADMIN)[0]
 
 
 @on_both_databases
