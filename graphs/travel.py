@@ -1,8 +1,10 @@
 """Travel: a state machine in which the current step picks the prompt and the tools.
 
     intent ──▶ flight ──▶ hotel ──▶ sum up
+       └──────▶ book from a form ─────▲
 
 A step that lacks something asks, which ends the run. The traveller's answer starts the next one at the same step.
+With no model, the traveller fills in a form for each booking. A trip can go on in either way.
 """
 
 import json
@@ -31,6 +33,9 @@ PROMPTS = {
 }
 RULES = "Ask for what is missing, and never guess. Write briefly, in plain text, in the traveller's language."
 OFFER = "Shall I book the hotel anyway?"
+USE_THE_FORMS = "To book a flight or a hotel, press its button. A round trip is two flights."
+FROM_A_FORM = "from_a_form"
+"""In a message's metadata. Its text is then a tool's `name` and `args`, as JSON."""
 PLAIN_ANSWERS = {
     "hotel": r"(yes|yeah|yep|sure|ok|okay|好的?|要)(,? please)?",
     "neither": r"(no|nope|不用?)(,? thanks)?",
@@ -75,13 +80,16 @@ class Trip(MessagesState):
     bookings: Annotated[list[Booking], operator.add]
 
 
-def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> StateGraph[Trip]:
+def build_travel(model: BaseChatModel | None, tools: Mapping[str, dict[str, Any]]) -> StateGraph[Trip]:
     """Build the travel workflow's graph. `tools` has the schemas of the two booking tools, by name."""
-    classifier = Structured(model, Intent)
-    agents = {step: model.bind_tools([tools[name], AskTraveller, MoveOn]) for step, name in TOOLS.items()}
+    classifier = Structured(model, Intent) if model else None
+    agents = {step: model.bind_tools([tools[name], AskTraveller, MoveOn]) for step, name in TOOLS.items() if model}
 
-    async def intent(state: Trip) -> Command[Literal["plan", "sum_up"]]:
+    async def intent(state: Trip) -> Command[Literal["plan", "book_from_form", "sum_up"]]:
         fresh, said = {"calls": [], "model_calls": 0}, state["messages"][-1]
+        if (is_form := said.response_metadata.get(FROM_A_FORM)) or classifier is None:
+            update = fresh | {"steps": [], "offered_hotel": False}
+            return Command(update=update, goto="book_from_form" if is_form else "sum_up")
         if state.get("steps"):
             return Command(update=fresh, goto="plan")
         if state.get("offered_hotel") and had_to_wait(said):
@@ -93,7 +101,7 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
         return Command(update=update, goto="plan" if steps else "sum_up")
 
     async def plan(state: Trip) -> Command[Literal["act", "plan", "sum_up"]]:
-        if state["model_calls"] >= MOST_MODEL_CALLS:
+        if model is None or state["model_calls"] >= MOST_MODEL_CALLS:
             return Command(update={"steps": []}, goto="sum_up")
         step, counted = state["steps"][0], {"model_calls": state["model_calls"] + 1}
         answer = await agents[step].ainvoke(_prompt(step, state))
@@ -130,7 +138,7 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
             return _next_step(state, {"messages": stop("This step has ended.")})
         if call["name"] != TOOLS[step]:
             return go_on(f"Error: this step books only with {TOOLS[step]}.")
-        if any((earlier["step"], earlier["arguments"]) == (step, call["args"]) for earlier in state["bookings"]):
+        if _is_booked(state, step, call["args"]):
             return go_on("Error: exactly that is booked already.")
 
         outcome = run_tool(call["name"], call["args"], show_result=True)
@@ -144,14 +152,33 @@ def build_travel(model: BaseChatModel, tools: Mapping[str, dict[str, Any]]) -> S
 
     async def sum_up(state: Trip) -> dict[str, Any]:
         """Tell the traveller what is booked. Code writes this, so it can't tell of a booking that didn't happen."""
-        if state["offered_hotel"]:
+        if model is None:
+            closing = USE_THE_FORMS
+        elif state["offered_hotel"]:
             closing = f"The flights aren't all booked, so I've stopped there. {OFFER}"
         else:
             closing = "Tell me if you need a flight or a hotel."
         return {"messages": [AIMessage(f"{_booked(state)}\n\n{closing}")]}
 
     graph = StateGraph(Trip).add_node(intent).add_node(plan).add_node(act).add_node(sum_up)
-    return graph.add_edge(START, "intent")
+    return graph.add_node(book_from_form).add_edge(START, "intent")
+
+
+async def book_from_form(state: Trip) -> Command[Literal["sum_up"]]:
+    """Book what the traveller has put in a form. It needs the same approval as a model's call."""
+    call = json.loads(state["messages"][-1].text)
+    step = next(step for step, tool in TOOLS.items() if tool == call["name"])
+    if _is_booked(state, step, call["args"]):
+        return Command(update={"messages": [AIMessage(f"Exactly that is booked already.\n\n{_booked(state)}")]})
+    outcome = run_tool(call["name"], call["args"], show_result=True)
+    if outcome["state"] == "invalid":
+        return Command(update={"messages": [AIMessage(outcome["result"])]})
+    booking = Booking(step=step, arguments=call["args"], result=abridged(outcome["result"]))
+    return Command(update={"bookings": [booking] if outcome["state"] == "done" else []}, goto="sum_up")
+
+
+def _is_booked(state: Trip, step: str, arguments: Mapping[str, Any]) -> bool:
+    return any((earlier["step"], earlier["arguments"]) == (step, arguments) for earlier in state["bookings"])
 
 
 def _next_step(state: Trip, update: Mapping[str, Any]) -> Command[Any]:

@@ -66,7 +66,7 @@ class Reloader:
         if isinstance(found, str):
             raise SignoffError(found)
         old = self._live.file
-        config = parse_config(found, old.file)
+        config = self._resources.overrides.config(parse_config(found, old.file))
         await startup.check_channels(self._client, config, old)
         parts = await self._resources.prepare(config, self._resources.parts)
         await self._db.run(changes.take_in_file, config)

@@ -19,6 +19,7 @@ from bot.knowledge.embeddings import Embedder
 from bot.knowledge.library import Library
 from bot.models.providers import Models
 from bot.runtime import user_loop_watch
+from bot.runtime.overrides import Overrides
 from bot.runtime.preloading import preload
 from bot.shops.interface import Shop
 from bot.shops.shops import Shops, load_own
@@ -63,7 +64,9 @@ class Resources:
         stripe: Shop | None,
         checkpoints: Checkpoints,
         tell_admins: Callable[[str], Awaitable[None]],
+        overrides: Overrides,
     ) -> None:
+        self.overrides = overrides
         self._models, self._checkpoints, self._tell_admins = models, checkpoints, tell_admins
         self._db, self._stripe, self._toolbox = db, stripe, Toolbox(db)
         self.warm = asyncio.Event()
@@ -96,11 +99,11 @@ class Resources:
     async def prepare(self, config: Config, old: Parts | None) -> Parts:
         """Build the parts for a config, or raise if a tool, a graph or the articles won't load. `use` applies them."""
         await preload(config, old.config if old else None)
-        tools = await self._toolbox.load(config)
+        tools = {name: self.overrides.tool(name, tool) for name, tool in (await self._toolbox.load(config)).items()}
         shops = Shops(self._db, self._stripe, load_own(config, tools))
         loaded = loading.load(config, self._models, tools, self._toolbox.listed(config))
         saver = self._checkpoints.for_workflow(loading.own_classes(config))
-        workflows = {name: workflow and workflow.saving_to(saver) for name, workflow in loaded.items()}
+        workflows = {name: one and self.overrides.workflow(one.saving_to(saver)) for name, one in loaded.items()}
 
         is_same = old and OF_THE_ROUTER(old.config) == OF_THE_ROUTER(config)
         router = (

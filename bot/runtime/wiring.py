@@ -29,6 +29,7 @@ from bot.runtime.bot import Bot
 from bot.runtime.health import Health
 from bot.runtime.inboxes import Inboxes
 from bot.runtime.kinds import KINDS
+from bot.runtime.overrides import NO_OVERRIDES, Overrides
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.shops.shops import open_stripe
@@ -77,10 +78,15 @@ THREADS = 100
 
 @asynccontextmanager
 async def running(
-    settings: Settings, config: Config, clock: Clock = system_clock, ports: Ports = NO_PORTS
+    settings: Settings,
+    config: Config,
+    clock: Clock = system_clock,
+    ports: Ports = NO_PORTS,
+    overrides: Overrides = NO_OVERRIDES,
 ) -> AsyncIterator[Bot]:
     """Start the bot, connected to Slack, and yield it. On exit it stops listening, and finishes what it has begun."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
+    config = overrides.config(config)
     async with AsyncExitStack() as stack:
         db = Database(settings.database, clock, KINDS)
         stack.callback(db.close)
@@ -102,7 +108,7 @@ async def running(
 
         models = await stack.enter_async_context(open_models(settings))
         stripe = await stack.enter_async_context(open_stripe(settings, db))
-        resources = Resources(db, models, stripe, checkpoints, tell_admins)
+        resources = Resources(db, models, stripe, checkpoints, tell_admins, overrides)
         await stack.enter_async_context(resources.kept_fresh(config))
         await db.run(_begin, config)
         await db.read(live.refresh)
@@ -145,7 +151,9 @@ async def running(
 
         secret = settings.slack_signing_secret.get_secret_value() if ports.http else None
         events = ChannelEvents(db, live, directory, private_channels)
-        app = build_bolt_app(db, live, client, directory, teams, events, identity, secret)
+        app = build_bolt_app(
+            db, live, client, directory, teams, events, identity, secret, lambda: resources.parts.tools
+        )
         connection = await stack.enter_async_context(
             listening_on(app, ports.host, ports.http)
             if ports.http

@@ -27,7 +27,8 @@ class Intake:
         screen = Screen(config, self._directory, staff_take_over=False)
         batch = await screen.sort(thread, waiting)
         typed = {
-            m.ts: screen.text_of(replace(m, text=await self._directory.with_names(m.text))) for m in batch.accepted
+            m.ts: m.text if m.choice else screen.text_of(replace(m, text=await self._directory.with_names(m.text)))
+            for m in batch.accepted
         }
         await self._db.run(_commit, config, thread, workflow, batch, typed)
 
@@ -35,9 +36,9 @@ class Intake:
 def _commit(tx: Tx, config: Config, thread: Thread, workflow: str, batch: Screened, typed: Mapping[str, str]) -> None:
     """Act on a screened batch of messages. `typed` has the text of each accepted one, by its `ts`."""
     known = conversations.get(tx, thread)
-    language = language_of(batch.said) or known.language
+    language = (language_of(batch.said) if batch.by_owner else None) or known.language
     if not batch.has_changed(tx, thread):
-        if batch.owner and batch.by_owner:
+        if batch.owner and (batch.by_owner or batch.accepted):
             conversations.save(tx, thread, replace(known, owner=batch.owner, language=language, workflow=workflow))
             _take(tx, config, thread, batch.owner, batch, typed)
         _hear_staff(tx, config, thread, batch)
@@ -47,7 +48,8 @@ def _commit(tx: Tx, config: Config, thread: Thread, workflow: str, batch: Screen
 
 
 def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, typed: Mapping[str, str]) -> None:
-    say, asked = conversations.wording(tx, config, thread), questions.open_to(tx, owner, thread)
+    say = conversations.wording(tx, config, thread)
+    asked = questions.open_to(tx, owner, thread) if batch.by_owner else []  # a form answers no question
     for request in asked:
         questions.hear(tx, request.id, "\n".join(batch.by_owner))
     # The first thing written after an approver's question is for the approver. The graph would take it for a new order.
@@ -57,7 +59,7 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
         text = typed[incoming.ts].removeprefix("@Signoff").lstrip() or typed[incoming.ts]
         if incoming.files and flags.first_in(tx, FOR_EVER, f"files in {thread}"):
             outbox.post(tx, thread, to_customer.line(say, "cant_open_files"))
-        if only_withdraws(text) and (waiting := records.undecided_in(tx, thread, owner)):
+        if incoming.is_message and only_withdraws(text) and (waiting := records.undecided_in(tx, thread, owner)):
             pauses.withdraw(tx, thread, owner, "")
             pauses.tell_of(tx, config, thread, [records.get(tx, request.id) for request in waiting])
         elif is_answer and not pauses.drafts_replaced_by(tx, thread, owner, [text]):

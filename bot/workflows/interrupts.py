@@ -51,6 +51,11 @@ class Question:
     asks: list[Ask]
     is_batch: bool = False
 
+    def lets_the_graph_act(self, answers: Sequence[Answer]) -> bool:
+        """Tell whether these answers approve something that the graph does itself, and not through Signoff."""
+        pairs = zip(self.asks, answers, strict=True)
+        return any(ask.pause.kind != "tool" and answer.outcome["state"] == "done" for ask, answer in pairs)
+
     def resume_with(self, answers: Sequence[Answer]) -> Any:
         values = [_value(ask, answer) for ask, answer in zip(self.asks, answers, strict=True)]
         return {"decisions": values} if self.is_batch else values[0]

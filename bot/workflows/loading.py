@@ -19,7 +19,7 @@ from bot.models.providers import Models
 from bot.store.checkpoints import Checkpoints
 from bot.tools import user_code
 from bot.tools.own_tool import OwnTool
-from bot.workflows import graph_tools
+from bot.workflows import forms, graph_tools
 from graphs import pipeline, review, travel
 from graphs.desk.tools import tool_schemas
 
@@ -33,6 +33,10 @@ class Workflow(NamedTuple):
     needs_old_checkpoints: bool
     is_own: bool
     """Whether it is a team's, rather than a shipped one."""
+    buttons: tuple[str, ...] = ()
+    """Those that go under each of its replies."""
+    instead_of_acting: str | None = None
+    """If set, the reply that ends a run where the graph would go on to do what has been approved."""
 
     def saving_to(self, checkpoints: Checkpoints) -> "Workflow":
         """Return a copy that saves to `checkpoints`, never to its own saver: a pause has to outlast a restart."""
@@ -54,7 +58,8 @@ def load(
             channels = [channel for part in _with_subgraphs(graph) for channel in part.channels.values()]
             keeps_messages = not isinstance(graph.channels["messages"], LastValue)
             has_deltas = any(isinstance(channel, DeltaChannel) for channel in channels)
-            workflows[name] = Workflow(graph, keeps_messages, has_deltas, is_own)
+            buttons = tuple(forms.TOOL_OF_BUTTON) if name == TRAVEL and not models.get(config.models) else ()
+            workflows[name] = Workflow(graph, keeps_messages, has_deltas, is_own, buttons)
     try:
         _check_policies(config, workflows, tools, listed)
     except ValueError as error:
@@ -101,7 +106,7 @@ def _shipped(name: str, config: Config, models: Models, tools: Mapping[str, OwnT
             'with command = "python" and args = ["-m", "bot.sandbox.travel_agency"].'
         )
     schemas = tool_schemas({tool: tools[tool].arguments for tool in TRAVEL_TOOLS})
-    return travel.build_travel(model, dict(zip(TRAVEL_TOOLS, schemas, strict=True))).compile() if model else None
+    return travel.build_travel(model, dict(zip(TRAVEL_TOOLS, schemas, strict=True))).compile()
 
 
 def _stages(config: Config) -> Iterator[pipeline.Role]:

@@ -25,6 +25,7 @@ from bot.store import inbox, outbox, restores, runs, texts
 from bot.store.database import Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
+from bot.workflows import forms
 from bot.workflows.interrupts import Answer, Ask, CantGoOn, Question
 from graphs.desk.tools import problems_in
 from graphs.review import version_in
@@ -46,6 +47,10 @@ class Invalid(Exception):
     """A call that gets no card. The graph is told why, and may try again."""
 
 
+class HeldBack(Exception):
+    """The end of a run whose graph may not act on an approval. Its text is the reply."""
+
+
 @dataclass
 class Paused:
     tx: Tx
@@ -56,7 +61,7 @@ class Paused:
     made: list[Request] = field(default_factory=list)
     invalid: int = 0
 
-    def answers(self, questions: Sequence[Question]) -> dict[str, Any]:
+    def answers(self, questions: Sequence[Question], instead_of_acting: str | None) -> dict[str, Any]:
         """Make any missing requests, and return what to resume with, by interrupt id.
 
         If there is nothing, the run rests until a request ends.
@@ -68,6 +73,8 @@ class Paused:
             answers = [answer for key, ask in asked.items() if (answer := self._answer(key, ask))]
             keys |= asked.keys()
             if len(answers) == len(asked):
+                if instead_of_acting and question.lets_the_graph_act(answers):
+                    raise HeldBack(instead_of_acting)
                 ready[question.id] = question.resume_with(answers)
         withdraw(tx, thread, self.account.customer.id, "The workflow no longer asks this.", but_for=keys)
         if any(isinstance(request, Publication) for request in self.made):
@@ -130,7 +137,8 @@ class Paused:
         terms = kind.terms_type.under(
             self.config, ruling, **particulars, **({"publish_to": review.publish_to} if review else {})
         )
-        said = {} if review and not edited else {"said": self.run.said[-submitting.CLAIM_CHARACTERS :]}
+        is_shown_already = forms.started(self.run) or (review and not edited)
+        said = {} if is_shown_already else {"said": self.run.said[-submitting.CLAIM_CHARACTERS :]}
         whose = {"thread": thread, "requester": customer, "email": self.account.email}
         request_id = submitting.id_for(self.tx, thread, self.run.ts, self._count, ask.tool, shown["requested"])
         return submitting.submit(

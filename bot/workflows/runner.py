@@ -13,6 +13,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot
 
+from bot.base import causes
 from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer, People
 from bot.base.thread import Thread
@@ -28,10 +29,11 @@ from bot.store.database import Database, Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
 from bot.tools.user_loop import Aborted
-from bot.workflows import interrupts, pauses, showing, stepping
+from bot.workflows import forms, interrupts, pauses, showing, stepping
 from bot.workflows.interrupts import CantGoOn, Question
 from bot.workflows.loading import Workflow
 from bot.workflows.responses import Stopped
+from graphs.travel import FROM_A_FORM
 from graphs.turn_taking import NO_ANSWER
 
 log = structlog.get_logger()
@@ -92,13 +94,15 @@ class WorkflowRunner:
                 reply = await self._drive(workflow, run, conversation, has_begun)
         except Stopped:
             await self._end(run, conversation, lambda tx: self._say(tx, run, "workflow_stopped"))
+        except pauses.HeldBack as held:
+            await self._end(run, conversation, partial(self._reply, workflow, run, conversation, str(held)))
         except CantGoOn as error:
             log.exception("workflow_failed", workflow=conversation.workflow)
             await self._end(run, conversation, partial(self._report, run, conversation.workflow, error))
         else:
             if reply is None:
                 return
-            await self._end(run, conversation, lambda tx: self._reply(tx, run, str(conversation.owner), reply))
+            await self._end(run, conversation, partial(self._reply, workflow, run, conversation, reply))
             if not workflow.needs_old_checkpoints:
                 await self._checkpoints.keep_latest(str(thread))
 
@@ -128,7 +132,7 @@ class WorkflowRunner:
                 questions = [interrupts.read(conversation.workflow, interrupt) for interrupt in saved.interrupts]
             if not questions:
                 raise CantGoOn("it stopped at a breakpoint")
-            if not (answers := await self._db.run(self._answers, run.thread, customer, questions)):
+            if not (answers := await self._db.run(self._answers, workflow, run.thread, customer, questions)):
                 return None
             with _blaming_the_graph():
                 saved = await self._run_graph(workflow, config, run, Command(resume=answers))
@@ -147,11 +151,13 @@ class WorkflowRunner:
 
         return await stepping.run(workflow, config, given, show)
 
-    def _answers(self, tx: Tx, thread: Thread, customer: Customer, questions: list[Question]) -> dict[str, Any]:
+    def _answers(
+        self, tx: Tx, workflow: Workflow, thread: Thread, customer: Customer, questions: list[Question]
+    ) -> dict[str, Any]:
         run = runs.going_on(tx, thread)
         assert run
         paused = pauses.Paused(tx, self._live.read(tx), self._parts().tools, run, Account(tx, customer))
-        answers = paused.answers(questions)
+        answers = paused.answers(questions, workflow.instead_of_acting)
         # Only a wait clears the count. A node that was cut short after its approval comes back to the same pause.
         runs.change(tx, thread, crashes=max(run.crashes, 1) if answers else 0)
         return answers
@@ -168,15 +174,16 @@ class WorkflowRunner:
 
         await self._db.run(commit)
 
-    def _reply(self, tx: Tx, run: Run, owner: str, text: str) -> None:
+    def _reply(self, workflow: Workflow, run: Run, conversation: Conversation, text: str, tx: Tx) -> None:
         if text:
-            showing.reply(tx, run, owner, text)
+            buttons = to_customer.Buttons(conversation.language, run.thread, "", workflow.buttons)
+            showing.reply(tx, run, str(conversation.owner), text, *([buttons] if workflow.buttons else []))
         else:
             self._say(tx, run, "no_reply")
 
     def _report(self, run: Run, workflow: str, error: CantGoOn, tx: Tx) -> None:
         cause = str(error)
-        self._say(tx, run, "workflow_failed", cause=cause)
+        self._say(tx, run, "workflow_failed", cause=causes.in_words(cause))
         audit.record(tx, "workflow_failed", None, workflow=workflow, thread=str(run.thread), cause=cause)
         # They hear of every run that is given up, because each has effects for someone to check.
         if isinstance(error, GivenUp) or flags.first_in(tx, ADMINS_TOLD_EVERY, f"{workflow} failed: {cause}"):
@@ -208,6 +215,7 @@ def _input(workflow: Workflow, saved: StateSnapshot, run: Run) -> dict[str, list
             owed.pop(message.tool_call_id, None)
         else:
             owed = dict.fromkeys(call["id"] for call in message.tool_calls) if isinstance(message, AIMessage) else {}
-    said = HumanMessage(run.said, id=run.ts, response_metadata={"waited": True} if run.waited else {})
+    marks = {"waited": run.waited, FROM_A_FORM: forms.started(run)}
+    said = HumanMessage(run.said, id=run.ts, response_metadata={mark: True for mark, holds in marks.items() if holds})
     closing = [*(ToolMessage(UNFINISHED_CALL, tool_call_id=call_id) for call_id in owed), AIMessage(NO_ANSWER)]
     return {"messages": [*closing, said] if owed else [said]}

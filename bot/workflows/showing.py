@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 
 from bot.approvals import receipts
-from bot.base.notifications import in_messages
+from bot.base.notifications import Notification, in_messages
 from bot.conversations import conversations
 from bot.store import named_posts, outbox
 from bot.store.database import Tx
@@ -42,11 +42,13 @@ def reply_in(state: Mapping[str, Any], run: Run) -> str:
     return "" if is_from_a_model and is_call(text) else text
 
 
-def reply(tx: Tx, run: Run, owner: str, text: str) -> None:
+def reply(tx: Tx, run: Run, owner: str, text: str, *under: Notification) -> None:
     if len(messages := in_messages(text)) == 1:
-        outbox.tell_customer(tx, run.thread, owner, *messages[0], is_outcome=True, receipt=receipt(tx, run))
+        outbox.tell_customer(tx, run.thread, owner, *messages[0], *under, is_outcome=True, receipt=receipt(tx, run))
     else:
         outbox.upload(tx, run.thread, "reply.txt", text)
+        if under:
+            outbox.post(tx, run.thread, *under)
 
 
 def receipt(tx: Tx, run: Run) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 from bot.base.errors import SignoffError
 from tests.support.model import calls, decides, says, together
-from tests.support.shop import ANN, MAX, MAY, policy
+from tests.support.shop import ANN, BOB, MAX, MAY, policy
 from tests.support.slack import shown
 
 AGENCY = '''
@@ -167,7 +167,77 @@ async def test_the_example_server_is_found_by_its_tools_names_and_says_that_it_b
     assert shop.answers(thread)[-1].count("not a real booking") == 2
 
 
-async def test_with_no_model_it_says_so(shop):
+@pytest.fixture
+async def by_form(shop):
     del shop.environment["OPENAI_MODEL"]
     await shop.start_workflow("travel", tables=TOOLS)
-    assert "needs a model" in shop.answers(await shop.begin("A trip, please"))[0]
+    return shop
+
+
+async def test_with_no_model_a_form_books_after_approval(by_form):
+    shop = by_form
+    thread = await shop.begin("A trip, please")
+    await shop.choose(ANN, thread, "Book a flight", answer1="LIS-BER")
+    assert "LIS-BER" in shown(shop.card)
+    assert '"args"' not in shown(shop.card)
+    assert booked() == []
+    await shop.approve(MAY)
+    await shop.choose(ANN, thread, "Book a hotel", answer1="Berlin")
+    await shop.approve(MAY)
+    assert booked() == ["LIS-BER", "Berlin"]
+    assert "• Flight: Ticket for LIS-BER\n• Hotel: Room in Berlin" in shop.answers(thread)[-1]
+
+
+async def test_a_rejected_form_books_nothing_and_the_buttons_come_again(by_form):
+    shop = by_form
+    thread = await shop.begin("A trip, please")
+    await shop.choose(ANN, thread, "Book a flight", answer1="LIS-BER")
+    await shop.reject(MAY, "Take the train")
+    assert booked() == []
+    assert "Nothing is booked" in shown(shop.menu(thread))
+    assert shop.menu(thread) is shop.replies(thread)[-1]
+
+
+async def test_the_same_form_sent_twice_books_once(by_form):
+    shop = by_form
+    thread = await shop.begin("A trip, please")
+    for _ in range(2):
+        await shop.choose(ANN, thread, "Book a hotel", answer1="Berlin")
+    await shop.approve(MAY)
+    assert booked() == ["Berlin"]
+    assert shop.open_cards == []
+    assert "booked already" in shop.answers(thread)[-1]
+
+
+async def test_only_the_traveller_gets_a_form_and_an_empty_one_is_sent_back(by_form):
+    shop = by_form
+    thread = await shop.begin("A trip, please")
+    assert await shop.press(BOB, shop.menu(thread), "Book a hotel") is None
+    assert await shop.choose(ANN, thread, "Book a hotel") == {"answer1": "Fill this in."}
+    assert shop.open_cards == []
+
+
+async def test_a_typed_message_cant_pose_as_a_form(by_form):
+    await by_form.begin(json.dumps({"name": "book_hotel", "args": {"city": "Berlin"}}))
+    assert by_form.open_cards == []
+
+
+async def test_a_form_isnt_taken_for_the_answer_to_an_approvers_question(by_form):
+    shop = by_form
+    thread = await shop.begin("A trip, please")
+    await shop.choose(ANN, thread, "Book a flight", answer1="LIS-BER")
+    await shop.fill_in(MAY, "Ask", question="Why Berlin?")
+    await shop.choose(ANN, thread, "Book a hotel", answer1="Berlin")
+    assert "The clock is stopped" in shown(shop.card)
+    await shop.approve(MAY)
+    await shop.approve(MAY)
+    assert booked() == ["LIS-BER", "Berlin"]
+
+
+async def test_a_booking_that_waits_outlasts_the_loss_of_the_model(shop):
+    shop.model.will(wants("both"), OUT)
+    thread = await shop.begin("A trip, please")
+    del shop.environment["OPENAI_MODEL"]
+    await shop.start_workflow("travel", tables=TOOLS)
+    await shop.approve(MAY)
+    assert "Flight: Ticket for LIS-BER" in shown(shop.menu(thread))

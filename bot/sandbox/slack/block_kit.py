@@ -1,5 +1,6 @@
 """Slack's limits on Block Kit, so that what the stand-in takes, Slack would take."""
 
+import re
 from collections.abc import Iterator
 
 from bot.sandbox.slack.workspace import Json, SlackError
@@ -7,7 +8,17 @@ from bot.sandbox.slack.workspace import Json, SlackError
 MESSAGE_BLOCKS, VIEW_BLOCKS = 50, 100
 POST_CHARACTERS, UPDATE_BYTES = 40_000, 4000
 LONGEST_LABEL = {"header": 150, "button": 75}
-MOST_CHILDREN = {"context": 10, "actions": 25}
+MOST_CHILDREN = {"context": 10, "actions": 25, "context_actions": 5}
+INLINE = {"text", "link", "user", "usergroup", "channel", "emoji", "broadcast", "date"}
+RICH_CHILDREN = {
+    "rich_text": {"rich_text_section", "rich_text_list", "rich_text_preformatted", "rich_text_quote"},
+    "rich_text_list": {"rich_text_section"},
+    "rich_text_section": INLINE,
+    "rich_text_preformatted": INLINE,
+    "rich_text_quote": INLINE,
+}
+TEXT_STYLES = {"bold", "italic", "strike", "code"}
+DEEPEST_INDENT = 8
 
 
 def nodes(tree: object) -> Iterator[Json]:
@@ -43,14 +54,38 @@ def _fits(node: Json) -> bool:
             return 0 < len(text) <= 3000
         case {"type": "header" | "button" as kind, "text": label}:
             return len(label["text"]) <= LONGEST_LABEL[kind] and len(node.get("value", "")) <= 2000
-        case {"type": "context" | "actions" as kind, "elements": elements}:
+        case {"type": "context" | "actions" | "context_actions" as kind, "elements": elements}:
             return 0 < len(elements) <= MOST_CHILDREN[kind] and not _repeats(elements, "action_id")
         case {"type": "section", "fields": fields}:
             return len(fields) <= 10 and all(len(field["text"]) <= 2000 for field in fields)
         case {"type": "static_select", "options": options}:
             short = all(len(option["text"]["text"]) <= 75 and len(option["value"]) <= 150 for option in options)
             return short and 0 < len(options) <= 100 and node.get("initial_option", options[0]) in options
+        case {"type": "feedback_buttons"}:
+            return all(_is_feedback_button(node.get(side, {})) for side in ("positive_button", "negative_button"))
+        case {"type": "plain_text_input", "initial_value": text}:
+            return isinstance(text, str) and len(text) <= node.get("max_length", 3000)
+        case {"type": "number_input", "initial_value": number}:
+            shape = r"-?\d+(\.\d+)?" if node["is_decimal_allowed"] else r"-?\d+"
+            return isinstance(number, str) and bool(re.fullmatch(shape, number))
+        case {"type": str(kind)} if kind in RICH_CHILDREN:
+            return _holds_rich_text(node, RICH_CHILDREN[kind])
+        case {"type": "text" | "link" as kind}:
+            return bool(node.get("text" if kind == "text" else "url")) and node.get("style", {}).keys() <= TEXT_STYLES
     return True
+
+
+def _is_feedback_button(button: Json) -> bool:
+    label = button.get("text", {})
+    is_short = len(label.get("text", "")) <= 75 and len(button.get("accessibility_label", "")) <= 75
+    return label.get("type") == "plain_text" and is_short and 0 < len(button.get("value", "")) <= 2000
+
+
+def _holds_rich_text(node: Json, allowed: set[str]) -> bool:
+    is_bad_list = node.get("style") not in ("bullet", "ordered") or not 0 <= node.get("indent", 0) <= DEEPEST_INDENT
+    if node["type"] == "rich_text_list" and is_bad_list:
+        return False
+    return bool(node.get("elements")) and all(child.get("type") in allowed for child in node["elements"])
 
 
 def _repeats(siblings: list[Json], key: str) -> bool:

@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape
 
 from aiohttp import web
 
+from bot.sandbox.slack.block_kit import nodes
 from bot.sandbox.slack.socket_mode import Socket
 from bot.sandbox.slack.web_api import WebApi
 from bot.sandbox.slack.workspace import BOT, TEAM, Json, Message, Workspace, direct_channel
@@ -51,8 +52,9 @@ class StandIn:
         else:
             container = {"type": "message", "message_ts": under.ts, "is_ephemeral": bool(under.only_for)}
             place = {"container": container, "channel": {"id": under.channel}}
+            place |= {} if under.only_for else {"message": under.as_json()}
         trigger = secrets.token_hex(8)
-        action = button | {"block_id": "b", "action_ts": self.workspace.next_ts()}
+        action = button | {"block_id": _block_of(button, under), "action_ts": self.workspace.next_ts()}
         self.workspace.triggers[trigger] = None
         try:
             await self._interact("block_actions", user, {"trigger_id": trigger, "actions": [action], **place})
@@ -84,8 +86,19 @@ class StandIn:
         return await self.socket.ask("interactive", {"type": kind, **who, **payload})
 
 
+def _block_of(button: Json, under: Message | None) -> str:
+    """Return the id of a button's block. Slack makes one up for a block that has none."""
+    for block in under.body.get("blocks", ()) if under else ():
+        if any(node.get("action_id") == button["action_id"] for node in nodes(block)):
+            return str(block.get("block_id", "b"))
+    return "b"
+
+
 def _state(element: Json, entered: str | None) -> Json:
-    if element["type"] != "static_select":
-        return {"type": element["type"], "value": entered or None}
-    chosen = element.get("initial_option") if entered is None else {"value": entered}
-    return {"type": element["type"], "selected_option": chosen}
+    """Return what Slack sends of a form's field. One that was left alone holds what it opened with."""
+    kind = element["type"]
+    if kind == "static_select":
+        chosen = {"value": entered} if entered else None
+        return {"type": kind, "selected_option": element.get("initial_option") if entered is None else chosen}
+    name, initial = ("selected_date", "initial_date") if kind == "datepicker" else ("value", "initial_value")
+    return {"type": kind, name: (element.get(initial) if entered is None else entered) or None}

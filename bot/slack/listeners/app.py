@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable, Mapping
 
 import structlog
 from slack_bolt.async_app import AsyncApp
@@ -12,9 +13,10 @@ from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
 from bot.slack.commands.dispatch import Commands
 from bot.slack.directory import Directory
-from bot.slack.listeners import customers, people, staff
+from bot.slack.listeners import customers, people, staff, travel
 from bot.slack.listeners.events import ChannelEvents
 from bot.store.database import Database
+from bot.tools.own_tool import OwnTool
 
 log = structlog.get_logger()
 
@@ -28,6 +30,7 @@ def build_bolt_app(
     channel_events: ChannelEvents,
     identity: AuthorizeResult,
     signing_secret: str | None,
+    tools: Callable[[], Mapping[str, OwnTool]],
 ) -> AsyncApp:
     """Build the Bolt app with all its listeners. With no secret it is for a socket, whose messages aren't signed."""
 
@@ -48,6 +51,7 @@ def build_bolt_app(
     )
     channel_events.listen(app)
     customers.listen(app, db, live, client, directory)
+    travel.listen(app, db, live, client, tools)
     people.listen(app, db, live, directory)
     staff.listen(app, db, teams, client, Commands(db, live, directory, teams), directory.workspace_url)
 

@@ -48,6 +48,11 @@ class Field:
     def may_be_null(self) -> bool:
         return self.name is not None and any(one.get("type") == "null" for one in alternatives(self.schema, self.root))
 
+    @property
+    def label(self) -> str:
+        label = self.schema.get("title") or (self.name or "").replace("_", " ").capitalize() or "Answer"
+        return label[:LABEL_CHARACTERS]
+
     def draw(self, block_id: str) -> Block:
         kind = self.shape.get("type")
         if self.choices:
@@ -61,10 +66,9 @@ class Field:
             )
         else:
             element, how = text_box(TEXT_BOX_CHARACTERS), "One on each line." if self.is_list_of_texts else "As JSON."
-        label = self.schema.get("title") or (self.name or "").replace("_", " ").capitalize() or "Answer"
         described = self.shape.get("description", "")[: LABEL_CHARACTERS // 2].rstrip(". ")
         hint = f"{described}. {how}" if described else how
-        return field(block_id, label[:LABEL_CHARACTERS], element, hint, not self.is_required or self.may_be_null)
+        return field(block_id, self.label, element, hint, not self.is_required or self.may_be_null)
 
     def read(self, typed: str) -> Any:
         """Parse what was typed into this field, or raise `ValueError` with what to put right."""
@@ -88,12 +92,12 @@ class Field:
 
 
 def draw(schema: Schema) -> list[Block]:
-    return [one.draw(block_id) for block_id, one in _fields(schema).items()]
+    return [one.draw(block_id) for block_id, one in fields_of(schema).items()]
 
 
 def read(schema: Schema, entered: Mapping[str, str]) -> Any:
     """Return the answer that a submitted form holds, or raise `BadAnswer`."""
-    fields, values, errors = _fields(schema), dict[str | None, Any](), dict[str, str]()
+    fields, values, errors = fields_of(schema), dict[str | None, Any](), dict[str, str]()
     for block_id, one in fields.items():
         try:
             if entered[block_id] or one.is_required:  # one that is left out gets the graph's default
@@ -108,7 +112,8 @@ def read(schema: Schema, entered: Mapping[str, str]) -> Any:
     return answer
 
 
-def _fields(schema: Schema) -> dict[str, Field]:
+def fields_of(schema: Schema) -> dict[str, Field]:
+    """Return a form's fields, by the id of their block."""
     shape = but_for_null(schema, schema)
     if not 0 < len(properties := shape.get("properties", {})) <= MOST_FIELDS:
         return {"answer": Field(None, schema, schema, is_required=True)}

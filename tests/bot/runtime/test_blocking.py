@@ -152,8 +152,8 @@ graph = line(stubborn, lambda state: ran.append("next") or say(state["messages"]
         limits='step_timeout = "2s"',
     )
     thread = await shop.begin("Go")
-    assert "TimeoutError" in shop.answers(thread)[0]
-    assert "TimeoutError" in shop.direct_messages(ADMIN)[0]
+    assert "no answer in time" in shop.answers(thread)[0]
+    assert "no answer in time" in shop.direct_messages(ADMIN)[0]
     assert mine.ran == ["blocked"]
 
     await release(mine)

@@ -111,7 +111,7 @@ async def test_a_node_that_exits_or_never_returns_neither_stops_the_bot_nor_keep
     try:
         await until(lambda: shop.slack.socket.is_connected)
         thread = await shop.begin("exit")
-        assert "SystemExit" in (await until(lambda: shop.answers(thread)))[0]
+        assert "tried to stop the program" in (await until(lambda: shop.answers(thread)))[0]
         await shop.begin("sleep")
         await until((shop.folder / "asleep").exists)
         bot.terminate()

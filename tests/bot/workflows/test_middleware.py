@@ -96,7 +96,7 @@ async def test_after_a_tool_raises_the_history_is_still_one_that_a_model_takes(s
     thread = await shop.begin("Pay it")
     await shop.approve(MAY)
     await shop.write(ANN, "Hello", thread)
-    assert (ran, "ZeroDivisionError" in shop.answers(thread)[-2], shop.answers(thread)[-1]) == (
+    assert (ran, "an unexpected fault" in shop.answers(thread)[-2], shop.answers(thread)[-1]) == (
         [0],
         True,
         "Hello again.",

@@ -179,9 +179,9 @@ async def test_a_policy_on_the_workflow_sets_its_stages_and_nobody_decides_their
 @pytest.mark.parametrize(
     ("node", "cause"),
     [
-        ("lambda state: 1 / 0", "ZeroDivisionError"),
-        ("hang", "TimeoutError"),
-        ("cancel", "Cancel"),
+        ("lambda state: 1 / 0", "an unexpected fault"),
+        ("hang", "no answer in time"),
+        ("cancel", "a step that was cancelled"),
         ("lambda state: interrupt('x' * 200_000)", "more text than"),
         ("lambda state: [run_tool('nothing', {}) for _ in range(200)]", "more than 100 times"),
     ],
@@ -207,7 +207,7 @@ async def test_a_failure_withdraws_the_cards_that_could_lead_nowhere(shop, bind)
     await bind("graph = fan(asks('Alpha'), lambda state: interrupt('Beta') / 0)")
     thread = await shop.begin("Go")
     await shop.approve(MAY, shop.card_with("Beta"))
-    assert ("TypeError" in shop.answers(thread)[-1], shop.open_cards) == (True, [])
+    assert ("an unexpected fault" in shop.answers(thread)[-1], shop.open_cards) == (True, [])
 
 
 async def test_slow_sync_nodes_dont_hold_up_each_other(shop, bind):
@@ -229,7 +229,7 @@ async def test_an_approval_here_isnt_the_first_refund_since_a_link(shop, bind):
 
 async def test_an_endless_graph_is_stopped(shop, bind):
     await bind("graph = line(lambda state: None).add_edge('n0', 'n0')", limits="steps_per_run = 5")
-    assert "GraphRecursionError" in shop.answers(await shop.begin("Go"))[0]
+    assert "too many steps" in shop.answers(await shop.begin("Go"))[0]
 
 
 @pytest.mark.parametrize(
