@@ -4,7 +4,9 @@ INSTALL := $(BIN)/pip install -q -c constraints.txt
 
 .PHONY: demo install run test lint soak bench
 
+# Without the embedding model's packages, the demo goes by words.
 demo: .venv/installed
+	@$(MAKE) --no-print-directory -s .venv/installed-embeddings || echo "Going on without the extra 'local'."
 	$(BIN)/signoff demo
 
 install: .venv/installed-local
@@ -31,6 +33,10 @@ bench: .venv/installed-dev
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(INSTALL) -e .
+	touch $@
+
+.venv/installed-embeddings: .venv/installed
+	$(INSTALL) -e '.[local]'
 	touch $@
 
 .venv/installed-local: .venv/installed

@@ -39,14 +39,23 @@ def signoff() -> None:
 @signoff.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def demo(port: int, no_browser: bool) -> None:
-    """Try it all in a browser, with no workspace, tokens or key.
+@click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Play your own signoff.toml in place of the sample's. No refund goes to a real shop.",
+)
+@click.option("--real-tools", is_flag=True, help="With --config, let your tools and graphs really do what is approved.")
+def demo(port: int, no_browser: bool, config: Path | None, real_tools: bool) -> None:
+    """Try it in a browser, with no workspace, tokens or key.
 
-    It runs the real bot on a sample shop, against a stand-in for Slack. Of your settings it uses only the model.
+    It runs the real bot on sample orders, against a stand-in for Slack. Of your .env it uses only the model.
     """
+    if real_tools and not config:
+        raise click.UsageError("--real-tools needs --config.")
+
     from bot.cli.demo import run_demo
 
-    run_demo(port, opens_browser=not no_browser and sys.stdout.isatty())
+    run_demo(port, not no_browser and sys.stdout.isatty(), config, real_tools)
 
 
 @signoff.command()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -31,6 +32,8 @@ class Embedder:
     """A mean-pooled sentence model, by its hub name or folder. Every call blocks, and threads may share one."""
 
     def __init__(self, model: str) -> None:
+        # Or the import alone leaves a session's id in the temporary folder.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         try:
             import onnxruntime
             import tokenizers

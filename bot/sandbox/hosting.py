@@ -12,6 +12,7 @@ from bot.base.network import serving
 from bot.config.environment import SQLITE, Settings
 from bot.config.schema import Config
 from bot.runtime.bot import Bot
+from bot.runtime.overrides import NO_OVERRIDES, Overrides
 from bot.runtime.wiring import running
 from bot.sandbox import guard, sample
 from bot.sandbox.slack.stand_in import StandIn
@@ -25,6 +26,7 @@ async def hosted(
     customers: Sequence[sample.Persona],
     port: int = 0,
     also_serve: Callable[[web.Application], None] = lambda app: None,
+    overrides: Overrides = NO_OVERRIDES,
 ) -> AsyncIterator[tuple[str, Bot]]:
     """Run the stand-in and the bot, and yield the address and the bot. Use only the visitor's model settings."""
     app = web.Application(middlewares=[guard.only_this_page])
@@ -49,4 +51,5 @@ async def hosted(
             openai_base_url=visitors.openai_base_url,
         )
         sample.import_orders(database, customers)
-        yield address, await stack.enter_async_context(running(settings, config_in(folder), slack.workspace.clock))
+        bot = running(settings, config_in(folder), slack.workspace.clock, overrides=overrides)
+        yield address, await stack.enter_async_context(bot)

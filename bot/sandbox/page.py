@@ -1,77 +1,38 @@
-"""The page's server side. It knows only the stand-in for Slack: the page never talks to the bot."""
+"""The page's server side. Whatever the visitor does goes through the stand-in for Slack, and never to the bot."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal
 
 from aiohttp import web
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from bot.base import money
-from bot.sandbox import sample
+from bot.runtime.bot import Bot
+from bot.sandbox import records
+from bot.sandbox.acts import ACT, Act, ByPersona, OpenHome, OpenLog, Press, Skip, Submit, Write
 from bot.sandbox.clock import SkippingClock
+from bot.sandbox.sample import Persona
+from bot.sandbox.scene import Scene
 from bot.sandbox.slack.stand_in import StandIn
 from bot.sandbox.slack.workspace import BOT, Change, Home, Json, Status
+from bot.store import audit
 
+LOOK_SECONDS = 0.3
 STATIC = Path(__file__).with_name("static")
 CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 """Given here because Windows' registry often has a wrong one for scripts, which a browser then won't run."""
 
 
-def _known(user: str) -> str:
-    if user not in (persona.id for persona in (*sample.CUSTOMERS, *sample.STAFF)):
-        raise ValueError("nobody has this id")
-    return user
-
-
-User = Annotated[str, AfterValidator(_known)]
-Typed = Annotated[str, Field(max_length=40_000)]
-
-
-class Write(BaseModel):
-    do: Literal["write", "command"]
-    user: User
-    channel: Literal["CSUPPORT", "CAPPROVALS", "CTRAVEL", "CBUILD", "CCONTENT", "CBLOG"]
-    text: Typed
-    thread: str | None = Field(None, pattern=r"^\d+\.\d+$")
-
-
-class Press(BaseModel):
-    do: Literal["press"]
-    user: User
-    action_id: str
-    value: str
-    under: str | None = None
-    """The `ts` of the button's message. None in App Home."""
-
-
-class Submit(BaseModel):
-    do: Literal["submit"]
-    user: User
-    modal: str
-    entered: dict[str, Typed]
-
-
-class OpenHome(BaseModel):
-    do: Literal["open_home"]
-    user: User
-
-
-class Skip(BaseModel):
-    do: Literal["skip"]
-    minutes: Literal[15, 30, 1440] = 30
-
-
-Act = Write | Press | Submit | OpenHome | Skip
-ACT: TypeAdapter[Act] = TypeAdapter(Annotated[Act, Field(discriminator="do")])
-
-
 class Page:
-    def __init__(self, slack: StandIn, clock: SkippingClock, model: str) -> None:
-        self._slack, self._clock, self._model = slack, clock, model
+    def __init__(self, slack: StandIn, clock: SkippingClock, scene: Scene) -> None:
+        self._slack, self._clock, self._scene = slack, clock, scene
+        self.bot: asyncio.Future[Bot] = asyncio.get_running_loop().create_future()
+        """The page is served before the bot has started."""
+        self._has_read_log = False
         self._modals: dict[str, Json] = {}
         self._feeds: list[asyncio.Queue[Json]] = []
         slack.workspace.watchers.append(lambda changed: self._broadcast(_update(changed)))
@@ -86,10 +47,16 @@ class Page:
     async def _feed(self, request: web.Request) -> web.WebSocketResponse:
         """Send the page all that there is to see, and then each change, over a WebSocket."""
         socket, workspace = web.WebSocketResponse(), self._slack.workspace
+        bot = await asyncio.shield(self.bot)
         await socket.prepare(request)
         updates: asyncio.Queue[Json] = asyncio.Queue()
         so_far = sorted([*workspace.messages, *workspace.whispers], key=lambda message: message.ts)
-        updates.put_nowait(self._opening() | {"messages": list(map(_update, so_far))})
+        opening = {
+            "kind": "opening",
+            "ahead": self._clock.ahead.total_seconds(),
+            "messages": list(map(_update, so_far)),
+        }
+        updates.put_nowait(opening | {"scene": self._shown_scene()})
 
         async def forward() -> None:
             with suppress(ConnectionError):
@@ -97,21 +64,46 @@ class Page:
                     await socket.send_json(await updates.get())
 
         self._feeds.append(updates)
-        forwarding = asyncio.create_task(forward())
+        tasks = [asyncio.create_task(forward()), asyncio.create_task(self._follow_records(bot, updates))]
         try:
             await socket.receive()  # the page sends nothing, so this is its leaving
         finally:
             self._feeds.remove(updates)
-            forwarding.cancel()
+            for task in tasks:
+                task.cancel()
         return socket
+
+    async def _follow_records(self, bot: Bot, updates: asyncio.Queue[Json]) -> None:
+        """Send the records, and the scene that an edit of the config may have changed, whenever there is news."""
+        last_seen = None
+        while True:
+            config = bot.live.current
+            if (seen := (await bot.db.read(audit.head), config, self._has_read_log)) != last_seen:
+                last_seen = seen
+                updates.put_nowait({"kind": "scene", "scene": self._shown_scene()})
+                updates.put_nowait(await bot.db.read(records.read, config, self._scene, self._has_read_log))
+            await asyncio.sleep(LOOK_SECONDS)
 
     async def _act(self, request: web.Request) -> web.Response:
         try:
-            return web.json_response(await self._do(ACT.validate_json(await request.read())))
+            act = ACT.validate_json(await request.read())
+            self._check(act)
+            return web.json_response(await self._do(act))
         except ValidationError as error:
             raise web.HTTPBadRequest(text=f"That didn't work: {error.errors()[0]['msg']}.") from None
         except TimeoutError:
             raise web.HTTPGatewayTimeout(text="Signoff didn't answer. Its log is in the terminal.") from None
+
+    def _check(self, act: Act) -> None:
+        """Refuse what Slack wouldn't let this person do, or couldn't pass on."""
+        if isinstance(act, ByPersona) and not self._scene.has(act.user):
+            raise web.HTTPBadRequest(text="That didn't work: nobody has this id.")
+        if isinstance(act, Write) and not self._scene.is_in(act.user, act.channel):
+            raise web.HTTPBadRequest(text="That didn't work: you aren't in that channel.")
+        if isinstance(act, Write) and act.do == "write" and self._scene.is_read_only(act.channel):
+            raise web.HTTPBadRequest(text="Only Signoff posts in this channel.")
+        if isinstance(act, (Press, Submit)) and not self._slack.socket.is_connected:
+            raise web.HTTPServiceUnavailable(text="Signoff isn't connected just now. Try again in a moment.")
 
     async def _do(self, act: Act) -> Json:
         slack = self._slack
@@ -124,7 +116,7 @@ class Page:
             case Press():
                 everything = (*slack.workspace.messages, *slack.workspace.whispers)
                 under = next((message for message in everything if message.ts == act.under), None)
-                button = {"type": "button", "action_id": act.action_id, "value": act.value}
+                button = {"type": act.type, "action_id": act.action_id, "value": act.value}
                 if modal := await slack.press(act.user, button, under):
                     self._modals[modal["id"]] = modal
                     return {"modal": modal}
@@ -136,22 +128,23 @@ class Page:
                 self._modals.pop(act.modal, None)
             case OpenHome():
                 await slack.open_home(act.user)
+            case OpenLog():
+                self._has_read_log = True
             case Skip():
-                await self._clock.skip(timedelta(minutes=act.minutes))
+                await self._clock.skip(timedelta(minutes=act.minutes), await asyncio.shield(self.bot))
                 self._broadcast({"kind": "clock", "ahead": self._clock.ahead.total_seconds()})
         return {}
 
-    def _opening(self) -> Json:
-        workspace = self._slack.workspace
+    def _shown_scene(self) -> Json:
+        scene, workspace = self._scene, self._slack.workspace
         return {
-            "kind": "opening",
-            "model": self._model,
-            "ahead": self._clock.ahead.total_seconds(),
+            "model": scene.model,
             "names": {user: person["profile"]["real_name"] for user, person in workspace.people.items()}
+            | {group: info["handle"] for group, info in workspace.groups.items()}
             | {channel: info["name"] for channel, info in workspace.channels.items()},
-            "customers": list(map(_persona, sample.CUSTOMERS)),
-            "rooms": [room._asdict() for room in sample.ROOMS],
-            "staff": list(map(_persona, sample.STAFF)),
+            "customers": list(map(_persona, scene.customers)),
+            "staff": list(map(_persona, scene.staff)),
+            "rooms": list(map(asdict, scene.rooms)),
         }
 
     def _broadcast(self, update: Json) -> None:
@@ -167,9 +160,9 @@ def _update(changed: Change) -> Json:
     return {"kind": "message", "only_for": changed.only_for, "is_app": changed.user == BOT, **changed.as_json()}
 
 
-def _persona(persona: sample.Persona) -> Json:
+def _persona(persona: Persona) -> Json:
     orders = [[o.order_id, o.item, money.show(o.total, o.currency), o.status] for o in persona.orders]
-    return vars(persona) | {"orders": orders}
+    return vars(persona) | {"first_name": persona.first_name, "orders": orders}
 
 
 def _file(path: Path) -> Callable[[web.Request], Awaitable[web.Response]]:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.config.desk import Embeddings
 from bot.config.file import load_config
 from bot.config.schema import Config
 from bot.orders.importing import importer
@@ -17,7 +18,13 @@ from bot.store.database import Clock, Database
 
 CONFIG_FILE = Path(__file__).with_name("signoff.toml")
 SUPPORT, APPROVALS = "CSUPPORT", "CAPPROVALS"
-COMMANDS = ("/signoff pending", "/signoff tickets", "/signoff stats", "/signoff config", "/signoff help")
+OTHER_CHANNELS = {"CTRAVEL": "travel", "CBUILD": "build", "CCONTENT": "content", "CBLOG": "blog"}
+STAFFS_COMMANDS = ("/signoff tickets", "/signoff gaps", "/signoff stats", "/signoff help")
+APPROVERS_COMMANDS = ("/signoff pending", "/signoff stats", "/signoff config", "/signoff help")
+ADMINS_COMMANDS = ("/signoff pause", "/signoff resume", "/signoff threshold 1,000", "/signoff config", "/signoff help")
+AMOUNTS = {"small": Decimal(40), "large": Decimal(800)}
+"""For the customers' suggestions: one under the sample's threshold, and one over it."""
+SHIPPING, DESCALING = FOR_THE_ARTICLES = "Do you ship to Japan?", "如何给咖啡机除垢？"
 
 
 class SampleOrder(NamedTuple):
@@ -34,22 +41,16 @@ class Persona:
     id: str
     name: str
     role: str
-    suggestions: tuple[str, ...] = COMMANDS
+    suggestions: tuple[str, ...] = APPROVERS_COMMANDS
     orders: tuple[SampleOrder, ...] = ()
 
     @property
+    def first_name(self) -> str:
+        return self.name.split()[0]
+
+    @property
     def email(self) -> str:
-        return f"{self.name.split()[0].lower()}@example.com"
-
-
-class Room(NamedTuple):
-    """A channel other than #support on the customer's side."""
-
-    id: str
-    name: str
-    heading: str
-    intro: str
-    suggestions: tuple[str, ...]
+        return f"{self.first_name.lower()}@example.com"
 
 
 CUSTOMERS = (
@@ -58,10 +59,10 @@ CUSTOMERS = (
         "Chloe Martin",
         "Customer",
         suggestions=(
+            "A-1002 arrived broken. Please refund {large}.",
             "Where is my order A-1001?",
-            "A-1002 arrived broken. Please refund $800.",
             "I'd like a refund on A-1003",
-            "How long does delivery take?",
+            SHIPPING,
             "I'd like to talk to a person",
         ),
         orders=(
@@ -75,11 +76,10 @@ CUSTOMERS = (
         "Ben Okafor",
         "Customer",
         suggestions=(
-            "Where is my order?",
-            "Please refund $40 on B-2001",
-            "Where is Chloe's order A-1001?",
+            "Where is my order B-2001?",
+            "Please refund {small} on B-2001",
             "Do you sell gift cards?",
-            "如何给咖啡机除垢？",
+            DESCALING,
         ),
         orders=(
             SampleOrder("B-2001", "Hand grinder", Decimal("140.00"), "USD", "delivered", "ZX-4469-5107"),
@@ -88,59 +88,16 @@ CUSTOMERS = (
     ),
 )
 STAFF = (
-    Persona("UMARIA", "Maria Lopez", "Manager", (*COMMANDS, "/signoff away @sam 3d", "/signoff back")),
+    Persona("UMARIA", "Maria Lopez", "Manager", (*APPROVERS_COMMANDS, "/signoff away @sam 3d", "/signoff back")),
     Persona("UDANA", "Dana Weiss", "Director"),
-    Persona(
-        "UALEX",
-        "Alex Chen",
-        "Admin",
-        ("/signoff pause", "/signoff resume", "/signoff threshold 1000", *COMMANDS, "/signoff tier @ben vip"),
-    ),
-    Persona("USAM", "Sam Patel", "Staff", (*COMMANDS, "/signoff gaps")),
-)
-
-
-ROOMS = (
-    Room(
-        "CTRAVEL",
-        "travel",
-        "You're booking a trip",
-        "The manager signs off each flight and hotel. The example agency books nothing real. This needs a model.",
-        (
-            "A round trip from Lisbon to Berlin, next Monday to Friday, with a hotel",
-            "I need a hotel",
-            "What's for lunch?",
-        ),
-    ),
-    Room(
-        "CBUILD",
-        "build",
-        "You're asking for a small program",
-        "An analyst, an architect, a developer and a tester work on it in turn. This needs a model.",
-        ("A Python function that turns grams of coffee into cups",),
-    ),
-    Room(
-        "CCONTENT",
-        "content",
-        "You're writing for the blog",
-        "The manager is the editor, and the director is legal. Write a brief, or begin your own text with “Draft:”.",
-        (
-            "Draft: Our winter blend is back. It is the best coffee in the world.",
-            "Write a short post about our winter sale",
-        ),
-    ),
-    Room(
-        "CBLOG",
-        "blog",
-        "What has been published",
-        "A text appears here once the editor and legal have approved it.",
-        (),
-    ),
+    Persona("UALEX", "Alex Chen", "Admin", ADMINS_COMMANDS),
+    Persona("USAM", "Sam Patel", "Staff", STAFFS_COMMANDS),
 )
 
 
 def config() -> Config:
-    return load_config(CONFIG_FILE)
+    """Load the sample's config without its embedding model, which needs an extra and a download."""
+    return load_config(CONFIG_FILE).model_copy(update={"embeddings": Embeddings()})
 
 
 def copy_config(folder: Path) -> Config:
@@ -154,8 +111,8 @@ def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
     for persona in (*customers, *STAFF):
         workspace.add_person(persona.id, persona.name, persona.email, persona.role)
     workspace.add_channel(SUPPORT, "support", *workspace.people)
-    for room in ROOMS:
-        workspace.add_channel(room.id, room.name, *workspace.people)
+    for channel, name in OTHER_CHANNELS.items():
+        workspace.add_channel(channel, name, *workspace.people)
     workspace.add_channel(APPROVALS, "approvals", *(persona.id for persona in STAFF), private=True)
     return workspace
 

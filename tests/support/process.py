@@ -14,10 +14,10 @@ SIGNOFF = Path(os.environ.get("SIGNOFF_UNDER_TEST") or Path(sys.executable).with
 
 
 @asynccontextmanager
-async def demo(**environment):
+async def demo(*options, **environment):
     """Gives the address that `signoff demo` prints."""
     process = await asyncio.create_subprocess_exec(
-        SIGNOFF, "demo", env=os.environ | environment, stdout=asyncio.subprocess.PIPE
+        SIGNOFF, "demo", *options, env=os.environ | environment, stdout=asyncio.subprocess.PIPE
     )
     try:
         first_line = await asyncio.wait_for(process.stdout.readline(), 60)

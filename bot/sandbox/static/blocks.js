@@ -1,6 +1,7 @@
 // Block Kit, drawn. `press` is called with the button that was pressed.
 import { el } from "./dom.js";
 import { textObject } from "./mrkdwn.js";
+import { richText } from "./rich_text.js";
 
 export function drawBlocks(blocks, press) {
   return blocks.map((block) => (BLOCKS[block.type] ?? unknown)(block, press));
@@ -21,6 +22,8 @@ const BLOCKS = {
   divider: () => el("hr"),
   context: (block) => el("div", { class: "context" }, block.elements.map(text)),
   actions: (block, press) => el("div", { class: "actions" }, block.elements.map((part) => button(part, press))),
+  context_actions: (block, press) => el("div", { class: "actions feedback" }, block.elements.map((part) => feedback(part, press))),
+  rich_text: richText,
   section: (block, press) =>
     el(
       "div",
@@ -43,8 +46,11 @@ const BLOCKS = {
 };
 
 const INPUTS = {
-  plain_text_input: (box, common) => el(box.multiline ? "textarea" : "input", { ...common, maxlength: box.max_length }, box.initial_value),
-  number_input: (box, common) => el("input", { ...common, type: "number", step: box.is_decimal_allowed ? "any" : 1 }),
+  plain_text_input: ({ multiline, max_length: maxlength, initial_value: value }, common) =>
+    multiline ? el("textarea", { ...common, maxlength }, value) : el("input", { ...common, maxlength, value }),
+  number_input: (box, common) =>
+    el("input", { ...common, type: "number", step: box.is_decimal_allowed ? "any" : 1, value: box.initial_value }),
+  datepicker: (picker, common) => el("input", { ...common, type: "date", value: picker.initial_date }),
   static_select: (menu, common) =>
     el(
       "select",
@@ -55,6 +61,20 @@ const INPUTS = {
       ),
     ),
 };
+
+// Like Slack, this shows thumbs, and keeps the buttons' own text for those who can't see them.
+function feedback({ type, action_id, positive_button, negative_button }, press) {
+  if (type !== "feedback_buttons") return unknown({ type });
+  const thumb = (icon, { text, value, accessibility_label }) => {
+    const onclick = ({ currentTarget: pressed }) => {
+      for (const one of pressed.parentNode.children) one.ariaPressed = one === pressed;
+      press({ type, action_id, value });
+    };
+    const labels = { title: text.text, "aria-label": accessibility_label ?? text.text, "aria-pressed": "false" };
+    return el("button", { type: "button", ...labels, onclick }, el("span", { class: `thumb ${icon}` }));
+  };
+  return el("span", {}, thumb("up", positive_button), thumb("down", negative_button));
+}
 
 function button(element, press) {
   if (element.type !== "button") return unknown(element);

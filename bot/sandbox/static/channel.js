@@ -3,24 +3,27 @@ import { drawBlocks } from "./blocks.js";
 import { $, el, redraw } from "./dom.js";
 import { press } from "./modal.js";
 import { typed } from "./mrkdwn.js";
-import { timeOf, world } from "./sandbox.js";
+import { nameOf, world } from "./sandbox.js";
+import { moment } from "./time.js";
+
+export const isFor = (message, channel, reader) => message.channel === channel && (message.only_for ?? reader) === reader;
 
 export class Channel {
-  // `onReply`, if given, puts a Reply button under each thread.
-  constructor(panel, onReply) {
-    Object.assign(this, { panel, onReply, list: $(".messages", panel), drawn: new Map() });
+  constructor(list) {
+    Object.assign(this, { list, drawn: new Map() });
   }
 
-  open(id, reader, messages) {
-    Object.assign(this, { id, reader, unseen: null });
+  // `onReply`, if given, puts a Reply button under each thread.
+  open(id, reader, onReply) {
+    Object.assign(this, { id, reader, onReply });
     this.drawn.clear();
     this.list.replaceChildren();
-    for (const message of messages) this.show(message);
+    for (const message of world.messages.values()) this.show(message);
   }
 
   // Returns the message's element, if it belongs here and this reader may see it.
   show(message) {
-    if (message.channel !== this.id || (message.only_for ?? this.reader) !== this.reader) return null;
+    if (!isFor(message, this.id, this.reader)) return null;
     if (!this.drawn.has(message.ts)) this.place(message);
     const node = this.drawn.get(message.ts);
     redraw(node, avatar(message), el("div", { class: "blocks" }, byline(message), this.content(message)));
@@ -32,17 +35,19 @@ export class Channel {
     if (first) $(".status", first.parentNode).textContent = text && `Signoff ${text}`;
   }
 
-  // A hidden panel can't scroll, so it does when it next comes into view.
-  reveal(node = this.unseen) {
-    const isInView = this.panel.offsetParent !== null;
-    if (isInView) node?.scrollIntoView({ block: "nearest" });
-    this.unseen = isInView ? null : node;
+  get latest() {
+    return [...this.drawn.values()].at(-1);
+  }
+
+  get latestButton() {
+    return [...this.drawn.values()].map((node) => $("button", node)).findLast(Boolean);
   }
 
   place(message) {
     const node = el("article", { class: message.only_for ? "message private" : "message", tabindex: -1 });
     this.drawn.set(message.ts, node);
-    const first = this.drawn.get(message.thread_ts);
+    // Signoff's replies in a direct message are also sent to the conversation itself, which is where people read them.
+    const first = !this.id.startsWith("D") && this.drawn.get(message.thread_ts);
     if (first) return $(".replies", first.parentNode).append(node);
     const canReply = this.onReply && !message.only_for;
     const reply = el("button", { type: "button", class: "reply", onclick: () => this.onReply(message) }, "Reply in thread");
@@ -60,7 +65,7 @@ export class Channel {
 
 function avatar({ user, is_app }) {
   if (is_app) return el("img", { class: "avatar", src: "/static/icon.svg", alt: "" });
-  const initials = world.names[user].replace(/(\S)\S*\s*/g, "$1");
+  const initials = nameOf(user).replace(/(\S)\S*\s*/g, "$1");
   return el("span", { class: `avatar hue-${initials.charCodeAt(0) % 3}`, "aria-hidden": "true" }, initials);
 }
 
@@ -68,9 +73,9 @@ function byline({ user, is_app, ts, only_for }) {
   return el(
     "p",
     { class: "byline" },
-    el("b", {}, world.names[user]),
+    el("b", {}, nameOf(user)),
     is_app && el("span", { class: "tag" }, "APP"),
-    el("time", {}, timeOf(new Date(ts * 1000))),
+    moment(ts),
     only_for && el("span", {}, "· Only visible to you"),
   );
 }

@@ -3,22 +3,26 @@ import { drawBlocks } from "./blocks.js";
 import { $, $$, el } from "./dom.js";
 import { act } from "./sandbox.js";
 
-export async function press(user, { action_id, value }, under) {
-  const answer = await act({ do: "press", user, action_id, value, under });
+export async function press(user, { type, action_id, value }, under) {
+  const answer = await act({ do: "press", user, type, action_id, value, under });
   if (answer?.modal) open(user, answer.modal);
 }
 
 function open(user, view) {
   const dialog = $("dialog");
+  const failure = el("p", { class: "error", role: "alert" });
 
   async function submit(event) {
     event.preventDefault();
     const form = event.target;
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    const answer = await act({ do: "submit", user, modal: view.id, entered: Object.fromEntries(new FormData(form)) });
+    failure.textContent = "";
+    const entered = Object.fromEntries(new FormData(form));
+    const answer = await act({ do: "submit", user, modal: view.id, entered }, (why) => (failure.textContent = why));
     form.ariaBusy = null;
-    if (!answer?.errors) return dialog.close();
+    if (!answer) return; // it stays open, with all that was typed
+    if (!answer.errors) return dialog.close();
     for (const field of $$("[name]", form)) {
       field.ariaInvalid = field.name in answer.errors;
       $(".error", field.parentNode).textContent = answer.errors[field.name] ?? "";
@@ -32,6 +36,7 @@ function open(user, view) {
       { onsubmit: submit },
       el("h2", { id: "modal-title" }, view.title.text),
       el("div", { class: "blocks" }, drawBlocks(view.blocks, (button) => press(user, button))),
+      failure,
       el(
         "footer",
         {},

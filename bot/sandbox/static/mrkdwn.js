@@ -1,6 +1,7 @@
 // Slack's text formats, as DOM nodes.
 import { el } from "./dom.js";
-import { now, timeOf, world } from "./sandbox.js";
+import { nameOf } from "./sandbox.js";
+import { moment } from "./time.js";
 
 const EMOJI = {
   white_check_mark: "✅",
@@ -26,7 +27,7 @@ export function typed(text) {
   return text.split(/<([^<>]+)>/).map((part, place) => (place % 2 ? token(part) : unescaped(part)));
 }
 
-function mrkdwn(text) {
+export function mrkdwn(text) {
   return text.split(/((?:^> .*\n?)+)/m).map((part, place) => {
     if (place % 2) return el("blockquote", {}, inline(part.replace(/^> /gm, "").trimEnd()));
     return inline(part);
@@ -49,21 +50,18 @@ function inline(text) {
 
 function token(inside) {
   const [target, label] = inside.split("|");
-  if ("@#".includes(target[0])) {
-    const id = target.slice(1);
-    return el("span", { class: "mention" }, target[0] + (world.names[id] ?? id));
-  }
+  const named = target.match(/^([@#]|!subteam\^)(\w+)$/);
+  if (named) return mention(named[1] === "#" ? "#" : "@", named[2]);
   const date = target.match(/^!date\^(\d+)\^(.*)/);
-  if (date) return moment(new Date(date[1] * 1000), date[2]);
-  // The only links that lead anywhere are those to a thread on this page.
-  const thread = target.match(/^http:\/\/127\.0\.0\.1:\d+\/archives\/\w+\/p(\d+)(\d{6})$/);
-  if (thread) return el("a", { href: `#${thread[1]}.${thread[2]}` }, unescaped(label ?? target));
-  return unescaped(label ?? target);
+  if (date) return moment(date[1], date[2]);
+  return link(unescaped(target), label && unescaped(label));
 }
 
-function moment(date, format) {
-  const midnight = (day) => new Date(day).setHours(0, 0, 0, 0);
-  const daysAway = Math.round((midnight(date) - midnight(now())) / 86_400_000);
-  const day = { "-1": "yesterday", 0: "today", 1: "tomorrow" }[daysAway] ?? date.toLocaleDateString();
-  return format.replace("{date_short_pretty}", day).replace("{time}", timeOf(date));
+export const mention = (sign, id) => el("span", { class: "mention" }, sign + nameOf(id));
+
+export function link(url, label) {
+  const thread = url.match(/^http:\/\/127\.0\.0\.1:\d+\/archives\/\w+\/p(\d+)(\d{6})$/);
+  if (thread) return el("a", { href: `#${thread[1]}.${thread[2]}` }, label || url);
+  if (!/^(https?:\/\/|mailto:)/i.test(url)) return label || url;
+  return el("a", { href: url, target: "_blank", rel: "noreferrer" }, label || url);
 }

@@ -1,10 +1,9 @@
 // The line to the sandbox's server, and what it has told us.
 import { $ } from "./dom.js";
 
-export const world = { names: {}, ahead: 0 };
+export const world = { scene: null, ahead: 0, messages: new Map(), homes: new Map(), rules: [], log: [], verdict: "" };
 
-export const now = () => new Date(Date.now() + world.ahead * 1000);
-export const timeOf = (date) => date.toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+export const nameOf = (id) => world.scene.names[id] ?? id;
 
 const STOPPED = "The sandbox has stopped. Start it again with signoff demo.";
 let fading;
@@ -15,14 +14,14 @@ export function notify(text, seconds = 5) {
   if (seconds) fading = setTimeout(() => notify("", 0), seconds * 1000);
 }
 
-// Gives the server's answer, or null once the visitor has been told what went wrong.
-export async function act(what) {
+// Gives the server's answer, or null once `tell` has told the visitor what went wrong.
+export async function act(what, tell = notify) {
   try {
     const response = await fetch("/act", { method: "POST", body: JSON.stringify(what) });
     if (response.ok) return await response.json();
-    notify(await response.text());
+    tell(await response.text());
   } catch {
-    notify(STOPPED, 0);
+    tell(STOPPED, 0);
   }
   return null;
 }

@@ -1,10 +1,12 @@
 """The figures, for `/signoff stats`, App Home and the digest."""
 
+import re
 from datetime import datetime, timedelta
 
 from bot.approvals.figures import Figures, between
 from bot.approvals.states import State
 from bot.base import money
+from bot.config import names
 from bot.conversations.stats import Stats
 from bot.slack.render import payout_cards
 from bot.slack.render.blocks import Block, Content, marked, message, sections
@@ -26,7 +28,7 @@ def approvals(figures: Figures) -> list[Block]:
         for currency, out in figures.money_out.items()
     ]
     rates = [
-        f"• {escape(label)}: {rate.passed / rate.ended:.0%} of {rate.ended:,}"
+        f"• {escape(_stage_in_words(label))}: {rate.passed / rate.ended:.0%} of {rate.ended:,}"
         for label, rate in figures.pass_rates.items()
     ]
     return sections(
@@ -41,6 +43,13 @@ def approvals(figures: Figures) -> list[Block]:
             *(["Pass rate by stage:", *rates[:STAGES_SHOWN]] if rates else []),
         ]
     )
+
+
+def _stage_in_words(label: str) -> str:
+    """Word a stage's label, which begins with a policy's name, or else with a tool's or a graph's."""
+    first, colon, stage = label.partition(": ")
+    is_from_code = re.fullmatch(r"\w+([_.:]\w+)+", first)
+    return names.short_name(first).replace("_", " ") + colon + stage if is_from_code else label
 
 
 def _waits(median: timedelta | None, p90: timedelta | None) -> str:

@@ -34,7 +34,7 @@ async def test_stats_and_the_digest_add_up(shop):
         "Escalations: 1",
         "Money out: $1,540.00 ($40.00 automatically)",
         "Pass rate by stage:",
-        "• apply_refund: stage 1: 100% of 2",
+        "• apply refund: stage 1: 100% of 2",
         "• large: stage 1: 100% of 1",
         "• large: stage 2: 0% of 1",
     ]

@@ -7,6 +7,7 @@ import pytest
 from bot.base.errors import SignoffError
 from bot.config.environment import Settings
 from bot.sandbox.demo import open_sandbox
+from tests.bot.sandbox.visitor import BY_WORDS
 from tests.support.model import says
 from tests.support.process import demo
 
@@ -31,7 +32,7 @@ async def first_answer(http, address):
         await http.post(f"{address}act", json=HELLO)
         while not (message := await feed.receive_json()).get("bot_id"):
             pass
-        return opening["model"], message["text"]
+        return opening["scene"]["model"], message["text"]
 
 
 @pytest.mark.parametrize("path", ["", "act", "feed", "api/auth.test"])
@@ -53,7 +54,18 @@ async def test_the_stand_in_wants_the_bots_token(http, address):
     assert (await answer.json())["error"] == "invalid_auth"
 
 
-@pytest.mark.parametrize("change", [{"do": "x"}, {"user": "UBOT"}, {"channel": "C1"}, {"text": "a" * 40_001}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"do": "x"},
+        {"user": "UBOT"},
+        {"channel": "C1"},
+        {"channel": "CBLOG"},
+        {"channel": "CAPPROVALS"},
+        {"channel": "DUBEN"},
+        {"text": "a" * 40_001},
+    ],
+)
 async def test_what_the_page_would_never_send_is_refused(http, address, change):
     assert (await http.post(f"{address}act", json=HELLO | change)).status == 400
 
@@ -73,7 +85,7 @@ async def test_of_all_that_is_set_it_uses_only_the_model_and_it_leaves_nothing_b
     shop.model.will(says("It is on its way."))
 
     exported = {name: value for name, value in shop.environment.items() if not name.startswith("OPENAI")}
-    async with demo(**exported, TMPDIR=str(Path("temporary").resolve())) as address:
+    async with demo(**exported, HF_HUB_OFFLINE="1", TMPDIR=str(Path("temporary").resolve())) as address:
         assert await first_answer(http, address) == ("scripted", "It is on its way.")
     assert "ZX-4471-0925" in shop.model.system_prompt
     assert shop.faults.calls == []
@@ -82,6 +94,18 @@ async def test_of_all_that_is_set_it_uses_only_the_model_and_it_leaves_nothing_b
 
 async def test_it_works_behind_a_proxy_and_with_a_model_that_is_only_half_set(http, closed_shop):
     proxy = closed_shop.environment["SLACK_API_URL"].removesuffix("/api/")
-    async with demo(HTTPS_PROXY=proxy, OPENAI_MODEL="no-key") as address:
+    async with demo(**BY_WORDS, HTTPS_PROXY=proxy, OPENAI_MODEL="no-key") as address:
         model, answer = await first_answer(http, address)
     assert (model, "ZX-4471-0925" in answer, closed_shop.faults.calls) == ("", True, [])
+
+
+async def test_it_asks_for_the_embedding_model_and_goes_on_by_words_without_it(http):
+    async with (
+        demo(**BY_WORDS) as address,
+        http.ws_connect(f"{address}feed") as feed,
+        asyncio.timeout(60),
+    ):
+        await http.post(f"{address}act", json=HELLO | {"text": "How long does delivery take?"})
+        heard = ""
+        while "two to four working days" not in heard or "without the embedding model" not in heard:
+            heard += await feed.receive_str()
