@@ -39,13 +39,16 @@ def rooms_of(config: Config, has_model: bool) -> list[Room]:
         if room.id not in rooms:
             uses[room.name] += 1
             name = room.name if uses[room.name] == 1 else f"{room.name}-{uses[room.name]}"
-            rooms[room.id] = replace(room, name=name, prefix="@Signoff " if room.id in config.mention_only else "")
+            rooms[room.id] = replace(room, name=name)
+            if room.id in config.mention_only:
+                intro = f"{room.intro} Here, a new thread must mention @Signoff."
+                rooms[room.id] = replace(room, name=name, intro=intro, prefix="@Signoff ")
     return list(rooms.values())
 
 
 def _every_room(config: Config, has_model: bool) -> Iterator[Room]:
     for channel, workflow in config.channels.items():
-        yield _desk(config, channel) if workflow == SUPPORT else _workflow(channel, workflow, has_model)
+        yield _desk(config, channel, has_model) if workflow == SUPPORT else _workflow(channel, workflow, has_model)
     for channel, key in sorted(config.private_channels.items(), key=lambda item: list(PRIVATE).index(item[1])):
         name, heading, intro = PRIVATE[key]
         yield Room(channel, name, "private", heading, intro)
@@ -54,9 +57,9 @@ def _every_room(config: Config, has_model: bool) -> Iterator[Room]:
         yield Room(config.review.publish_to, "blog", "published", "What has been published", intro)
 
 
-def _desk(config: Config, channel: str) -> Room:
+def _desk(config: Config, channel: str, has_model: bool) -> Room:
     own_agents = (agent for name, agent in config.agents.items() if name not in shipped()["agents"])
-    examples = tuple(example for agent in own_agents for example in agent.examples[:1])
+    examples = tuple(example for agent in own_agents for example in agent.examples[:1] if has_model)
     intro = "Send a suggested message, or write your own. Signoff answers in a thread."
     return Room(channel, "support", "desk", "You're a customer of a coffee shop", intro, examples)
 
@@ -83,5 +86,5 @@ def _workflow(channel: str, workflow: str, has_model: bool) -> Room:
         suggestions += ("Write a short post about our winter sale",) if has_model else ()
     else:
         name, heading = names.short_name(workflow).replace("_", "-").lower(), "Your own graph answers here"
-        intro, suggestions = f"Each message that starts a thread starts {names.of_workflow(workflow)}.", ()
+        intro, suggestions = f"Write anything to start {names.of_workflow(workflow)}. Its code really runs.", ()
     return Room(channel, name, "workflow", heading, intro, suggestions)

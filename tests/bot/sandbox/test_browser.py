@@ -277,12 +277,12 @@ async def test_the_rules_follow_the_settings_and_the_days_follow_the_clock(you):
     await you.become("Alex")
     await you.write("/signoff threshold 100", "Command or reply")
     await expect(you.team.get_by_role("table")).to_contain_text("Over $100.00")
-    await you.write("/signoff away @sam tomorrow", "Command or reply")
+    await you.write("/signoff away @sam 1d", "Command or reply")
     until = you.team.locator(".text time").first
-    await expect(until).not_to_contain_text("tomorrow")  # it lasts until tomorrow has ended
+    await expect(until).to_contain_text("tomorrow")
     await you.button("Skip ahead 1 day").click()
     await expect(you.team.locator(".byline time").first).to_contain_text("yesterday")
-    await expect(until).to_contain_text("tomorrow")
+    await expect(until).to_contain_text("today")
 
 
 async def test_a_form_that_cant_be_sent_stays_open_with_its_text(you):

@@ -30,7 +30,7 @@ async def first_answer(http, address):
     async with http.ws_connect(f"{address}feed") as feed, asyncio.timeout(30):
         opening = await feed.receive_json()
         await http.post(f"{address}act", json=HELLO)
-        while not (message := await feed.receive_json()).get("bot_id"):
+        while not ((message := await feed.receive_json()).get("bot_id") and message["channel"] == "CSUPPORT"):
             pass
         return opening["scene"]["model"], message["text"]
 

@@ -42,6 +42,7 @@ class Visitor:
         await self.page.locator(f"#{side}").get_by_role("tab", name=tab).click()
 
     async def write(self, text, box="Message"):
+        await expect(self.dialog).to_be_hidden()  # until then, nothing behind it takes text
         await self.box(box).fill(text)
         await self.page.keyboard.press("Enter")
 
