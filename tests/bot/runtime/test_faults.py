@@ -44,7 +44,7 @@ async def test_what_an_archived_channel_refuses_is_listed_and_can_be_sent_again(
     thread, direct = await shop.write(ANN, "It crashes"), await shop.write(BOB, "It crashes", channel="DUBOB")
     assert shop.answers(direct) == ["Restart it."]
     assert "/signoff undelivered" in shop.direct_messages(ADMIN)[0]
-    assert f"<#{SUPPORT}>: `is_archived`" in await shop.command(ADMIN, "undelivered")
+    assert f"<#{SUPPORT}>: is archived" in await shop.command(ADMIN, "undelivered")
     assert "is for admins" in await shop.command(MAY, "resend")
 
     shop.workspace.channels[SUPPORT]["is_archived"] = False
@@ -95,7 +95,7 @@ async def test_a_card_that_cant_be_drawn_is_reported(shop, monkeypatch):
     monkeypatch.setattr(cards, "draw", lambda *_: 1 / 0)
     await shop.ask_refund(800)
     await keep_trying(shop, 10)
-    assert "(an unexpected fault)" in shop.direct_messages(ADMIN)[0]
+    assert "an unexpected fault" in shop.direct_messages(ADMIN)[0]
 
 
 @on_both_databases
