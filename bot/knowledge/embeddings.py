@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -51,6 +52,8 @@ class Embedder:
     """A mean-pooled sentence model, by its hub name or folder. Every call blocks, and threads may share one."""
 
     def __init__(self, model: str) -> None:
+        # Or the import alone leaves a session's id in the temporary folder.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         with _needing_the_extra():
             import onnxruntime
             import tokenizers
