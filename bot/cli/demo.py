@@ -11,8 +11,10 @@ from bot.config.file import load_config
 from bot.config.schema import Config
 from bot.runtime.logs import configure_logs
 from bot.runtime.process import until_signalled
+from bot.sandbox import sample
 from bot.sandbox.demo import open_sandbox
 from bot.sandbox.safety import withhold_secrets
+from bot.setup import embedding_model
 
 
 def run_demo(port: int, opens_browser: bool, config_file: Path | None, real_tools: bool) -> None:
@@ -26,6 +28,8 @@ def run_demo(port: int, opens_browser: bool, config_file: Path | None, real_tool
         mode = f"The agents use the model {settings.model}."
     else:
         mode = "It is in guided mode, with buttons. For the agents, set SIGNOFF_MODEL and its provider's key in .env."
+
+    embedding_model.fetch((own or load_config(sample.CONFIG_FILE)).embeddings.model)
 
     async def sandbox() -> None:
         async with open_sandbox(settings, port, own, real_tools) as (address, folder):

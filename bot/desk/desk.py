@@ -11,6 +11,7 @@ from langchain_core.runnables import RunnableConfig
 
 from bot.actions.proposals import Source
 from bot.approvals import comments, questions, records
+from bot.base import causes
 from bot.base.catalogue.language import language_of
 from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer, People
@@ -214,7 +215,7 @@ class Desk:
         return cast(DeskState, await graph.ainvoke({"messages": messages}, config, context=turn, durability="exit"))
 
     def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
-        why = f"the desk failed {TRIES} times ({cause})"
+        why = f"the desk failed {TRIES} times ({causes.in_words(cause)})"
         results.call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
         outbox.post(tx, thread, to_customer.line(self._config.wording(conversation.language), "could_not_answer"))
         inbox.mark(tx, batch.accepted, "failed")

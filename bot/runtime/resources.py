@@ -71,7 +71,7 @@ class Resources:
         self._db, self._stripe, self._toolbox = db, stripe, Toolbox(db)
         self.warm = asyncio.Event()
         self._load_embedder = lru_cache(1)(Embedder)
-        self._embedder: Embedder | None = None
+        self.embedder: Embedder | None = None
         self._router_taught: Router | None = None
         self._worker: threading.Thread | None = None
 
@@ -130,11 +130,11 @@ class Resources:
         parts = self.parts
 
         def teach_router(model: str) -> None:
-            self._embedder = self._load_embedder(model)
-            parts.router.use_embedder(self._embedder)
+            self.embedder = self._load_embedder(model)
+            parts.router.use_embedder(self.embedder)
 
         if parts.router is not self._router_taught:
-            self._router_taught, self._embedder = parts.router, None
+            self._router_taught, self.embedder = parts.router, None
             if model := parts.config.embeddings.model:
                 await self._try(lambda: teach_router(model), "I'm routing and searching without the embedding model")
         if (library := parts.library) is not None:
@@ -142,7 +142,7 @@ class Resources:
                 library.site.fetch_if_due()
             for notice in library.notices.take():
                 await self._tell_admins(notice)
-            await self._try(lambda: library.refresh(self._embedder), "The articles stay as they were")
+            await self._try(lambda: library.refresh(self.embedder), "The articles stay as they were")
 
     async def _keep(self) -> None:
         while True:

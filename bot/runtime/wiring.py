@@ -35,6 +35,7 @@ from bot.runtime.resources import Resources
 from bot.shops.shops import open_stripe
 from bot.slack import startup
 from bot.slack.client import listening, listening_on, open_client
+from bot.slack.commands.dispatch import Commands
 from bot.slack.delivery.private_channels import WATCH_SECONDS, PrivateChannels
 from bot.slack.delivery.sender import Sender
 from bot.slack.delivery.thinking import Thinking
@@ -151,8 +152,9 @@ async def running(
 
         secret = settings.slack_signing_secret.get_secret_value() if ports.http else None
         events = ChannelEvents(db, live, directory, private_channels)
+        commands = Commands(db, live, directory, teams, lambda: resources.embedder)
         app = build_bolt_app(
-            db, live, client, directory, teams, events, identity, secret, lambda: resources.parts.tools
+            db, live, client, directory, teams, events, commands, identity, secret, lambda: resources.parts.tools
         )
         connection = await stack.enter_async_context(
             listening_on(app, ports.host, ports.http)

@@ -11,7 +11,8 @@ from pydantic import SecretStr
 
 from bot.base.errors import SignoffError
 from bot.config.environment import Settings, load_settings
-from bot.setup import names
+from bot.knowledge.embeddings import DEFAULT_MODEL
+from bot.setup import embedding_model, names
 from bot.setup.files import CONFIG, ENV, config_with, env_with
 from bot.setup.names import Named
 from bot.setup.slack import ask_slack
@@ -42,6 +43,7 @@ def init() -> None:
         click.echo(f"Wrote {file.path}." if file.create() else f"{file.path} is there already.")
     click.echo(f"\nThis link creates the Slack app, if you haven't yet:\n\n{creation_link()}\n\n{TOKENS}")
 
+    is_new_config = CONFIG.is_blank
     try:
         settings = load_settings()
         if not settings.slack_bot_token.get_secret_value() and ENV.is_blank and sys.stdin.isatty():
@@ -54,6 +56,8 @@ def init() -> None:
             click.echo("\nWith the tokens in place, run `signoff init` again to choose channels and people by name.")
     except click.Abort:
         click.echo(f"\nNothing was chosen. Run `signoff init` again, or put the ids in {CONFIG.path} yourself.")
+    if is_new_config and sys.stdout.isatty():
+        embedding_model.fetch(DEFAULT_MODEL)
     click.echo(NEXT)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.approvals import comments, questions, records
+from bot.approvals.request import Request
 from bot.base.catalogue.language import language_of
 from bot.base.notifications import to_customer
 from bot.base.people import People
@@ -14,6 +15,7 @@ from bot.conversations import conversations
 from bot.conversations.screening import FOR_EVER, Backlog, Screen, Screened
 from bot.store import flags, inbox, outbox, runs
 from bot.store.database import Database, Drain, Tx
+from bot.store.inbox import Incoming
 from bot.workflows import pauses
 from graphs.desk.keywords import only_withdraws
 
@@ -59,9 +61,12 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
         text = typed[incoming.ts].removeprefix("@Signoff").lstrip() or typed[incoming.ts]
         if incoming.files and flags.first_in(tx, FOR_EVER, f"files in {thread}"):
             outbox.post(tx, thread, to_customer.line(say, "cant_open_files"))
-        if incoming.is_message and only_withdraws(text) and (waiting := records.undecided_in(tx, thread, owner)):
+        is_withdraw_button = incoming.choice and incoming.choice["tool"] == "withdraw_request"
+        if (is_withdraw_button or only_withdraws(text)) and (waiting := _to_withdraw(tx, thread, incoming)):
             pauses.withdraw(tx, thread, owner, "")
             pauses.tell_of(tx, config, thread, [records.get(tx, request.id) for request in waiting])
+        elif is_withdraw_button:
+            outbox.post(tx, thread, to_customer.line(say, "refused_not_waiting"))
         elif is_answer and not pauses.drafts_replaced_by(tx, thread, owner, [text]):
             outbox.post(tx, thread, to_customer.line(say, "answer_passed_on"))
         elif incoming.text.strip():
@@ -74,6 +79,15 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
         pauses.withdraw_corrected_drafts(tx, thread, owner)
         if waiting := records.holding_up(tx, thread, owner):
             pauses.tell_of(tx, config, thread, waiting)
+
+
+def _to_withdraw(tx: Tx, thread: Thread, incoming: Incoming) -> list[Request]:
+    """Return all that the thread waits for, unless the withdrawal is by the button of a pause that is over."""
+    waiting = records.undecided_in(tx, thread, incoming.writer)
+    if incoming.choice is None:
+        return waiting
+    meant = records.current_id(tx, incoming.writer, incoming.choice["args"].get("request_id", ""))
+    return waiting if any(request.id == meant for request in waiting) else []
 
 
 def _hear_staff(tx: Tx, config: Config, thread: Thread, batch: Screened) -> None:

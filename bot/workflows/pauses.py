@@ -151,6 +151,8 @@ def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> N
     parts: list[Notification] = [to_customer.Records(say.language, [request.status(say) for request in waiting])]
     parts += lifecycle.expectation(tx, say, [request for request in waiting if request.state == State.WAITING])
     parts += [to_customer.line(say, "message_waits")] if inbox.first_held(tx, thread) else []
+    if undecided := [request for request in waiting if request.state == State.WAITING]:
+        parts.append(to_customer.Buttons(say.language, thread, undecided[0].id, (to_customer.WITHDRAW,)))
     receipt = receipts.of(tx, thread, waiting[0].requester, waiting)
     outbox.tell_customer(tx, thread, waiting[0].requester, *parts, receipt=receipt)
 

@@ -177,7 +177,9 @@ class WorkflowRunner:
     def _reply(self, workflow: Workflow, run: Run, conversation: Conversation, text: str, tx: Tx) -> None:
         if text:
             buttons = to_customer.Buttons(conversation.language, run.thread, "", workflow.buttons)
-            showing.reply(tx, run, str(conversation.owner), text, *([buttons] if workflow.buttons else []))
+            showing.reply(
+                tx, run, str(conversation.owner), text, workflow.is_own, *([buttons] if workflow.buttons else [])
+            )
         else:
             self._say(tx, run, "no_reply")
 

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 
 from bot.approvals import receipts
-from bot.base.notifications import Notification, in_messages
+from bot.base.notifications import TEXTS_PER_MESSAGE, Notification, answer_in_pieces, in_messages, links_in
 from bot.conversations import conversations
 from bot.store import named_posts, outbox
 from bot.store.database import Tx
@@ -42,9 +42,11 @@ def reply_in(state: Mapping[str, Any], run: Run) -> str:
     return "" if is_from_a_model and is_call(text) else text
 
 
-def reply(tx: Tx, run: Run, owner: str, text: str, *under: Notification) -> None:
-    if len(messages := in_messages(text)) == 1:
-        outbox.tell_customer(tx, run.thread, owner, *messages[0], *under, is_outcome=True, receipt=receipt(tx, run))
+def reply(tx: Tx, run: Run, owner: str, text: str, is_from_own_graph: bool, *under: Notification) -> None:
+    """Post a run's reply. A team answers for its own graph's links, unless they only repeat the message."""
+    trusted = set(links_in(text)).difference(links_in(run.said)) if is_from_own_graph else ()
+    if 0 < len(pieces := answer_in_pieces(text, trusted)) <= TEXTS_PER_MESSAGE:
+        outbox.tell_customer(tx, run.thread, owner, *pieces, *under, is_outcome=True, receipt=receipt(tx, run))
     else:
         outbox.upload(tx, run.thread, "reply.txt", text)
         if under:

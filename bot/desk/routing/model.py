@@ -7,6 +7,7 @@ import structlog
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from bot.base import causes
 from graphs.answers import Structured
 from graphs.desk.triage import GENERAL, Decision
 from graphs.desk.turn import Usage
@@ -47,7 +48,7 @@ class ModelRouter:
             except Exception as error:
                 # A wrong route costs only a handoff.
                 log.warning("no_route_from_model", error=type(error).__name__)
-                return Decision(GENERAL, "unsure", f"{FAILED} ({type(error).__name__})")
+                return Decision(GENERAL, "unsure", f"{FAILED} ({causes.in_words(type(error).__name__)})")
         usage.count(answer)
         match fields:
             case {"route": str(route), "confidence": int() | float() as confidence, "reason": str(reason)} if (

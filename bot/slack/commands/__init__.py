@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
+from bot.knowledge.embeddings import Embedder
 from bot.slack.directory import Directory
 from bot.slack.render.blocks import Content
 from bot.store.database import Database
@@ -39,6 +40,7 @@ class CommandGroup:
     live: LiveConfig
     directory: Directory
     teams: Teams
+    embedder: Callable[[], Embedder | None]
 
     @property
     def config(self) -> Config:

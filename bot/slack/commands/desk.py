@@ -1,5 +1,6 @@
 """Tickets, and how the desk is doing."""
 
+import asyncio
 from datetime import timedelta
 
 from bot.approvals import figures
@@ -7,6 +8,7 @@ from bot.approvals.team import Team
 from bot.base.notifications import to_staff
 from bot.base.people import Person
 from bot.conversations import gaps, staff_actions, stats, tickets
+from bot.knowledge.words import spelling
 from bot.slack.commands import USER, Command, CommandGroup, Mistyped, typed
 from bot.slack.render import reports
 from bot.slack.render.blocks import Content, marked, message, note, plain
@@ -70,10 +72,10 @@ class DeskCommands(CommandGroup):
     async def _gaps(self, person: Person) -> Content:
         if not self.config.knowledge.is_set:
             return note("The desk has no articles. Set `path` or `url` under `[knowledge]` in signoff.toml.")
-        if not (found := await self.db.read(gaps.most_asked, LISTED)):
+        if not (found := await asyncio.to_thread(gaps.grouped, await self.db.read(gaps.wordings), self.embedder())):
             return note(f"No question has gone without an article in the last {gaps.KEPT_FOR.days} days.")
         heading = marked(f"*Questions that no article answers*, most asked first, in {gaps.KEPT_FOR.days} days")
-        return message(heading, *(plain(f"{gap.times} × {gap.question}") for gap in found))
+        return message(heading, *(plain(_gap_line(gap)) for gap in found[:LISTED]))
 
     async def _stats(self, person: Person, typed_period: str) -> Content:
         period = typed.length(typed_period) if typed_period else USUAL_PERIOD
@@ -87,6 +89,11 @@ class DeskCommands(CommandGroup):
             return message(*blocks)
 
         return await self.teams.read(read)
+
+
+def _gap_line(gap: gaps.Gap) -> str:
+    others = [text[:80] for text in gap.other_wordings if spelling(text) != spelling(gap.question)][:2]
+    return f"{gap.times} × {gap.question}" + (f" (also: {' · '.join(others)})" if others else "")
 
 
 def _not_unresolved(ticket: tickets.Ticket | None) -> Content:

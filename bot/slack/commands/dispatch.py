@@ -1,10 +1,12 @@
 """Finding the command that was typed, and checking who typed it."""
 
 import re
+from collections.abc import Callable
 
 from bot.approvals.team import Team, Teams
 from bot.base.people import Person
 from bot.config.live import LiveConfig
+from bot.knowledge.embeddings import Embedder
 from bot.slack.commands import Mistyped, Role
 from bot.slack.commands.absences import AbsenceCommands
 from bot.slack.commands.customers import CustomerCommands
@@ -32,9 +34,16 @@ NOT_FOR_CUSTOMERS = "`/signoff` is for the support team. For help, write in a su
 
 
 class Commands:
-    def __init__(self, db: Database, live: LiveConfig, directory: Directory, teams: Teams) -> None:
+    def __init__(
+        self,
+        db: Database,
+        live: LiveConfig,
+        directory: Directory,
+        teams: Teams,
+        embedder: Callable[[], Embedder | None],
+    ) -> None:
         self._db, self._teams = db, teams
-        self._groups = {group.heading: group(db, live, directory, teams).commands() for group in GROUPS}
+        self._groups = {group.heading: group(db, live, directory, teams, embedder).commands() for group in GROUPS}
         self._commands = {command.usage.split()[0]: command for group in self._groups.values() for command in group}
 
     async def run(self, user: str, text: str) -> Content:

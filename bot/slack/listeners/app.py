@@ -28,6 +28,7 @@ def build_bolt_app(
     directory: Directory,
     teams: Teams,
     channel_events: ChannelEvents,
+    commands: Commands,
     identity: AuthorizeResult,
     signing_secret: str | None,
     tools: Callable[[], Mapping[str, OwnTool]],
@@ -53,7 +54,7 @@ def build_bolt_app(
     customers.listen(app, db, live, client, directory)
     travel.listen(app, db, live, client, tools)
     people.listen(app, db, live, directory)
-    staff.listen(app, db, teams, client, Commands(db, live, directory, teams), directory.workspace_url)
+    staff.listen(app, db, teams, client, commands, directory.workspace_url)
 
     @app.event(re.compile(".*"))
     async def on_other_event() -> None:

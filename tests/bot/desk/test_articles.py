@@ -49,10 +49,10 @@ async def test_so_has_one_that_is_handed_the_thread_but_not_the_order_agent(shop
 async def test_with_nothing_relevant_it_says_so_offers_a_person_and_lists_the_gap(shop):
     shop.model.will(says("I don't know."), says("I don't know."), routes("faq"), says("Hello!"))
     thread = await shop.write(ANN, CARDS)
-    await shop.write(BOB, CARDS.upper())
+    await shop.write(BOB, CARDS.upper().rstrip("?"))
     assert shop.answers(await shop.write(ANN, "Hello")) == ["Hello!"]
     assert "found nothing" in shop.answers(thread)[0]
-    assert (await shop.command(MAY, "gaps")).lower().splitlines()[1:] == [f"2 × {CARDS.lower()}"]
+    assert (await shop.command(MAY, "gaps")).lower().rstrip("?").splitlines()[1:] == [f"2 × {CARDS.lower()[:-1]}"]
 
     assert "gap): 33%" in await shop.command(MAY, "stats")
 

@@ -64,3 +64,17 @@ async def test_what_is_said_of_a_waiting_request_is_understood(shop):
     assert button(shop.card, "Approve $800.00")
     assert "is withdrawn" in await told(shop, "yes", thread)
     assert not shop.open_cards
+
+
+async def test_gaps_that_mean_the_same_are_listed_as_one(shop):
+    for text in (
+        "Do you sell gift cards?",
+        "do you sell gift cards",
+        "Can I buy a gift card?",
+        "Are you hiring baristas?",
+    ):
+        await shop.write(ANN, text)
+    _, first, second = (await shop.command(MAY, "gaps")).splitlines()
+    assert first.startswith("3 × ")
+    assert "gift card" in first
+    assert second == "1 × Are you hiring baristas?"

@@ -114,10 +114,7 @@ async def test_a_refund_from_start_to_finish_on_a_phone_by_keyboard_alone():
         await expect(you.customer.locator(":focus")).to_contain_text("Request a refund")
         await you.tab_to("Request a refund", most_presses=3)
         await keyboard.press("Enter")
-        await expect(you.dialog.get_by_label("Amount")).to_be_focused()
-        await keyboard.type("800")
-        await keyboard.press("Tab")
-        await keyboard.type("Broken")
+        await expect(you.dialog.get_by_label("Amount")).to_have_value("800.00")
         await you.tab_to("Send")
         await keyboard.press("Enter")
         await expect(you.button("Team 1")).to_be_visible()
@@ -283,6 +280,22 @@ async def test_the_rules_follow_the_settings_and_the_days_follow_the_clock(you):
     await you.button("Skip ahead 1 day").click()
     await expect(you.team.locator(".byline time").first).to_contain_text("yesterday")
     await expect(until).to_contain_text("today")
+
+
+async def test_a_thumbs_down_a_yes_and_the_buttons_of_a_waiting_refund(you):
+    await you.start_thread("Do you ship to Japan?")
+    await you.button("This didn't help").click()
+    await expect(you.customer).to_contain_text("Would you like to ask a person?")
+    await you.write("yes please")
+    await expect(you.team).to_contain_text("needs a person")
+
+    await you.start_thread("A-1002")
+    await you.fill_in("Request a refund", "Send")
+    await expect(you.team).to_contain_text("Espresso machine")
+    await you.fill_in("Change the amount", "Send", Amount="700", Reason="Less")
+    await expect(you.button("Approve $700.00")).to_be_visible()
+    await you.customer.get_by_role("button", name="Withdraw my request").first.click()
+    await expect(you.customer).to_contain_text("$700.00 on order A-1002 is withdrawn")
 
 
 async def test_a_form_that_cant_be_sent_stays_open_with_its_text(you):
