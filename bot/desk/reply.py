@@ -18,7 +18,7 @@ from bot.desk import consent
 from bot.orders import ledger, statements
 from bot.store.database import Tx
 from graphs.desk import claims, keywords
-from graphs.desk.intents import ABOUT_A_REQUEST
+from graphs.desk.intents import ABOUT_A_REQUEST, ABOUT_AN_ORDER
 from graphs.desk.state import DeskState
 from graphs.desk.turn import Article, Choice, Guidance, Turn
 
@@ -73,8 +73,11 @@ class Reply:
         """Answer a message without a model."""
         say, topic, balances = self.say, guidance.topic, self._balances(guidance.orders)
         lines = [statements.order_status(say, balance.order) for balance in balances]
-        if topic in ("order", "refund", "status") and not balances and self.turn.found.unknown_number:
-            return [self.line("refused_no_such_order"), self.line("next_other"), self._buttons()]
+        if topic in ABOUT_AN_ORDER and not balances and self.turn.found.unknown_number:
+            next_step = "list_follows" if self.turn.asks_which_of_all else "next_other"
+            return [self.line("refused_no_such_order"), self.line(next_step), self._buttons()]
+        if self.turn.asks_which_of_all:
+            return [self.line("list_follows"), self._buttons()]
         if topic in ABOUT_A_REQUEST and not (balances or self.turn.found.waiting):
             return [*self._latest_requests(), self._buttons()]
         if topic in ("answer", *ABOUT_A_REQUEST) or (topic == "refund" and balances):

@@ -49,7 +49,7 @@ def commit(reply: Reply, reported: list[Request], forwards_tickets: bool, is_pri
         parts.append(reply.line("refused_which_order", orders=", ".join(proposed.which)))
     # A turn that asks for money or for a tool is answered from the records alone.
     from_templates = turn.asks_for_refund or proposed.calls or proposed.withdrawals or turn.choice or proposed.which
-    if turn.asks_which_of_all and not turn.choice:
+    if turn.asks_which_of_all and not (turn.choice or proposed.guidance):
         parts.append(reply.line("list_follows"))
     if not from_templates:
         parts += reply.guided(proposed.guidance) if proposed.guidance else reply.footnotes()

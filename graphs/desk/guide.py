@@ -7,13 +7,12 @@ makes themselves, so it passes the same checks as an agent's. An amount in a mes
 from langchain_core.messages import ToolCall
 
 from graphs.desk import intents
+from graphs.desk.intents import ABOUT_AN_ORDER
 from graphs.desk.keywords import topics_in
 from graphs.desk.state import DeskState, from_desk
 from graphs.desk.tools import TOOLS, Step
 from graphs.desk.triage import Router
 from graphs.desk.turn import Choice, Guidance, Topic, Turn
-
-ABOUT_AN_ORDER = ("order", "refund", "status")
 
 
 async def take_turn(state: DeskState, turn: Turn, router: Router) -> DeskState:

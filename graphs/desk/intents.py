@@ -8,6 +8,7 @@ from graphs.desk import keywords
 Intent = Literal[
     "question", "order", "refund", "status", "change", "withdraw", "complaint", "person", "yes", "small_talk"
 ]
+ABOUT_AN_ORDER: tuple[Intent, ...] = ("order", "refund", "status")
 ABOUT_A_REQUEST: tuple[Intent, ...] = ("status", "change", "withdraw")
 
 
