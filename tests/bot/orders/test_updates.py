@@ -30,7 +30,7 @@ def listed(shop, order_id="1001"):
         ("1001,,300,USD,shipped,,2029-01-01", "is from 2030-02-01 on record, but from 2029-01-01 here"),
     ],
 )
-async def test_a_file_that_contradicts_the_book_is_refused_whole(closed_shop, row, cause):
+async def test_a_file_that_contradicts_the_stored_orders_is_refused_whole(closed_shop, row, cause):
     closed_shop.import_orders(BOBS, header=FULL)
     before = closed_shop._export(ledger.export_orders)
     with pytest.raises(SignoffError, match=f"(?s)line 3: .*{cause}.*--shop.*--overwrite"):

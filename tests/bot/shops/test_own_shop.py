@@ -84,7 +84,7 @@ async def test_only_a_shop_that_can_trace_a_refund_is_asked_twice(shop, bind):
     assert (len(corner.tries), "unknown" in shown(shop.card)) == (1, True)
 
 
-async def test_while_the_shop_is_down_the_book_answers(shop, bind):
+async def test_while_the_shop_is_down_the_stored_orders_answer(shop, bind):
     await bind("async def down(self, order_id):\n    raise ConnectionError\nCornerShop.look_up = down")
     shop.model.will(says("It has shipped."))
     await shop.write(ANN, "Where is A-1?")
