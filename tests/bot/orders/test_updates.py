@@ -1,4 +1,4 @@
-"""A second file about orders that the book has: a later one, a thinner one, or another shop's."""
+"""A second file about orders that are already stored: a later one, a thinner one, or another shop's."""
 
 import pytest
 from hypothesis import given
