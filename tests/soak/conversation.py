@@ -60,12 +60,17 @@ class Conversation:
         asking = f"Please refund {self.amount} on {self.order}" if self.amount else f"Where is {self.order}?"
         for _ in range(1 if self.amount else 2):
             await self._write(asking, may_lose_events)
-            while buttons(self.replies[-1]):  # guided mode, because the model failed
+            while self._got_guided_mode():
                 await self._write(asking, may_lose_events)
         while self.amount and not self._told():
             await self._decide()
             await asyncio.sleep(0.1)
         self.has_ended = True
+
+    def _got_guided_mode(self):
+        """The model failed, so the reply has buttons, and they aren't those of a waiting request."""
+        labels = [button["text"]["text"] for button in buttons(self.replies[-1])]
+        return bool(labels) and not any(label.startswith("Withdraw") for label in labels)
 
     async def _write(self, text, may_lose_events):
         before, message = len(self.replies), self.shop.compose(self.customer, text, self.thread)
