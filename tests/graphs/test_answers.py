@@ -68,7 +68,7 @@ async def test_an_answer_that_runs_on_to_the_cap_isnt_sent(shop):
     [reply] = shop.replies(await shop.write(ANN, "It crashes"))
     assert "And again" not in shown(reply)
     assert buttons(reply)
-    assert "AnswerCutOff" in shop.direct_messages(ADMIN)[0]
+    assert "ran on to the limit on its length" in shop.direct_messages(ADMIN)[0]
 
 
 async def test_a_card_has_no_reasoning(shop):

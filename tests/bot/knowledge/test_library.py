@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from structlog.testing import capture_logs
+from structlog.testing import CapturingLogger
 
 from bot.base.errors import SignoffError
 from bot.knowledge.library import Library
@@ -85,12 +85,14 @@ def test_an_article_that_becomes_a_draft_is_withdrawn(library, tmp_path):
     assert library.notices.take() == []
 
 
-def test_what_is_skipped_is_logged_once_with_its_reason(library, tmp_path):
-    with capture_logs() as logs:
-        for files in ({"_drafts/sale.md": "Soon"}, VOUCHERS):
-            write(tmp_path, files)
-            library.refresh()
-    assert [(line["name"], line["reason"]) for line in logs if "reason" in line] == [("_drafts/", "a draft")]
+def test_what_is_skipped_is_logged_once_with_its_reason(library, tmp_path, monkeypatch):
+    # Loggers are cached on first use, so `capture_logs` would miss this one if an earlier test had used it.
+    monkeypatch.setattr("bot.knowledge.notices.log", log := CapturingLogger())
+    for files in ({"_drafts/sale.md": "Soon"}, VOUCHERS):
+        write(tmp_path, files)
+        library.refresh()
+    skipped = [(call.kwargs["name"], call.kwargs["reason"]) for call in log.calls if "reason" in call.kwargs]
+    assert skipped == [("_drafts/", "a draft")]
 
 
 def test_reading_nearly_nothing_is_a_notice(tmp_path):

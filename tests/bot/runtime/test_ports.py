@@ -83,7 +83,7 @@ async def test_readiness_follows_the_socket_and_the_sweep_and_metrics_count_what
         assert 'signoff_backlog{of="waiting_requests"} 1.0' in metrics
         assert 'signoff_work_seconds_count{kind="drain"}' in metrics
 
-        shop.query("ALTER TABLE calls RENAME TO away")
+        shop.query("ALTER TABLE staff_alerts RENAME TO away")
         shop.faults.otherwise = lambda method: 503
         await shop.slack.socket.hang_up()
         shop.clock.now += timedelta(minutes=2)

@@ -1,5 +1,6 @@
 """Every notification can be stored, read back and drawn, and no text in one becomes markup."""
 
+import json
 import typing
 from datetime import UTC, datetime, timedelta
 
@@ -21,7 +22,7 @@ BY_TYPE = {
     Thread: Thread("CSUPPORT", "1.2"),
     list[str]: [HOSTILE],
     list[int]: [1, 2],
-    to_staff.Changes: [("top.name", None, HOSTILE)],
+    to_staff.Changes: [("top.name", None, json.dumps(HOSTILE))],
 }
 BY_NAME = {
     "language": "en",
