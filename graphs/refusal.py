@@ -13,3 +13,8 @@ class Refusal:
     def order_id(self) -> str | None:
         """The id of the order that the refusal is about, given only when that order is the customer's own."""
         return self.values.get("order")
+
+    @property
+    def tool(self) -> str | None:
+        """The team's tool that the refusal is about, given only when its money is unsound."""
+        return self.values.get("tool")

@@ -32,6 +32,8 @@ class Decision:
 
 class Outcome(TypedDict):
     state: Literal["done", "failed", "rejected", "expired", "withdrawn", "invalid"]
+    arguments: Any
+    """As they were last asked for, so with the lower amount if an approver has lowered it."""
     result: str
     """All that the tool returned, or why it failed or was invalid."""
     reviewer: str | None

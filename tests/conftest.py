@@ -9,6 +9,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support import credits  # noqa: E402
 from tests.support.embeddings import embedder  # noqa: E402, F401
 from tests.support.postgres import scratch_database  # noqa: E402
 from tests.support.shop import open_shop  # noqa: E402
@@ -46,6 +47,14 @@ def module(monkeypatch, tmp_path):
     yield save
     for name in names:
         sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def credited():
+    """What the team's own money tools have paid."""
+    credits.given.clear()
+    credits.answers.clear()
+    return credits.given
 
 
 @pytest.fixture

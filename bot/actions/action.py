@@ -1,20 +1,20 @@
 """What every kind of action shares: it runs only with its approvals, and at most once."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bot.actions import results, unknown
-from bot.approvals import lifecycle, policies, records
+from bot.approvals import lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.approvals.terms import Ruling, Terms
-from bot.base.json_schema import problem_with
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.orders.ledger import Spent
+from bot.orders import links
+from bot.spending import budgets
+from bot.spending.limits import Outflow
 from bot.store import texts
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import OwnTool
@@ -44,25 +44,17 @@ class Action(Request):
     acts_outside: ClassVar[bool] = True
     """If so, a restored database can't tell whether it has been done since the copy."""
 
-    def ruling(self, config: Config, requested: str, spent_today: Callable[[], Spent]) -> Ruling | None:
+    def ruling(self, config: Config, requested: str, outflow: Outflow) -> Ruling | None:
         """Rule on the request again, under another config. Return None for one that a rehearsal leaves out."""
-        if self.is_silent or self.thread is None:
-            return None
-        return policies.rule_on_call(config, self.tool, json.loads(requested or "{}"), pause=self.terms.pause)
+        return None
 
     def amendment(self, tx: Tx, config: Config, change: Decimal | dict[str, Any]) -> Amendment | Refusal:
-        """Work out the request with a lower amount or other arguments, on which policies rule afresh."""
-        if isinstance(change, Decimal):
-            return Refusal("no_amount")
-        if not (pause := self.terms.pause) or not pause.can_edit:
-            return Refusal("no_edits")
-        decision = {"type": "edit", "edited_action": {"name": self.tool, "args": change}}
-        if problem := pause.decision_schema and problem_with(decision, pause.decision_schema):
-            return Refusal("bad_edit", {"problem": problem})
-        ruling = policies.rule_on_call(config, self.tool, change, pause=pause)
-        terms = self.terms_type.under(config, ruling, pause=pause) if ruling.stages else self.terms
-        written = {"requested": json.dumps(change, ensure_ascii=False)}
-        return Amendment(State.EDITED, "changed it, and it is now", terms, written, {"interrupt": self.interrupt})
+        """Work out the request with a lower amount or other arguments."""
+        return Refusal("no_amount" if isinstance(change, Decimal) else "no_edits")
+
+    def benefits(self, tx: Tx, user: str) -> bool:
+        """Tell whether the money would be this person's, even by a link made since it was asked for."""
+        return super().benefits(tx, user) or bool(self.money and self.email and user in links.linked_to(tx, self.email))
 
     async def perform(self, effects: "Effects") -> None:
         await effects.db.run(self._perform, effects.live.current)
@@ -99,6 +91,8 @@ class Effects:
 
     async def perform(self, request_id: str) -> None:
         action = await self.db.read(records.get_as, Action, request_id)
+        if action.money and self.live.current.budgets:
+            await self.db.run(budgets.warn_of_low_ones, self.live.current, action.tool, action.money.currency)
         await action.perform(self)
 
     async def decline(self, request_id: str) -> None:

@@ -1,10 +1,11 @@
 """The kinds of request on which a graph acts itself. Signoff only tells it the decision."""
 
-from bot.actions.action import Action
+from bot.actions.call import Call
+from bot.approvals.states import State
 from bot.config import names
 
 
-class GraphCall(Action):
+class GraphCall(Call):
     """A call that the graph makes once it has been approved."""
 
     kind = "graph_call"
@@ -12,6 +13,10 @@ class GraphCall(Action):
     @property
     def when_done(self) -> str:
         return "The workflow goes on."
+
+    @property
+    def told_as(self) -> str:
+        return "approved" if self.state == State.DONE else super().told_as  # Signoff doesn't see what comes of it
 
 
 class PlainInterrupt(GraphCall):
@@ -22,5 +27,5 @@ class PlainInterrupt(GraphCall):
     is_question = True
 
     @property
-    def subject(self) -> str:
+    def name(self) -> str:
         return names.of_workflow(self.tool)

@@ -2,48 +2,32 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from bot.actions import call
+from bot.actions.call import CallTerms
 from bot.actions.refund import limits
 from bot.actions.refund.request import RefundRequest
+from bot.actions.source import HAS_COMMENTS, NEWLY_LINKED, Source
 from bot.actions.tool_call import TicketCopy, ToolCall
-from bot.approvals import comments, lifecycle, policies, records
+from bot.approvals import comments, lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
-from bot.approvals.submitting import CLAIM_CHARACTERS, id_for, in_place_of, made_before, replaced_call, submit
-from bot.approvals.terms import Terms
-from bot.base.notifications import to_staff
-from bot.base.thread import Thread
+from bot.approvals.submitting import CLAIM_CHARACTERS, id_for, in_place_of, made_before, submit
+from bot.base.json_schema import Schema
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
-from bot.orders import ledger, links
+from bot.orders import ledger
 from bot.orders.book import Account, Order
 from bot.orders.ledger import Balance
-from bot.store import flags, outbox, restores, texts
+from bot.spending.limits import LedgerOutflow, announce_daily_limit
+from bot.store import names, restores, texts
 from bot.store.database import Tx
 from graphs.desk.turn import CallProposal, RefundProposal, TicketProposal
 from graphs.refusal import Refusal
 
 EARLIER_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Source:
-    """The origin of a proposal: who asks, where, and in which words."""
-
-    account: Account
-    thread: Thread
-    asked_in: tuple[str, ...]
-    """The `ts` of the turn's messages. The first is the same in a replay, whatever has been written since."""
-    said: str
-    owner: str | None = None
-    """The colleague who has the email to which the customer is linked, if there is one."""
-
-    @property
-    def columns(self) -> dict[str, Any]:
-        return {"thread": self.thread, "requester": self.account.customer.id, "email": self.account.email}
 
 
 class Unconfirmed(NamedTuple):
@@ -68,12 +52,12 @@ def propose_refund(
     if proposal.replaces and earlier and earlier.money and earlier.money.amount == amount:
         return earlier
 
-    linked_by, consent = _new_links(tx, account, order), consent_to(order)
+    linked_by, consent = source.new_links(tx, order), consent_to(order)
     facts = limits.facts_of(
         tx, config, account, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by))
     )
     asked = limits.Asked(order.order_id, amount, order.currency, proposal.reason)
-    ruling = limits.rule_on_refund(config, asked, facts, lambda: ledger.spent_automatically_today(tx, order.currency))
+    ruling = limits.rule_on_refund(config, asked, facts, LedgerOutflow(tx, config))
     if (consent != "asked" and not ruling.stages) or (consent == "guessed" and proposal.replaces):
         return Unconfirmed(proposal, order.currency)
     request_id = id_for(tx, *cause)
@@ -84,39 +68,38 @@ def propose_refund(
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
     particulars = {"facts": facts, "order": _as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
-    particulars |= {"interested": linked_by, "owners": _owners(tx, source, order) if ruling.stages else ()}
+    particulars |= {"interested": linked_by, "owners": source.owners_of(tx, order.email) if ruling.stages else ()}
     terms = limits.RefundTerms.under(config, ruling, asked_in=source.asked_in, **particulars)
     columns = {"order_id": order.order_id, "email": order.email, "amount": amount, "currency": order.currency}
     written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason}
     request = submit(tx, RefundRequest, request_id, terms, written, None, tool=REFUND, **source.columns | columns)
-    if ruling.daily_limit and flags.first_in(tx, ledger.DAY, f"daily limit {order.currency}"):
-        outbox.post(tx, config.approvals.channel, to_staff.DailyLimitReached(list(config.admins), ruling.daily_limit))
+    announce_daily_limit(tx, config, ruling)
+    names.keep(tx, account.customer.id, account.customer.name)
     return request
 
 
-def propose_call(tx: Tx, config: Config, source: Source, call: CallProposal) -> Request:
+def propose_call(tx: Tx, config: Config, source: Source, proposal: CallProposal, schema: Schema) -> Request | Refusal:
     thread, customer = source.thread, source.account.customer.id
-    arguments = json.dumps(call.arguments, ensure_ascii=False)
-    cause = (thread, source.asked_in[0], call.tool, arguments)
+    arguments = json.dumps(proposal.arguments, ensure_ascii=False)
+    cause = (thread, source.asked_in[0], proposal.tool, arguments)
     if same := made_before(tx, *cause):
         return same
     for earlier in records.put_to_approvers(tx, ToolCall, thread, customer):  # asking again gets its status
-        is_same = earlier.tool == call.tool and texts.about(tx, earlier.id).get("requested") == arguments
+        is_same = earlier.tool == proposal.tool and texts.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
-    ruling = policies.rule_on_call(config, call.tool, call.arguments)
-    ruling = policies.with_a_person(config, ruling, restores.doubts(tx, source.asked_in[0]))
-    replaced = in_place_of(replaced_call(tx, ToolCall, thread, customer, call.tool))
-    terms = Terms.under(config, ruling, asked_in=source.asked_in, **replaced)
+    if isinstance(asked := call.read(config, proposal.tool, proposal.arguments, schema), Refusal):
+        return asked
+    terms = call.terms_for(tx, config, ToolCall, source, asked)
     written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments}
-    return submit(tx, ToolCall, id_for(tx, *cause), terms, written, tool=call.tool, **source.columns)
+    return submit(tx, ToolCall, id_for(tx, *cause), terms, written, **asked.columns, **source.columns)
 
 
 def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal) -> None:
     """Send a ticket to the team's own `create_ticket`. Like the built-in one, it needs nobody."""
     written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
     request_id = id_for(tx, source.thread, source.asked_in[0], ticket)
-    submit(tx, TicketCopy, request_id, Terms(asked_in=source.asked_in), written, tool=TICKET, **source.columns)
+    submit(tx, TicketCopy, request_id, CallTerms(asked_in=source.asked_in), written, tool=TICKET, **source.columns)
 
 
 def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
@@ -128,23 +111,10 @@ def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Requ
 
 def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_newly_linked: bool) -> Iterator[str]:
     if is_newly_linked:
-        yield "It is the customer's first refund since an admin linked them."
+        yield NEWLY_LINKED
     if earlier and comments.on(tx, earlier):
-        yield "There are comments on the request that it replaces."
+        yield HAS_COMMENTS
     yield from restores.doubts(tx, source.asked_in[0], order.key)
-
-
-def _owners(tx: Tx, source: Source, order: Order) -> tuple[str, ...]:
-    link = source.account.link
-    colleague = source.owner if link and link.email == order.email else None
-    return tuple(filter(None, [colleague, *links.linked_to(tx, order.email or "")]))
-
-
-def _new_links(tx: Tx, account: Account, order: Order) -> tuple[str, ...]:
-    """Return the admins who have linked this customer, if nobody has approved a refund of theirs since."""
-    made = [(account.link.admin, account.link.linked_at)] if account.link else []
-    made += [(order.linked_by, order.linked_at)] if order.linked_by and order.linked_at and not order.email else []
-    return tuple(admin for admin, at in made if not ledger.approved_since(tx, account.customer.id, at))
 
 
 def _as_shown(account: Account, balance: Balance) -> limits.OrderAsShown:

@@ -4,23 +4,22 @@ import json
 from dataclasses import dataclass
 
 from bot.actions import results
-from bot.actions.action import Action
+from bot.actions.call import Call, CallTerms
 from bot.approvals import lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
-from bot.approvals.terms import Terms
 from bot.base.notifications import in_messages
 from bot.config.schema import Config
 from bot.store import audit, outbox, texts
 from bot.store.database import Tx
 
 
-class PublicationTerms(Terms, frozen=True):
+class PublicationTerms(CallTerms, frozen=True):
     publish_to: str
 
 
 @dataclass(frozen=True)
-class Publication(Action):
+class Publication(Call):
     terms: PublicationTerms
 
     kind = "publication"

@@ -6,12 +6,10 @@ from decimal import Decimal
 from itertools import groupby
 
 from bot.actions import unknown
-from bot.actions.refund.limits import RefundTerms
-from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records, stages, submitting
 from bot.approvals.receipts import Entry, Receipt
 from bot.approvals.request import Request
-from bot.approvals.states import State
+from bot.approvals.states import MAY_HAVE_GONE_OUT, State
 from bot.base import money
 from bot.base.notifications import to_staff
 from bot.base.thread import Thread
@@ -19,7 +17,7 @@ from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.orders import book
 from bot.orders.ledger import FINANCE
-from bot.store import audit, bookmarks, flags, inbox, outbox, restores, runs
+from bot.store import audit, bookmarks, flags, inbox, names, outbox, restores, runs
 from bot.store.database import Tx
 from graphs.desk.turn import Choice
 
@@ -89,8 +87,8 @@ def _recover_thread(tx: Tx, config: Config, thread: Thread, receipts: list[Recei
     for entry in ended:
         _recover_ending(tx, config, thread, customer, entry)
     for request in records.latest_in(tx, thread, customer):
-        order_id = request.money.order_id if request.money else None
-        if request.can_be_stopped and not request.terms.pause and _is_replaced(request.terms.asked_in, order_id, ended):
+        is_replaced = _is_replaced(request.terms.asked_in, request.order_id, ended)
+        if request.can_be_stopped and not request.terms.pause and is_replaced:
             lifecycle.close(tx, request, State.WITHDRAWN, "Another took its place before the database was restored.")
 
     unended = (entry for entry in entries if entry.state in UNENDED and not records.find(tx, entry.id))
@@ -117,10 +115,12 @@ def _ask_again(tx: Tx, thread: Thread, customer: str, entry: Entry, ts: str) -> 
 
 
 def _recover_ending(tx: Tx, config: Config, thread: Thread, customer: str, entry: Entry) -> None:
-    if (request := records.find(tx, entry.id) or _add_refund(tx, config, thread, customer, entry)) is None:
+    if (request := records.find(tx, entry.id) or _add_payment(tx, config, thread, customer, entry)) is None:
         return
     paid = {"paid_via": entry.paid_via, "paid_at": tx.now if entry.is_paid else None}
     follow_at = tx.now if entry.state in (State.PENDING, State.DONE) and entry.paid_via not in (None, FINANCE) else None
+    has_gone_out = entry.state in MAY_HAVE_GONE_OUT
+    paid["cleared_at"] = entry.cleared_at or ((request.cleared_at or tx.now) if has_gone_out else None)
     records.change_request(tx, entry.id, follow_at=follow_at, maybe_exported=entry.paid_via == FINANCE, **paid)
     audit.record(tx, "recovered", None, request, state=entry.state)
     if entry.state == State.UNKNOWN:
@@ -128,24 +128,28 @@ def _recover_ending(tx: Tx, config: Config, thread: Thread, customer: str, entry
         unknown.report(tx, config, records.get(tx, entry.id), "it was so before the database was restored")
     else:
         standing = (
-            "paid" if entry.is_paid else "recorded" if request.money and entry.state == State.DONE else entry.state
+            "paid" if entry.is_paid else "recorded" if request.order_id and entry.state == State.DONE else entry.state
         )
         result = f"Slack shows that it was {standing} before the database was restored."
         lifecycle.recover(tx, request, entry.state, result)
 
 
-def _add_refund(tx: Tx, config: Config, thread: Thread, customer: str, entry: Entry) -> Request | None:
-    if not (entry.order_id and entry.amount and entry.currency):
+def _add_payment(tx: Tx, config: Config, thread: Thread, customer: str, entry: Entry) -> Request | None:
+    if not (entry.amount and entry.currency):
         return None
-    if (order := book.find(tx, entry.order_id)) is None:
-        restores.note_lost_refund(tx, book.key_of(entry.order_id))
-        news = to_staff.NotRecovered(entry.id, money.show(entry.amount, entry.currency), entry.order_id)
-        outbox.post(tx, config.approvals.channel, news)
-        return None
-    whose = {"thread": thread, "requester": customer, "email": order.email, "order_id": order.order_id}
-    terms, amount = RefundTerms(asked_in=entry.asked_in), {"amount": entry.amount, "currency": entry.currency}
-    request = submitting.submit(tx, RefundRequest, entry.id, terms, {}, None, tool=REFUND, **whose, **amount)
+    columns = {"thread": thread, "requester": customer, "amount": entry.amount, "currency": entry.currency}
+    if entry.order_id:
+        if (order := book.find(tx, entry.order_id)) is None:
+            restores.note_lost_refund(tx, book.key_of(entry.order_id))
+            news = to_staff.NotRecovered(entry.id, money.show(entry.amount, entry.currency), entry.order_id)
+            outbox.post(tx, config.approvals.channel, news)
+            return None
+        columns |= {"email": order.email, "order_id": order.order_id}
+    kind: type[Request] = tx.kinds[entry.kind]
+    terms = kind.terms_type(asked_in=entry.asked_in)
+    request = submitting.submit(tx, kind, entry.id, terms, {}, None, tool=entry.tool, **columns)
     records.change_request(tx, entry.id, automatic=entry.automatic)
+    names.look_up(tx, customer)
     return request
 
 

@@ -24,10 +24,14 @@ def refunded(tx: Tx, config: Config, request: Request, is_paid: bool, confirmed_
     lifecycle.end(tx, config, request, State.DONE, confirmed_by and CONFIRMED, confirmed_by)
 
 
-def succeed(tx: Tx, config: Config, request: Request, result: str, confirmed_by: str | None = None) -> None:
+def succeed(
+    tx: Tx, config: Config, request: Request, result: str, confirmed_by: str | None = None, reference: str | None = None
+) -> None:
     """Store a tool's result, and mark its request done."""
     assert request.thread
     texts.keep(tx, request.id, "result", request.requester, result)
+    if request.money:
+        records.change_request(tx, request.id, paid_at=tx.now, reference=reference)
     audit.record(tx, "tool_ran", None, request, tool=request.tool)
     lifecycle.end(tx, config, request, State.DONE, confirmed_by and CONFIRMED, confirmed_by)
     if not (request.terms.pause or request.is_silent):

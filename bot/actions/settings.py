@@ -22,7 +22,7 @@ class Applied(NamedTuple):
 
 def set_threshold(tx: Tx, team: Team, admin: str, amount: Decimal, currency: str) -> Applied | SettingChange | Refusal:
     # With no limit for a currency, every refund in it needs a person.
-    change = _loosen if amount > (team.config.refunds_over(currency) or 0) else _tighten
+    change = _loosen if amount > (team.config.thresholds.get(currency) or 0) else _tighten
     return change(tx, team, admin, {keys.THRESHOLD + currency: amount})
 
 

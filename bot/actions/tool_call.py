@@ -6,19 +6,20 @@ from typing import Any
 import structlog
 
 from bot.actions import results, unknown
-from bot.actions.action import Action, Effects
+from bot.actions.action import Effects
+from bot.actions.call import Call
 from bot.approvals import lifecycle, records
 from bot.approvals.states import State
 from bot.config.schema import Config
 from bot.store import texts
 from bot.store.database import Tx
-from bot.tools import built_ins
+from bot.tools import built_ins, payment_results
 from bot.tools.own_tool import Caller, NotDone, OwnTool
 
 log = structlog.get_logger()
 
 
-class ToolCall(Action):
+class ToolCall(Call):
     kind = "tool_call"
 
     async def perform(self, effects: Effects) -> None:
@@ -30,14 +31,19 @@ class ToolCall(Action):
         running, arguments = started[0], self.fitted(tool, json.loads(started[1]))
         try:
             result = await tool.call(arguments, Caller(self.requester, self.email, self.id))
+            reference = payment_results.reference_in(result) if self.money else None
         except NotDone as refusal:
             await db.run(results.fail, live.current, running, "the tool refused", str(refusal))
         except Exception as error:  # it may have done half of its work
             log.exception("tool_failed", tool=self.tool)
-            end = results.fail if tool.is_read_only else unknown.report
+            end = results.fail if tool.is_read_only and not self.money else unknown.report
             await db.run(end, live.current, running, *unknown.cause_of(error))
         else:
-            await db.run(results.succeed, live.current, running, result)
+            await db.run(results.succeed, live.current, running, result, reference=reference)
+
+    @property
+    def when_done(self) -> str:
+        return f"It is paid{f' ({self.reference})' if self.reference else ''}." if self.money else super().when_done
 
     def fitted(self, tool: OwnTool, arguments: dict[str, Any]) -> dict[str, Any]:
         return arguments
@@ -68,8 +74,10 @@ def _start(tx: Tx, config: Config, request_id: str, obstacle: str | None) -> tup
     """Mark a call as running and return it with its arguments, if its tool is to be called now."""
     if not (call := records.get_as(tx, ToolCall, request_id)).may_start(tx, config):
         return None
+    if (arguments := texts.about(tx, request_id).get("requested")) is None:
+        obstacle = "its arguments were lost when the database was restored"
     if obstacle:
         results.fail(tx, config, call, f"it was not run, because {obstacle}")
         return None
     lifecycle.start(tx, call)
-    return records.get_as(tx, ToolCall, request_id), texts.about(tx, request_id)["requested"]
+    return records.get_as(tx, ToolCall, request_id), str(arguments)

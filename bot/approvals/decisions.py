@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bot.approvals import comments, deadlines, decisions, details, records
+from bot.approvals import comments, deadlines, details, records
 from bot.approvals.eligibility import Electorate
 from bot.approvals.records import Approval, Vote
 from bot.approvals.request import Request
 from bot.approvals.team import Team
-from bot.store import audit, outbox, texts
+from bot.store import audit, names, outbox, texts
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -117,7 +117,7 @@ def reject(tx: Tx, team: Team, user: str, request_id: str, stage: int | None, re
     texts.keep(tx, request_id, "rejected", user, reason)
     cast(tx, ballot, ballot.request, approved=False, words=request_id)
     records.end_approval(tx, ballot.approval, "rejected")
-    records.mark_decided(tx, ballot.request)
+    records.mark_decided(tx, ballot.request, is_approved=False)
     return ballot.request
 
 
@@ -125,6 +125,8 @@ def cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, words: str | 
     """Store and audit a vote. `words` is the subject under which its reason or comment is kept."""
     stage = ballot.approval.stage
     records.add_vote(tx, request, Vote(ballot.voter, ballot.user, stage, approved, tx.now))
+    for person in {ballot.voter, ballot.user}:
+        names.look_up(tx, person)
     whose = ballot.voter if ballot.voter != ballot.user else None
     optional = {"stage_name": request.terms.stages[stage].name, "for": whose, "words": words}
     detail = {**request.terms.audited, "stage": stage + 1, **{key: value for key, value in optional.items() if value}}
@@ -133,16 +135,16 @@ def cast(tx: Tx, ballot: Ballot, request: Request, approved: bool, words: str | 
 
 def approve_with(tx: Tx, team: Team, user: str, request_id: str, stage: int, answer: Any) -> Request | Refusal:
     """Approve a request with the answer that its graph asks for. It never changes, so any others approve it."""
-    ballot = decisions.ballot_for(tx, team, user, request_id, stage, to_approve=True)
+    ballot = ballot_for(tx, team, user, request_id, stage, to_approve=True)
     if isinstance(ballot, Refusal):
         return ballot
     request, before = ballot.request, texts.about(tx, request_id)
-    if not decisions.lacks_answer(request, before):
-        return decisions.refuse(tx, user, request, Refusal("already_answered", {"id": request.id}))
+    if not lacks_answer(request, before):
+        return refuse(tx, user, request, Refusal("already_answered", {"id": request.id}))
     texts.keep(tx, request.id, "answer", request.requester, json.dumps(answer, ensure_ascii=False))
     audit.record(tx, "answer_given", user, request, words=request.id)
     posted = details.too_long_for_card(request, before)
     for message in details.too_long_for_card(request, texts.about(tx, request.id)):
         if message not in posted:
             outbox.reply_to_card(tx, request.id, stage, *message)
-    return decisions.vote_for(tx, ballot)
+    return vote_for(tx, ballot)

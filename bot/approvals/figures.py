@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, select, text
+from sqlalchemy import ColumnElement, case, exists, func, or_, select, text
 
 from bot.approvals import records
-from bot.approvals.states import AMENDED, State
+from bot.approvals.states import AMENDED, MAY_HAVE_GONE_OUT, State
 from bot.store.database import Tx
 from bot.store.tables import approvals, audit, requests
 
@@ -44,37 +44,44 @@ class Figures:
     pass_rates: dict[str, PassRate]
     escalations: int
     money_out: dict[str, Paid]
+    money_by_tool: dict[str, dict[str, Decimal]]
+    is_past: bool
+    """If so, the outcomes and what waits are as they were when the period ended."""
 
 
-def between(tx: Tx, start: datetime, end: datetime) -> Figures:
-    """Count the requests that were open at some time in a period that ends now.
+def between(tx: Tx, start: datetime, end: datetime, is_past: bool = False) -> Figures:
+    """Count the requests that were open at some time in a period.
 
     Lowering or editing one ends it and makes another. The two count as one, from the first asking to the last outcome.
     """
-    is_ours = requests.c.thread.is_not(None)
-    in_period = (requests.c.ended_at > start) & (requests.c.ended_at <= end)
-    ended, was_open = in_period & is_ours, (in_period | requests.c.ended_at.is_(None)) & is_ours
+    ended_at, is_ours = requests.c.ended_at, requests.c.thread.is_not(None)
+    ended = (ended_at >= start) & (ended_at < end) & is_ours
+    was_open = ((ended_at >= start) | ended_at.is_(None)) & is_ours
+    ended_later = case((requests.c.cleared_at < end, State.RUNNING), else_=State.WAITING)
+    as_it_was = (
+        select(
+            case((ended_at >= end, ended_later), else_=requests.c.state).label("state"),
+            requests.c.automatic,
+            (requests.c.created_at < start).label("is_older"),
+        )
+        .where(was_open, requests.c.created_at < end)
+        .subquery()
+    )
 
-    kinds = requests.c.state, requests.c.automatic, requests.c.currency
-    counts = func.count(), func.count().filter(requests.c.created_at <= start)
-    states, paid = Counter[str](), defaultdict[str, Paid](lambda: Paid(Decimal(0), Decimal(0)))
-    from_before = asked_automatically = 0
-    for state, automatic, currency, count, older, amount in tx.rows(
-        select(*kinds, *counts, func.sum(requests.c.amount)).where(was_open).group_by(*kinds)
-    ):
+    states, from_before, asked_automatically = Counter[str](), 0, 0
+    for state, automatic, is_older, count in tx.rows(select(as_it_was, func.count()).group_by(*as_it_was.c)):
         if automatic:
-            asked_automatically += count - older
+            asked_automatically += 0 if is_older else count
         else:
             states[State.RUNNING if state == State.CLEARED else state] += count
-            from_before += older
-        if state == State.DONE and currency:
-            paid[currency] = Paid(paid[currency].total + amount, paid[currency].automatically + amount * automatic)
+            from_before += count if is_older else 0
+    paid, by_tool = _money_out(tx, start, end)
     amendments = sum(states.pop(state, 0) for state in AMENDED)
     waiting_now = states.pop(State.WAITING, 0)
 
     wait = requests.c.decided_in
     waits = tx.column(select(wait).where(ended, wait.is_not(None)).order_by(wait))
-    escalated = select(func.count()).where(text("event = 'escalated'"), audit.c.at > start, audit.c.at <= end)
+    escalated = select(func.count()).where(text("event = 'escalated'"), audit.c.at >= start, audit.c.at < end)
     escalated = escalated.where(_has_a_thread(audit.c.request_id))
     return Figures(
         automatic=asked_automatically,
@@ -83,19 +90,39 @@ def between(tx: Tx, start: datetime, end: datetime) -> Figures:
         outcomes=states,
         waiting_now=waiting_now,
         amendments=amendments,
-        changes_waiting=len(records.waiting_by_command(tx)),
+        changes_waiting=0 if is_past else len(records.waiting_by_command(tx)),
         median_wait=waits[math.ceil(len(waits) * 0.5) - 1] if waits else None,
         p90_wait=waits[math.ceil(len(waits) * 0.9) - 1] if waits else None,
         pass_rates=_pass_rates(tx, start, end),
         escalations=tx.value(escalated),
-        money_out=dict(sorted(paid.items())),
+        money_out=paid,
+        money_by_tool=by_tool,
+        is_past=is_past,
     )
+
+
+def in_the_ledger(start: datetime, end: datetime) -> ColumnElement[bool]:
+    """Select the payments of a period: those that were cleared in it, and have or may have gone out."""
+    is_in_period = (requests.c.cleared_at >= start) & (requests.c.cleared_at < end)
+    return is_in_period & requests.c.amount.is_not(None) & or_(*(requests.c.state == one for one in MAY_HAVE_GONE_OUT))
+
+
+def _money_out(tx: Tx, start: datetime, end: datetime) -> tuple[dict[str, Paid], dict[str, dict[str, Decimal]]]:
+    """Sum a period's payments by currency, and by tool and currency."""
+    kinds, amount = (requests.c.currency, requests.c.tool), func.sum(requests.c.amount)
+    sums = select(*kinds, amount, amount.filter(requests.c.automatic)).where(in_the_ledger(start, end))
+    paid, by_tool = dict[str, Paid](), defaultdict[str, dict[str, Decimal]](dict)
+    for currency, tool, total, automatically in tx.rows(sums.group_by(*kinds).order_by(*kinds)):
+        before = paid.get(currency, Paid(Decimal(0), Decimal(0)))
+        paid[currency] = Paid(before.total + total, before.automatically + (automatically or 0))
+        by_tool[tool][currency] = total
+    return paid, dict(by_tool)
 
 
 def _pass_rates(tx: Tx, start: datetime, end: datetime) -> dict[str, PassRate]:
     rates = (
         select(approvals.c.label, func.count().filter(approvals.c.state == "approved"), func.count())
-        .where(approvals.c.ended_at > start, approvals.c.ended_at <= end)
+        .where(approvals.c.ended_at >= start, approvals.c.ended_at < end)
         .where(approvals.c.state.in_(["approved", "rejected", "expired"]))
         .where(_has_a_thread(approvals.c.request_id))
         .group_by(approvals.c.label)

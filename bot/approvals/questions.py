@@ -20,7 +20,7 @@ FULL = Refusal("too_many_comments", {"most": comments.MOST_COMMENTS})
 def may_comment(tx: Tx, team: Team, user: str, request_id: str) -> Request | Refusal:
     """Return the request if this user may comment on it, as they may even after voting or before their stage."""
     request = records.find(tx, request_id)
-    if not team.sees_requests(user):
+    if not team.works_on_requests(user):
         refused = Refusal("may_not_comment")
     elif request is None or request.state != State.WAITING:
         refused = Refusal("no_longer_waiting")

@@ -5,6 +5,7 @@ Whoever reads a post can read its metadata, so a receipt has nothing of an order
 """
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from decimal import Decimal
 
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.thread import Thread
+from bot.config.approvals import REFUND
 from bot.store import audit
 from bot.store.database import Tx
 
@@ -23,6 +25,10 @@ class Entry(BaseModel, frozen=True):
     state: State
     asked_in: tuple[str, ...] = ()
     automatic: bool = False
+    kind: str = "refund"
+    """Like the fields up to `is_paid`, it is given only for money."""
+    tool: str = REFUND
+    cleared_at: datetime | None = None
     order_id: str | None = None
     amount: Decimal | None = None
     currency: str | None = None

@@ -60,6 +60,7 @@ _LATEST = (
 )
 _LATEST_IN_THREAD = _LATEST.where(requests.c.thread == bindparam("thread"))
 _PUT_TO_APPROVERS = _LATEST_IN_THREAD.where(requests.c.kind == bindparam("kind"), ~requests.c.automatic)
+_PAYING_CALLS = _LATEST_IN_THREAD.where(requests.c.amount.is_not(None), requests.c.order_id.is_(None))
 # Spelt out, so that the planner sees that the partial indexes apply.
 _WAITING = REQUESTS.where(text("state = 'waiting'")).order_by(requests.c.created_at)
 _WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
@@ -126,6 +127,11 @@ def get_as(tx: Tx, kind: type[Kind], request_id: str) -> Kind:
 def put_to_approvers(tx: Tx, kind: type[Request], thread: Thread, requester: str) -> list[Request]:
     """Return a thread's latest requests of one kind that needed approval, the newest first."""
     return _select(tx, _PUT_TO_APPROVERS, kind=kind.kind, thread=thread, requester=requester, most=5)
+
+
+def paying_calls(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+    """Return a thread's latest requests for money other than refunds, the oldest first."""
+    return _select(tx, _PAYING_CALLS, thread=thread, requester=requester, most=6)[::-1]
 
 
 def latest_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
@@ -203,9 +209,10 @@ def is_undecided(tx: Tx, request: Request) -> bool:
     return request.state == State.WAITING and passed < len(request.terms.stages) and states[passed:] in ([], ["open"])
 
 
-def mark_decided(tx: Tx, request: Request) -> None:
+def mark_decided(tx: Tx, request: Request, is_approved: bool) -> None:
     since = (request.terms.original or request).created_at
-    change_request(tx, request.id, decided_in=request.terms.hours.between(since, tx.now))
+    decided_in = request.terms.hours.between(since, tx.now)
+    change_request(tx, request.id, decided_in=decided_in, cleared_at=tx.now if is_approved else None)
 
 
 def change_request(tx: Tx, /, request_id: str, **columns: Any) -> None:
@@ -255,7 +262,7 @@ def end_approval(tx: Tx, approval: Approval, ending: Ending) -> None:
 def pass_stage(tx: Tx, request: Request, approval: Approval) -> None:
     end_approval(tx, approval, "approved")
     if approval.stage + 1 == len(request.terms.stages):
-        mark_decided(tx, request)
+        mark_decided(tx, request, is_approved=True)
 
 
 def with_open_stage(tx: Tx) -> list[str]:

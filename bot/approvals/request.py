@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any, ClassVar, Self
 
 from bot.approvals.states import State
 from bot.approvals.terms import Terms
-from bot.base import money
 from bot.base.catalogue.wording import Wording
+from bot.base.money import Money
 from bot.base.notifications import Notification
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.store.audit import Money
 from bot.store.database import Tx
+
+ON_RECEIPTS_OF_MONEY = ("kind", "tool", "order_id", "amount", "currency", "cleared_at")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,6 @@ class Request(ABC):
     audited_as: ClassVar[str] = "tool"
     """How the audit events of its failure and its unknown outcome begin."""
     shows_arguments: ClassVar[bool] = True
-    can_be_lowered: ClassVar[bool] = False
     is_question: ClassVar[bool] = False
     """Whether what is shown is a question, and not a call's arguments."""
     is_silent: ClassVar[bool] = False
@@ -41,17 +42,22 @@ class Request(ABC):
     """None if it was asked for by command."""
     requester: str
     email: str | None
+    order_id: str | None
+    amount: Decimal | None
+    currency: str | None
     terms: Terms
     automatic: bool
     state: State
     result: str | None
     result_by: str | None
     created_at: datetime
+    cleared_at: datetime | None
     ended_at: datetime | None
     decided_in: timedelta | None
     admins_at: list[int]
     answers_due: int
     interrupt: str | None
+    paid_at: datetime | None
     reference: str | None
     tries: int
     remind_at: datetime | None
@@ -84,19 +90,36 @@ class Request(ABC):
         return self.terms.pause.answer_schema if self.terms.pause else None
 
     @property
+    def money(self) -> Money | None:
+        """The money that it moves, if any."""
+        return Money(self.amount, self.currency) if self.amount and self.currency else None
+
+    @property
     def shown_amount(self) -> str | None:
-        return money.show(self.money.amount, self.money.currency) if self.money else None
+        return self.money.shown if self.money else None
+
+    @property
+    def can_be_lowered(self) -> bool:
+        return False
+
+    @property
+    def lowered_from(self) -> str | None:
+        """The amount that was first asked for, in words, if an approver has made it less."""
+        if not (self.money and (first := self.terms.original)):
+            return None
+        asked = Money(first.amount, first.currency or self.money.currency)
+        return asked.shown if asked.currency == self.currency and asked.amount > self.money.amount else None
 
     # How it is described
 
     @property
-    def money(self) -> Money | None:
-        """The money that it moves, if any."""
-        return None
+    def name(self) -> str:
+        """What it runs."""
+        return self.tool if self.terms.version is None else f"{self.tool} version {self.terms.version}"
 
     @property
     def subject(self) -> str:
-        return self.tool if self.terms.version is None else f"{self.tool} version {self.terms.version}"
+        return f"{self.shown_amount} with {self.name}" if self.money else self.name
 
     @property
     def title(self) -> str:
@@ -109,9 +132,15 @@ class Request(ABC):
 
     def status(self, say: Wording) -> str:
         """Say where the request stands, for the requester."""
-        state = State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
-        action = say("go_on") if self.is_question else self.subject.replace("_", " ")
-        return say(f"call_{state}", action=action, id=self.id)
+        action = say("go_on") if self.is_question else self.name.replace("_", " ")
+        if self.money:
+            action = say("action_with_amount", action=action, amount=self.shown_amount)
+        return say(f"call_{self.told_as}", action=action, id=self.id)
+
+    @property
+    def told_as(self) -> str:
+        """What the requester's status calls its state."""
+        return State.WAITING if self.state in (State.CLEARED, State.RUNNING) else self.state
 
     @property
     def needs_agent(self) -> bool:
@@ -121,7 +150,8 @@ class Request(ABC):
     @property
     def on_receipt(self) -> dict[str, Any]:
         """What else a restored database needs of it, as fields of `receipts.Entry`."""
-        return {}
+        shown = {name: getattr(self, name) for name in ON_RECEIPTS_OF_MONEY}
+        return shown | {"is_paid": bool(self.paid_at)} if self.money else {}
 
     @property
     def logged(self) -> dict[str, Any]:
@@ -139,10 +169,12 @@ class Request(ABC):
     @property
     def is_news(self) -> bool:
         """Whether the requester is told how it ended. If it went well, an agent or a graph may be about to say so."""
-        return self.state != State.DONE or (self.terms.pause.shows_result if self.terms.pause else not self.automatic)
+        if self.money or self.state != State.DONE:  # only the records speak of money
+            return True
+        return self.terms.pause.shows_result if self.terms.pause else not self.automatic
 
     def outcome(self, say: Wording) -> list[str]:
-        return [self.status(say)]
+        return [self.status(say), *([say("lowered_from", amount=self.lowered_from)] if self.lowered_from else [])]
 
     def direct_news(self, rejection: str) -> list[Notification]:
         """Return what its requester is sent when it ends, if it has no thread."""

@@ -62,6 +62,8 @@ def submit(
     **columns: Any,
 ) -> Kind:
     """Store, audit and queue a new request. `by` is the approver who made it by amending another, if one did."""
+    if "requested" in written:
+        terms = terms.model_copy(update={"arguments_hash": hashlib.sha256(written["requested"].encode()).hexdigest()})
     tx.run(
         _ADD,
         id=request_id,
@@ -70,6 +72,7 @@ def submit(
         automatic=not terms.stages,
         state=State.WAITING if terms.stages else State.CLEARED,
         created_at=tx.now,
+        cleared_at=None if terms.stages else tx.now,
         ready_since=tx.now,
         tries=0,
         **{"admins_at": [], "answers_due": 0} | columns,

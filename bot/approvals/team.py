@@ -50,8 +50,15 @@ class Team:
     def is_decider(self, user: str) -> bool:
         return Person(user, self.roster).is_among(self.config.deciders) and user not in self.config.approvals.barred
 
-    def sees_requests(self, user: str) -> bool:
+    def works_on_requests(self, user: str) -> bool:
         return self.is_admin(user) or any(map(self.is_decider, [user, *self.stands_in_for(user)]))
+
+    def reads_requests(self, user: str) -> bool:
+        """Tell whether someone may read requests and their figures. Finance may, but has no say in them."""
+        return self.works_on_requests(user) or self.is_finance(user)
+
+    def is_finance(self, user: str) -> bool:
+        return user in self.config.finance and user not in self.config.approvals.barred
 
     def still_among(self, names: Collection[str], allowed: Collection[str]) -> list[str]:
         """Return the names that are still allowed. A user who is no longer named stays if a group of theirs is."""

@@ -32,6 +32,7 @@ class Original(BaseModel, frozen=True):
     amount: Decimal
     """Zero unless it moves money."""
     created_at: datetime
+    currency: str | None = None
 
 
 class Pause(BaseModel, frozen=True):
@@ -52,7 +53,7 @@ class Terms(BaseModel, frozen=True):
     """The terms that every kind has. Defaults aren't stored, so each, in `Hours` too, is part of the format."""
 
     policy: str | None = None
-    """What the figures call the policy that gave the stages. None under the default rules."""
+    """What the figures call the policy that ruled on it. None under the default rules."""
     stages: tuple[Stage, ...] = ()
     reasons: tuple[str, ...] = ()
     """The rules that call for a person, in words."""
@@ -75,14 +76,15 @@ class Terms(BaseModel, frozen=True):
     """The first in that line of requests, under which their comments are kept."""
     pause: Pause | None = None
     version: int | None = None
+    arguments_hash: str | None = None
+    """The SHA-256 of its arguments as they are stored. The audit log keeps it when they have been erased."""
 
     @classmethod
     def under(cls, config: Config, ruling: Ruling, **particulars: Any) -> Self:
         """Freeze a ruling, with the deadlines that the config now gives it."""
-        if not ruling.stages:
-            return cls(reasons=ruling.reasons, **particulars)
-        policy, timing = ruling.policy, config.timing(ruling.policy)._asdict() | {"hours": config.hours}
+        policy = ruling.policy
         name = policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true"))
+        timing = config.timing(policy)._asdict() | {"hours": config.hours} if ruling.stages else {}
         return cls(policy=name, stages=ruling.stages, reasons=ruling.reasons, **timing, **particulars)
 
     @property
@@ -90,6 +92,7 @@ class Terms(BaseModel, frozen=True):
         return Ladder(self.ladder, self.hours)
 
     @property
-    def audited(self) -> dict[str, int]:
+    def audited(self) -> dict[str, Any]:
         """The details that each decision on the request is logged with."""
-        return {} if self.version is None else {"version": self.version}
+        details = {"version": self.version, "arguments_hash": self.arguments_hash}
+        return {name: value for name, value in details.items() if value is not None}

@@ -42,6 +42,7 @@ class Customer:
 
     id: str
     profile_email: str | None
+    name: str | None = None
 
 
 class People(Protocol):

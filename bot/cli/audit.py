@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import click
 
-from bot.cli.options import Moment, json_option
+from bot.cli.options import Moment, csv_option, json_option
 
 
 def _person(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
@@ -22,7 +22,7 @@ def _person(context: click.Context, parameter: click.Parameter, typed: str | Non
 @click.option("--request", help="Only this request.")
 @click.option("--words", is_flag=True, help="Add what people wrote: reasons, comments, summaries and linked emails.")
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, in which no cell becomes a formula.")
+@csv_option
 @click.pass_context
 def audit(
     context: click.Context,

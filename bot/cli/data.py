@@ -10,7 +10,7 @@ from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
 from bot.base.errors import SignoffError
 from bot.base.terminal import printable
@@ -63,14 +63,31 @@ def show(
     export: Callable[[Tx], Iterator[Row]], form: str, columns: Sequence[str] = (), kinds: Sequence[type] = ()
 ) -> None:
     """Print rows as a "table", "json" or "csv" while they are read, so that a long listing takes no more memory."""
+    with transaction(reading=True, kinds=kinds) as tx:
+        print_rows(export(tx), form, columns)
+
+
+def print_rows(rows: Iterator[Row], form: str, columns: Sequence[str] = ()) -> None:
     exact = {"encoding": "utf-8", "newline": ""} if form == "csv" else {}
     sys.stdout.reconfigure(errors="backslashreplace", **exact)  # type: ignore[union-attr]
-    with transaction(reading=True, kinds=kinds) as tx:
-        rows = ({name: row[name] for name in columns} for row in export(tx)) if columns else export(tx)
-        if form == "csv":
-            csv.writer(sys.stdout).writerows(chain([columns], (map(_csv_cell, row.values()) for row in rows)))
-        else:
-            sys.stdout.writelines((_json_lines if form == "json" else _table_lines)(rows))
+    rows = ({name: row[name] for name in columns} for row in rows) if columns else rows
+    if form == "csv":
+        csv.writer(sys.stdout).writerows(chain([columns], (map(_csv_cell, row.values()) for row in rows)))
+    else:
+        sys.stdout.writelines((_json_lines if form == "json" else _table_lines)(rows))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that only its owner can read. It takes an older one's place only once it is whole."""
+    try:
+        with TemporaryDirectory(dir=path.absolute().parent) as scratch:
+            (unfinished := Path(scratch, "unfinished")).touch(0o600)
+            with unfinished.open("wb") as file:
+                yield file
+            unfinished.replace(path)
+    except OSError as error:
+        raise SignoffError(f"{path} can't be written: {error.strerror}.") from None
 
 
 def _csv_cell(value: Any) -> Any:

@@ -11,6 +11,7 @@ import click
 
 from bot.base.errors import SignoffError
 from bot.cli.audit import audit
+from bot.cli.month_end import ledger, reconcile, report
 from bot.cli.options import Moment, file_argument, json_option
 from bot.cli.orders import orders
 from bot.cli.refunds import refunds
@@ -206,5 +207,5 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
     rehearse(file, since, as_json)
 
 
-for command in (audit, orders, refunds, backup, forget, moving):
+for command in (audit, orders, refunds, ledger, reconcile, report, backup, forget, moving):
     signoff.add_command(command)

@@ -1,6 +1,6 @@
 """Arguments and options that several commands take."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +8,15 @@ import click
 
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON array instead of a table.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, in which no cell becomes a formula.")
 
 
 class Moment(click.ParamType[datetime]):
     name = "date"
 
-    def __init__(self, whole_day: timedelta = timedelta(0)) -> None:
-        """Set `whole_day`, which is added to a date that has no time."""
-        self._whole_day = whole_day
+    def __init__(self, whole_day: timedelta = timedelta(0), zone: tzinfo = UTC) -> None:
+        """A date that has no time begins at midnight in `zone`, and `whole_day` is added to it."""
+        self._whole_day, self._zone = whole_day, zone
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         from bot.orders.importing.cells import read_date
@@ -24,6 +25,6 @@ class Moment(click.ParamType[datetime]):
             first, *others = set(read_date(value).values())
             if others:
                 raise ValueError("could have the day or the month first. Write it like 2026-12-31")
-            return first if ":" in value else first + self._whole_day
+            return first if ":" in value else first.replace(tzinfo=self._zone) + self._whole_day
         except (ValueError, OverflowError) as error:
             self.fail(f"{value!r} {error}.", param, ctx)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from bot.cli.options import json_option
+from bot.cli.options import csv_option, json_option
 
 
 @click.group()
@@ -16,7 +16,7 @@ def refunds() -> None:
 
 @refunds.command("list")
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, in which no cell becomes a formula.")
+@csv_option
 def list_(as_json: bool, as_csv: bool) -> None:
     """List every refund, with its state, approvers and reference."""
     from bot.cli.data import show

@@ -32,14 +32,14 @@ class Group:
     def add(self, replayed: Replay) -> None:
         self.count += 1
         self.turned_down += replayed.request.state in (State.REJECTED, State.LOWERED)
-        if refund := replayed.request.money:
-            self.amounts[refund.currency] = self.amounts.get(refund.currency, 0) + refund.amount
+        if asked := replayed.request.money:
+            self.amounts[asked.currency] = self.amounts.get(asked.currency, 0) + asked.amount
         self.largest.append(replayed)
         if len(self.largest) > 10 * LISTED:
             self.trim()
 
     def trim(self) -> list[Replay]:
-        self.largest.sort(key=lambda replayed: -(replayed.request.money.amount if replayed.request.money else 0))
+        self.largest.sort(key=lambda replayed: -(replayed.request.amount or 0))
         del self.largest[LISTED:]
         return self.largest
 
@@ -73,7 +73,7 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
 
 
 def _summary(difference: Difference, group: Group) -> Iterator[str]:
-    amounts = " and ".join(money.show(amount, currency) for currency, amount in sorted(group.amounts.items()))
+    amounts = money.show_all(group.amounts)
     yield f"{difference.capitalize()}: {group.count:,}{amounts and f', for {amounts}'}"
     if difference == "no longer needs a person" and group.turned_down:
         yield f"  A person rejected or lowered {group.turned_down:,} of these."
@@ -87,14 +87,14 @@ def _summary(difference: Difference, group: Group) -> Iterator[str]:
 
 
 def _row(replayed: Replay) -> Row:
-    request, refund = replayed.request, replayed.request.money
+    request = replayed.request
     return {
         "request_id": request.id,
         "created_at": request.created_at,
         "tool": request.tool,
-        "order_id": refund and refund.order_id,
-        "amount": refund and money.plain(refund.amount, refund.currency),
-        "currency": refund and refund.currency,
+        "order_id": request.order_id,
+        "amount": request.money and money.plain(*request.money),
+        "currency": request.currency,
         "state": request.state,
         "difference": replayed.difference,
         "reasons": replayed.reasons,

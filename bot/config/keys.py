@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from bot.config.desk import Agent, shipped
 from bot.config.schema import Config
-from bot.config.values import DESK_CURRENCY
 
 APPROVERS, BARRED, PAUSED = "approvals.approvers", "approvals.barred", "approvals.paused"
 THRESHOLD = "approvals.refunds_over."
 """Followed by a currency."""
 
 LIMITS = ("refunds_over", "auto_refunds_per_day")
-NUMBERED = ("policies", "routing.rules")
+NUMBERED = ("policies", "budgets", "routing.rules")
 
 
 class Change(NamedTuple):
@@ -30,8 +29,9 @@ def as_text(value: object) -> str:
 def flatten(config: Config, only_written: bool = False) -> dict[str, str]:
     tree = config.model_dump(mode="json", exclude_none=True, exclude_unset=only_written)
     for name in tree["approvals"].keys() & LIMITS:
-        limits = getattr(config.approvals, name).items()
-        tree["approvals"][name] = {config.currency if code == DESK_CURRENCY else code: most for code, most in limits}
+        tree["approvals"][name] = config.by_currency(getattr(config.approvals, name))
+    for stored, budget in zip(tree.get("budgets", ()), config.budgets, strict=True):
+        stored["amount"] = {code: as_text(most) for code, most in config.by_currency(budget.amount).items()}
     # Or else a release that rewords a prompt would be announced as the team's change.
     for name, ours in shipped()["agents"].items():
         as_shipped, agent = Agent(**ours).model_dump(mode="json"), tree.get("agents", {}).get(name, {})

@@ -2,6 +2,8 @@
 
 import re
 
+from bot.config.approvals import REFUND
+
 SETTINGS = {
     "admins": "admins",
     "staff": "staff",
@@ -14,14 +16,17 @@ SETTINGS = {
     "approvals.channel": "approvers' channel",
     "approvals.approvers": "approvers",
     "approvals.barred": "people who may decide nothing",
-    "approvals.paused": "pause on automatic refunds",
+    "approvals.paused": "pause on automatic payments",
     "approvals.escalate": "escalation",
     "approvals.expire_after": "time until a request expires",
     "approvals.remind_after": "time until a reminder",
     "approvals.digest_at": "time of the daily digest",
     r"approvals.refunds_over.(\w+)": "refund threshold in {0}",
-    r"approvals.auto_refunds_per_day.(\w+)": "daily limit on automatic refunds in {0}",
+    r"approvals.auto_refunds_per_day.(\w+)": "daily limit on automatic payments in {0}",
     r"policies\[(\d+)]": "policy {0}",
+    r"budgets\[(\d+)]": "budget {0}",
+    r"money.(.+)\.(amount|minor_units|currency)": "money of {0}, {1}",
+    "money.(.+)": "counting {0} as money",
     r"routing.rules\[(\d+)]": "routing rule {0}",
     "routing.model": "model for routing",
     "business_hours.timezone": "time zone",
@@ -59,6 +64,12 @@ def of_setting(key: str) -> str:
 def of_workflow(workflow: str) -> str:
     """Name a workflow, such as "the deploys workflow" for `deploys:graph`."""
     return f"the {_spaced(short_name(workflow))} workflow"
+
+
+def of_payer(tool: str) -> str:
+    """Name a kind of money by its tool, such as "Refunds" or "Issue credit"."""
+    name = "refunds" if tool == REFUND else of_workflow(tool) if ":" in tool else _spaced(tool)
+    return name[:1].upper() + name[1:]
 
 
 def short_name(workflow: str) -> str:

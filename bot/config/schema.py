@@ -1,6 +1,6 @@
 """The shape of `signoff.toml`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -16,6 +16,7 @@ from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Poli
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
 from bot.config.models import DEFAULT, ModelOptions
+from bot.config.money import Budgets, MoneyTools
 from bot.config.section import Section
 from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserId, UserOrGroupId
 from bot.config.workflows import (
@@ -74,6 +75,8 @@ class Config(Section):
     channels: dict[ChannelId, Workflow]
     approvals: Approvals
     policies: tuple[Policy, ...] = ()
+    money: MoneyTools = {}
+    budgets: Budgets = ()
     business_hours: BusinessHours | None = None
     limits: Limits = Limits()
     retention: Retention = Retention()
@@ -114,15 +117,19 @@ class Config(Section):
                 f"models: no agent and no routing names {min(unused)!r}. For the default, write [models.default]"
             )
         if not (self.mcp or self.own_graphs):
-            self.check_policies(())
+            self.check_tool_names(())
         return self
 
-    def check_policies(self, found: Iterable[str]) -> None:
-        """Raise if a policy names an unknown tool. `found` are the tools of the loaded servers and own graphs."""
+    def check_tool_names(self, found: Iterable[str]) -> None:
+        """Raise if a setting names an unknown tool. `found` are the tools of the loaded servers and own graphs."""
         named = {*map(tool_name, self.own_tools), *found, *self.own_graphs}.difference([*REPLACEABLE, PUBLISH])
         guarded = [REFUND, CHANGE_CONFIG, TRAVEL, *TRAVEL_TOOLS, *sorted(named.difference(TRAVEL_TOOLS))]
         if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
             raise ValueError(f"policies: {unknown[0]!r} isn't a tool that can need approval: {', '.join(guarded)}")
+        tools = [tool for tool in guarded if tool not in (CHANGE_CONFIG, TRAVEL)]
+        for key, names in (("money", self.money), *(("budgets", budget.tools or ()) for budget in self.budgets)):
+            if unknown := [name for name in names if name not in tools]:
+                raise ValueError(f"{key}: {unknown[0]!r} isn't a tool. There are: {', '.join(tools)}")
 
     @model_validator(mode="after")
     def _waits_end(self) -> Self:
@@ -234,17 +241,19 @@ class Config(Section):
     def all_staff(self) -> frozenset[str]:
         return self.deciders.union(self.staff)
 
-    def refunds_over(self, currency: str) -> Decimal | None:
-        """Return a currency's threshold, or None if it has none and so every refund in it needs approval."""
-        return self._limit(self.approvals.refunds_over, currency)
+    @cached_property
+    def thresholds(self) -> dict[str, Decimal]:
+        return self.by_currency(self.approvals.refunds_over)
 
-    def auto_refunds_per_day(self, currency: str) -> Decimal | None:
-        """Return a currency's daily limit, or None if its automatic refunds are limited by number instead.
+    @cached_property
+    def daily_limits(self) -> dict[str, Decimal]:
+        """The most that goes automatically in 24 hours. In a currency that isn't here, the limit is on the number."""
+        by_default = {code: DAILY_LIMIT_FACTOR * each for code, each in self.thresholds.items() if each}
+        return by_default | self.by_currency(self.approvals.auto_refunds_per_day)
 
-        They are if no limit is set and only a policy can auto-approve a refund in that currency.
-        """
-        limit, each = self._limit(self.approvals.auto_refunds_per_day, currency), self.refunds_over(currency)
-        return DAILY_LIMIT_FACTOR * each if limit is None and each else limit
+    def by_currency(self, limit: Mapping[str, Decimal]) -> dict[str, Decimal]:
+        return {self.currency if code == DESK_CURRENCY else code: most for code, most in limit.items()}
 
-    def _limit(self, limits: dict[str, Decimal], currency: str) -> Decimal | None:
-        return limits.get(currency, limits.get(DESK_CURRENCY) if currency == self.currency else None)
+    def currency_of(self, tool: str) -> str:
+        """Return the currency that a tool's numbers are in, as long as a call names none."""
+        return ((declared := self.money.get(tool)) and declared.fixed_currency) or self.currency

@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from bot.base.thread import Thread
 from bot.knowledge.embeddings import Embedder
@@ -28,7 +28,7 @@ class Gap(NamedTuple):
 
 _MOST_ASKED = (
     select(func.min(gaps.c.question).label("question"), func.count(gaps.c.thread.distinct()).label("times"))
-    .where(gaps.c.asked_at > bindparam("since"))
+    .where(gaps.c.asked_at > bindparam("since"), gaps.c.question != "")
     .group_by(func.lower(gaps.c.question))
     .order_by(func.count(gaps.c.thread.distinct()).desc(), func.max(gaps.c.asked_at).desc())
     .limit(WORDINGS_GROUPED)
@@ -70,4 +70,5 @@ def grouped(found: list[Gap], embedder: Embedder | None) -> list[Gap]:
 
 
 def forget_old(tx: Tx) -> None:
-    tx.run(delete(gaps).where(gaps.c.asked_at <= tx.now - KEPT_FOR))
+    """Drop old questions' words. Their rows stay, or a past month's conversations would come to count as solved."""
+    tx.run(update(gaps).where(gaps.c.asked_at <= tx.now - KEPT_FOR, gaps.c.question != ""), question="")

@@ -93,8 +93,8 @@ def objections_to_change(
 ) -> dict[str, str]:
     request_id = records.current_id(tx, customer.id, request_id)
     for request in records.waiting_for(tx, customer.id):
-        if request.id == request_id and request.money:
-            return objections(tx, say, customer, entered | {"order_id": request.money.order_id}, request_id)
+        if request.id == request_id and request.order_id:
+            return objections(tx, say, customer, entered | {"order_id": request.order_id}, request_id)
     return {"amount": say("refused_not_waiting")}
 
 

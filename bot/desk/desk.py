@@ -9,7 +9,7 @@ from typing import Protocol, cast
 import structlog
 from langchain_core.runnables import RunnableConfig
 
-from bot.actions.proposals import Source
+from bot.actions.source import Source, owner_behind_link
 from bot.approvals import comments, questions, records
 from bot.base import causes
 from bot.base.catalogue.language import language_of
@@ -18,7 +18,6 @@ from bot.base.people import Customer, People
 from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.config.workflows import TICKET
 from bot.conversations import alerts, conversations, transcript
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.conversations.screening import Backlog, Screen, Screened
@@ -28,7 +27,6 @@ from bot.desk.reply import Reply
 from bot.jobs import metrics
 from bot.jobs.load import TIMEOUT, Breaker, TurnThrottle
 from bot.knowledge.library import Library
-from bot.orders import links
 from bot.orders.book import Account
 from bot.shops.shops import Shops
 from bot.store import flags, inbox, outbox, texts
@@ -139,7 +137,8 @@ class Desk:
             self._breaker.record(turn.found.model_failure)
         is_private = conversation.is_private or bool(state["orders"]) or turn.has_private_matter
         after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)), is_private=is_private)
-        owner = await self._owner_behind_link(customer) if turn.proposed.refunds else None
+        has_requests = turn.proposed.refunds or turn.proposed.calls
+        owner = await owner_behind_link(self._db, self._directory, customer) if has_requests else None
         staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
 
         def commit(tx: Tx) -> str | None:
@@ -151,15 +150,15 @@ class Desk:
             say = self._config.wording(after.language)
             # A call that needed nobody has no outcome but the agent's answer. If there is none, this stands in.
             request = records.get(tx, first.result_of) if first.result_of else None
-            if request and request.automatic and not (turn.proposed.answer or turn.proposed.calls):
+            if request and not request.is_news and not (turn.proposed.answer or turn.proposed.calls):
                 status = to_customer.Records(say.language, [request.status(say)])
                 outbox.tell_customer(tx, thread, customer.id, status)
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
-            config = self._live.read(tx) if turn.proposed.refunds or turn.proposed.calls else self._config
+            config = self._live.read(tx) if has_requests else self._config
             source = Source(Account(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
             reply = Reply(tx, config, say, source, turn, state)
-            results.commit(reply, [request] if request else [], TICKET in parts.tools, is_private)
+            results.commit(reply, [request] if request else [], parts.tools, is_private)
             if (
                 conversation.offer and turn.offered and turn.choice is turn.offered
             ):  # so that its button no longer counts
@@ -184,7 +183,9 @@ class Desk:
         # After an approver's question, a yes may be for them.
         offered = offer["choice"] if offer and first.is_message and not batch.asked else None
         choice, offered = [await self._as_of_now(customer, one) for one in (first.choice, offered)]
-        known = CustomerRecords(self._db, parts.library, parts.shops, customer, thread, bool(parts.tools), bool(choice))
+        known = CustomerRecords(
+            self._db, parts.library, parts.shops, customer, thread, parts.tools, self._config, bool(choice)
+        )
         result = await self._db.read(_result_of, first.result_of) if first.result_of else None
         turn = Turn(known, batch.said, choice, result, is_passed_on=bool(batch.asked), offered=offered)
         if any(incoming.files for incoming in batch.accepted):
@@ -199,10 +200,6 @@ class Desk:
     async def _as_of_now(self, customer: Customer, choice: Choice | None) -> Choice | None:
         is_about_request = choice and "request_id" in choice["args"]
         return await self._db.read(choices.as_of_now, customer.id, choice) if choice and is_about_request else choice
-
-    async def _owner_behind_link(self, customer: Customer) -> str | None:
-        link = await self._db.read(links.of, customer.id)
-        return await self._directory.member_with(link.email) if link else None
 
     async def _run_graph(
         self, graph: DeskGraph, thread: Thread, conversation: Conversation, turn: Turn, messages: list[Message]
@@ -233,6 +230,8 @@ class Desk:
 
 
 def _result_of(tx: Tx, request_id: str) -> ToolResult:
-    written = texts.about(tx, request_id)
-    call = CallProposal(records.get(tx, request_id).tool, json.loads(written.get("requested", "{}")))
-    return ToolResult(call, abridged(written.get("result", "")))
+    request, written = records.get(tx, request_id), texts.about(tx, request_id)
+    first = texts.about(tx, request.terms.original.id) if request.terms.original else written
+    call, asked = (CallProposal(request.tool, json.loads(each.get("requested", "{}"))) for each in (written, first))
+    lowered = f"Our team lowered the amount to {request.shown_amount}. " if request.lowered_from else ""
+    return ToolResult(call, lowered + abridged(written.get("result", "")), asked, moved_money=bool(request.money))

@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 
 import structlog
 
+from bot.actions import call
 from bot.actions.tool_call import ToolCall
 from bot.approvals import records
 from bot.approvals.request import Request
@@ -13,6 +15,7 @@ from bot.approvals.states import State
 from bot.base.catalogue.wording import ENGLISH
 from bot.base.people import Customer
 from bot.base.thread import Thread
+from bot.config.schema import Config
 from bot.conversations import complaints, tickets
 from bot.knowledge.library import Library
 from bot.orders import book, ledger, tiers
@@ -21,8 +24,9 @@ from bot.orders.statements import refund_statuses
 from bot.shops.shops import OWN, Shops
 from bot.store import texts
 from bot.store.database import Database, Tx
+from bot.tools.own_tool import OwnTool
 from graphs.desk.state import ORDERS_KEPT, add_orders
-from graphs.desk.turn import Article, Briefing, OrderFacts, PaidBack, WaitingRequest
+from graphs.desk.turn import Article, Briefing, CallProposal, OrderFacts, PaidBack, WaitingRequest
 from graphs.refusal import Refusal
 
 log = structlog.get_logger()
@@ -41,11 +45,12 @@ class CustomerRecords:
         shops: Shops,
         customer: Customer,
         thread: Thread,
-        has_own_tools: bool,
+        tools: Mapping[str, OwnTool],
+        config: Config,
         is_choice: bool,
     ) -> None:
         self._db, self._library, self._customer, self._thread = db, library, customer, thread
-        self._shops, self._has_own_tools, self._is_choice = shops, has_own_tools, is_choice
+        self._shops, self._tools, self._config, self._is_choice = shops, tools, config, is_choice
         self._refreshed: set[str] = set()
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
@@ -68,12 +73,11 @@ class CustomerRecords:
             numbers = [] if candidates else book.LIKE_AN_ORDER.findall(book.as_ascii(said))
             unknown = next((number for number in numbers if number.upper() not in opened), "")[:40]
             facts += [f"{unknown} isn't one of this customer's orders."] if unknown and ids else []
-            facts += [r.status(ENGLISH) for r in waiting if r.money and r.money.order_id not in ids]
-            if self._has_own_tools:
-                facts += [
-                    call.status(ENGLISH)
-                    for call in records.put_to_approvers(tx, ToolCall, self._thread, self._customer.id)
-                ]
+            facts += [r.status(ENGLISH) for r in waiting if r.order_id and r.order_id not in ids]
+            if self._tools:
+                calls = records.put_to_approvers(tx, ToolCall, self._thread, self._customer.id)
+                calls += records.paying_calls(tx, self._thread, self._customer.id)
+                facts += dict.fromkeys(request.status(ENGLISH) for request in calls)
             return Briefing(
                 [
                     {"id": o.order_id, "total": float(o.total), "currency": o.currency, "status": o.status}
@@ -82,7 +86,7 @@ class CustomerRecords:
                 facts,
                 tiers.of(tx, account),
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
-                [WaitingRequest(request.id, request.money.order_id if request.money else None) for request in waiting],
+                [WaitingRequest(request.id, request.order_id) for request in waiting],
                 [order.order_id for order in which[:ORDERS_KEPT]],
                 unknown,
                 bool(everything),
@@ -116,7 +120,7 @@ class CustomerRecords:
         thread = self._thread
         if thread.is_direct or self._is_choice:
             return waiting
-        here = [r for r in waiting if r.thread == thread or (r.money and r.money.order_id in discussed)]
+        here = [r for r in waiting if r.thread == thread or r.order_id in discussed]
         return here if here or discussed else [r for r in waiting if r.thread and r.thread.channel == thread.channel]
 
     async def orders(self, reference: str) -> list[OrderFacts]:
@@ -134,6 +138,10 @@ class CustomerRecords:
         )
         return verdict if isinstance(verdict, Refusal) else verdict.order.order_id
 
+    def check_call(self, proposal: CallProposal) -> Refusal | None:
+        asked = call.read(self._config, proposal.tool, proposal.arguments, self._tools[proposal.tool].schema)
+        return asked if isinstance(asked, Refusal) else None
+
     def explain(self, refusal: Refusal) -> str:
         return ENGLISH.refusal(refusal)
 
@@ -143,7 +151,10 @@ class CustomerRecords:
             refunds = sorted((refund for one in balances for refund in one.refunds), key=lambda r: r.created_at)
             amounts = [refund.amount for refund in refunds if refund.standing == "paid"]
             amounts += filter(None, (one.order.refunded_by_shop for one in balances))
-            return PaidBack(amounts, bool(amounts) and all(refund.standing == "paid" for refund in refunds[-1:]))
+            calls = records.paying_calls(tx, self._thread, self._customer.id)
+            amounts += [request.amount for request in calls if request.amount and request.paid_at]
+            latest = [*(refund.standing == "paid" for refund in refunds[-1:]), *(one.paid_at for one in calls[-1:])]
+            return PaidBack(amounts, bool(amounts) and all(latest))
 
         return await self._db.read(read)
 

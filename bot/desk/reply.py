@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass, field
 
-from bot.actions.proposals import Source
+from bot.actions.source import Source
 from bot.approvals import lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import AMENDED, State
@@ -53,6 +53,8 @@ class Reply:
         is_about_money = claims.ABOUT_MONEY.search(turn.said) or claims.concerns_money(
             models_words, bool(self.state["orders"])
         )
+        # The outcome of a payment, with its records, is the message just above the agent's words on its result.
+        is_about_money = is_about_money and not (turn.result and turn.result.moved_money and not self.state["orders"])
         is_about_request = found.has_waiting and keywords.asks_for_status(turn.said)
         if proposed.is_withheld:
             return [*parts, self.line("see_records"), *self._whole_ledger(), self._buttons((REFUND, PERSON))]
@@ -83,7 +85,7 @@ class Reply:
         if topic in ("answer", *ABOUT_A_REQUEST) or (topic == "refund" and balances):
             waiting = self.waiting()
             parts = self.statuses([*lines, *self._ledger_lines(balances, waiting)], waiting)
-            if waiting and (topic != "refund" or any(r.money and r.money.order_id in guidance.orders for r in waiting)):
+            if waiting and (topic != "refund" or any(r.order_id in guidance.orders for r in waiting)):
                 return [*parts, *self.ways_to_change(waiting, asks_to_withdraw=topic == "withdraw")]
         else:
             lines += [status for balance in balances for status in statements.refund_statuses(say, balance)]
@@ -115,7 +117,7 @@ class Reply:
         """Return Change and Withdraw for each of these requests."""
         parts: list[Notification] = []
         for request in waiting:
-            actions = (to_customer.CHANGE, to_customer.WITHDRAW) if request.can_be_lowered else (to_customer.WITHDRAW,)
+            actions = (to_customer.CHANGE, to_customer.WITHDRAW) if request.order_id else (to_customer.WITHDRAW,)
             if len(waiting) > 1:
                 parts.append(self.line("next_one_request", id=request.id))
             elif asks_to_withdraw:
@@ -123,7 +125,7 @@ class Reply:
                 parts.append(self.line("confirm_withdrawal"))
             else:
                 parts.append(self.line("next_request"))
-            filled_in = self._filled_in([request.money.order_id]) if request.money else {}
+            filled_in = self._filled_in([request.order_id]) if request.order_id else {}
             parts.append(to_customer.Buttons(self.say.language, self.source.thread, request.id, actions, filled_in))
         return parts
 
@@ -159,7 +161,9 @@ class Reply:
         return self.statuses(self._ledger_lines(self._balances(self.state["orders"]), waiting), waiting)
 
     def _ledger_lines(self, balances: list[ledger.Balance], waiting: list[Request]) -> list[str]:
-        return statements.ledger_lines(self.say, balances) if balances or not waiting else []
+        calls = records.paying_calls(self.tx, self.source.thread, self.source.account.customer.id)
+        on_orders = statements.ledger_lines(self.say, balances) if balances or not (waiting or calls) else []
+        return [*on_orders, *(request.status(self.say) for request in calls if request.state not in AMENDED)]
 
     def _gap(self, buttons: tuple[str, ...]) -> list[Notification]:
         """Record a knowledge gap if the articles were searched in vain, and return a notice that offers a person."""

@@ -1,10 +1,12 @@
 """A turn's requests: making, changing and withdrawing them, and what the customer is told of that."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple, cast
 
-from bot.actions.proposals import Source, Unconfirmed, propose_call, propose_refund
+from bot.actions.proposals import Unconfirmed, propose_call, propose_refund
 from bot.actions.refund.limits import Consent
+from bot.actions.source import Source
 from bot.approvals import lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import State
@@ -16,6 +18,7 @@ from bot.desk.reply import Reply
 from bot.orders import ledger, statements
 from bot.orders.book import Account, Order
 from bot.store import audit
+from bot.tools.own_tool import OwnTool
 from graphs.desk.keywords import asks_to_withdraw
 from graphs.desk.state import DeskState, written_by_customer
 from graphs.desk.turn import RefundProposal, Turn
@@ -28,7 +31,7 @@ class Told(NamedTuple):
     """Those whose status the parts give."""
 
 
-def commit(reply: Reply) -> Told:
+def commit(reply: Reply, tools: Mapping[str, OwnTool]) -> Told:
     tx, say, source, turn = reply.tx, reply.say, reply.source, reply.turn
     customer = source.account.customer.id
     # A request that is being replaced is withdrawn only if its replacement passes the checks.
@@ -43,7 +46,7 @@ def commit(reply: Reply) -> Told:
     for proposal in turn.proposed.refunds:
         consent_to = partial(_consent, source.account, turn, reply.state, proposal)
         results.append(propose_refund(tx, reply.config, source, proposal, consent_to))
-    results += [propose_call(tx, reply.config, source, call) for call in turn.proposed.calls]
+    results += [propose_call(tx, reply.config, source, call, tools[call.tool].schema) for call in turn.proposed.calls]
 
     told = [old for request_id in replaced if (old := records.get(tx, request_id)).state == State.WITHDRAWN]
     # One that needs nobody is answered by its outcome, a moment later.
@@ -53,7 +56,10 @@ def commit(reply: Reply) -> Told:
 
     refused_now = [result for result in results if isinstance(result, Refusal)]
     for refusal in [*turn.proposed.refusals, *refused_now]:
-        audit.record(tx, "refund_refused", customer, order_id=refusal.order_id, cause=refusal.code)
+        if refusal.tool:
+            audit.record(tx, "tool_refused", customer, tool=refusal.tool, cause=refusal.code)
+        else:
+            audit.record(tx, "refund_refused", customer, order_id=refusal.order_id, cause=refusal.code)
     if turn.asks_for_refund or turn.proposed.withdrawals or not turn.proposed.answer:  # so no agent explains a refusal
         standing = dict.fromkeys([*(r for r in turn.proposed.refusals if not _was_corrected(turn, r)), *refused_now])
         lines += [f"{say.refusal(refusal)} {say('no_new_request')}" for refusal in standing]
@@ -76,7 +82,7 @@ def commit(reply: Reply) -> Told:
 def _may_be_read_here(reply: Reply, request: Request) -> bool:
     """Tell whether a thread's readers may know of a request: it was made in their channel, or its order is named."""
     here = reply.source.thread
-    is_named = bool(request.money and request.money.order_id in reply.state["orders"])
+    is_named = request.order_id in reply.state["orders"]
     return here.is_direct or is_named or bool(request.thread and request.thread.channel == here.channel)
 
 
@@ -101,6 +107,8 @@ def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundPro
 
 def _was_corrected(turn: Turn, refusal: Refusal) -> bool:
     """Tell whether the model put a refused call right with a later call in the same turn."""
+    if refusal.tool:
+        return bool(turn.proposed.calls)
     if refusal.code == "not_waiting":
         return bool(turn.proposed.withdrawals or turn.proposed.refunds)
     return any(proposal.order_id == refusal.order_id for proposal in turn.proposed.refunds)

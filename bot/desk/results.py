@@ -1,22 +1,25 @@
 """Committing a turn: its requests, its ticket and its one answer, all in one transaction."""
 
 import secrets
+from collections.abc import Mapping
 from functools import partial
 
 from bot.actions import proposals
-from bot.actions.proposals import Source
+from bot.actions.source import Source
 from bot.approvals import receipts
 from bot.approvals.request import Request
 from bot.approvals.states import State
 from bot.base.notifications import Notification, Text, answer_in_pieces, links_in
 from bot.base.thread import Thread
 from bot.config.schema import Config
+from bot.config.workflows import TICKET
 from bot.conversations import alerts, complaints, tickets
 from bot.desk import requests
 from bot.desk.reply import Reply
 from bot.orders import link_requests
 from bot.store import audit, outbox, texts
 from bot.store.database import Tx
+from bot.tools.own_tool import OwnTool
 from graphs.desk import claims, history
 from graphs.desk.state import written_by_customer
 from graphs.desk.turn import Turn
@@ -33,15 +36,15 @@ def call_a_person(
         alerts.open_ticket(tx, config, thread, customer, summary, "high", trail or ())
 
 
-def commit(reply: Reply, reported: list[Request], forwards_tickets: bool, is_private: bool) -> None:
+def commit(reply: Reply, reported: list[Request], tools: Mapping[str, OwnTool], is_private: bool) -> None:
     """Store what a turn proposed, and post its answer.
 
     `reported` holds the request whose result this turn puts into words, if there is one.
     """
     turn, proposed = reply.turn, reply.turn.proposed
     _record_routing(reply.tx, reply.source, turn)
-    told = requests.commit(reply)
-    parts = [*told.parts, *_people(reply, forwards_tickets)]
+    told = requests.commit(reply, tools)
+    parts = [*told.parts, *_people(reply, forwards_tickets=TICKET in tools)]
     is_answer = turn.is_answer or (proposed.guidance and proposed.guidance.topic == "answer")
     if is_answer and not (proposed.withdrawals or proposed.refunds):
         parts.append(reply.line("answer_passed_on"))

@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, func, select
 
 from bot.base.people import Customer
 from bot.orders import links
+from bot.spending.totals import Payee
 from bot.store.database import Tx
 from bot.store.tables import orders
 
@@ -140,8 +141,9 @@ class Account:
         self._tx = tx
         self.customer = customer
         self.link = links.of(tx, customer.id)
-        self.emails = {"profile": customer.profile_email, "linked": self.link and self.link.email}
-        self._whose = self.emails | {"customer": customer.id}
+        self.payee = Payee(customer.id, customer.profile_email, self.link.email if self.link else None)
+        self.emails = {"profile": self.payee.profile, "linked": self.payee.linked}
+        self._whose = self.payee._asdict()
 
     @property
     def email(self) -> str | None:

@@ -1,13 +1,13 @@
-"""What has been asked back and paid back. Every statement about money is read from here."""
+"""An order's part of the ledger: what has been asked back and paid back on it, and what is left."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import bindparam, func, select
 
 from bot.approvals.states import PAID_OR_RESERVED, State
 from bot.base import money
@@ -17,8 +17,6 @@ from bot.store.database import Tx
 from bot.store.tables import orders, requests
 from graphs.refusal import Refusal
 
-CUSTOMER_PERIOD = timedelta(days=30)
-DAY = timedelta(hours=24)
 STRIPE_STEP = Decimal("0.01")
 """Stripe refunds nothing finer, even in a currency that has thousandths."""
 
@@ -32,11 +30,6 @@ InShopFigure = Literal["confirmed", "matched", "doubtful"]
 Matched: the figure rose by just its amount, so it counts once. Doubtful: it rose by another, so both count.
 """
 IN_FIGURE = ("confirmed", "matched")
-
-
-class Spent(NamedTuple):
-    total: Decimal
-    refunds: int
 
 
 @dataclass(frozen=True)
@@ -121,21 +114,8 @@ class Balance:
 REFUNDS = select(*(requests.c[field.name] for field in fields(Refund))).order_by(requests.c.created_at)
 _ON_ORDER = REFUNDS.where(requests.c.order_id == bindparam("order_id"))
 _ON_ORDERS = REFUNDS.where(requests.c.order_id.in_(bindparam("order_ids", expanding=True)))
-_SUM = select(func.sum(requests.c.amount)).where(
-    requests.c.currency == bindparam("currency"),
-    or_(*(requests.c.state == state for state in PAID_OR_RESERVED)),
-)
-_SUM_ELSEWHERE = _SUM.where(
-    or_(
-        requests.c.requester == bindparam("customer"),
-        requests.c.email.in_([bindparam("profile"), bindparam("linked")]),
-    ),
-    requests.c.order_id != bindparam("order_id"),
-    or_(requests.c.state != State.DONE, requests.c.ended_at > bindparam("since")),
-)
-_AUTOMATIC = _SUM.add_columns(func.count()).where(requests.c.automatic, requests.c.created_at > bindparam("since"))
 _DONE_FOR = select(requests.c.automatic, requests.c.created_at).where(
-    requests.c.requester == bindparam("customer"), requests.c.state == State.DONE, requests.c.order_id.is_not(None)
+    requests.c.requester == bindparam("customer"), requests.c.state == State.DONE, requests.c.amount.is_not(None)
 )
 
 
@@ -184,23 +164,9 @@ def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
     return Refusal(code, {"order": order.order_id, **values})
 
 
-def spent_elsewhere(tx: Tx, account: Account, order: Order) -> Decimal:
-    """Sum what is reserved, or was paid in the last 30 days, on this customer's other orders in this currency."""
-    whose = {"customer": account.customer.id, **account.emails}
-    since = tx.now - CUSTOMER_PERIOD
-    total = tx.value(_SUM_ELSEWHERE, order_id=order.order_id, currency=order.currency, since=since, **whose)
-    return total or Decimal(0)
-
-
-def spent_automatically_today(tx: Tx, currency: str) -> Spent:
-    [(total, refunds)] = tx.rows(_AUTOMATIC, currency=currency, since=tx.now - DAY)
-    return Spent(total or Decimal(0), refunds)
-
-
 def approved_since(tx: Tx, customer: str, since: datetime) -> bool:
-    """Tell whether a person has approved a refund that this customer asked for since then."""
-    refunds = tx.rows(_DONE_FOR, customer=customer)
-    return any(not automatic and created_at >= since for automatic, created_at in refunds)
+    """Tell whether a person has approved a payment that this customer asked for since then."""
+    return any(not automatic and made >= since for automatic, made in tx.rows(_DONE_FOR, customer=customer))
 
 
 def export_orders(tx: Tx) -> Iterator[dict[str, Any]]:

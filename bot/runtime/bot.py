@@ -17,7 +17,7 @@ from bot.runtime.health import Health
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.slack.client import Connection
-from bot.store import bookmarks, erasing, flags, inbox, outbox, runs
+from bot.store import bookmarks, erasing, flags, inbox, names, outbox, runs
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx, Work
 
@@ -87,6 +87,7 @@ def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool
             *runs.unfinished(tx),
             *inbox.unfinished(tx),
             *bookmarks.unfinished(tx),
+            *names.unfinished(tx),
         ],
     )
 

@@ -1,7 +1,7 @@
 """The one place where the parts are put together, for production, the demo and the tests alike."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
@@ -9,11 +9,12 @@ from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.actions import changes, recovery
+from bot.actions import changes, earlier_calls, recovery
 from bot.actions.action import Effects
 from bot.actions.refund.paying import Refunds
 from bot.approvals.runner import ActionRunner
 from bot.approvals.team import Teams
+from bot.base.json_schema import Schema
 from bot.base.network import serving
 from bot.base.notifications import Text
 from bot.config.environment import Settings
@@ -44,7 +45,7 @@ from bot.slack.history.catch_up import History
 from bot.slack.history.recall import Recall
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
-from bot.store import bookmarks, outbox, restores
+from bot.store import bookmarks, names, outbox, restores
 from bot.store.database import (
     Advance,
     CatchUp,
@@ -52,6 +53,7 @@ from bot.store.database import (
     Database,
     Drain,
     Follow,
+    LookUp,
     Proceed,
     Review,
     Send,
@@ -59,6 +61,7 @@ from bot.store.database import (
     Work,
     system_clock,
 )
+from bot.workflows import loading
 from bot.workflows.runner import WorkflowRunner
 
 
@@ -111,7 +114,7 @@ async def running(
         stripe = await stack.enter_async_context(open_stripe(settings, db))
         resources = Resources(db, models, stripe, checkpoints, tell_admins, overrides)
         await stack.enter_async_context(resources.kept_fresh(config))
-        await db.run(_begin, config)
+        await db.run(_begin, config, loading.schemas_of(resources.parts.workflows, resources.parts.tools))
         await db.read(live.refresh)
         await list_groups()
 
@@ -144,6 +147,8 @@ async def running(
                     await sender.send(lane, failures)
                 case CatchUp(source):
                     await history.catch_up(source)
+                case LookUp(user):
+                    await db.run(names.keep, user, await directory.name(user))
                 case Review():
                     await reload.review(db, live, teams)
 
@@ -179,10 +184,11 @@ async def running(
         yield bot
 
 
-def _begin(tx: Tx, config: Config) -> None:
+def _begin(tx: Tx, config: Config, schemas: Mapping[str, Schema]) -> None:
     restores.require_not_moved(tx)
     recovery.look_for_backup(tx, config)
     changes.take_in_file(tx, config)
+    earlier_calls.enter(tx, config, schemas)
     bookmarks.fall_behind(tx)  # before any work, which must know that the history is unread
 
 

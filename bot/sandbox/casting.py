@@ -47,7 +47,7 @@ def users_in(config: Config, name: str) -> list[str]:
 
 def customers(config: Config) -> list[Persona]:
     """Return the sample's customers with amounts in the config's currency, raised to stay over its threshold."""
-    factor = max(math.ceil((config.refunds_over(config.currency) or 0) / SAMPLE_THRESHOLD), 1)
+    factor = max(math.ceil((config.thresholds.get(config.currency) or 0) / SAMPLE_THRESHOLD), 1)
     amounts = {
         name: money.show(amount * factor, config.currency).removesuffix(".00")
         for name, amount in sample.AMOUNTS.items()

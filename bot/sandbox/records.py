@@ -21,6 +21,8 @@ EVENTS = {
     "decision_refused": "Was refused a decision",
     "command_refused": "Was refused a command",
     "refund_recorded": "Recorded for finance to pay",
+    "budget_low": "Warned of a budget",
+    "tool_refused": "Was refused a payment",
     "config_changed": "Changed a setting",
     "tool_ran": "Carried out",
     "taken_over": "Took over from the bot",
@@ -44,15 +46,18 @@ def read(tx: Tx, config: Config, scene: Scene, has_read_log: bool) -> Json:
 def _rules(config: Config) -> Iterator[tuple[str, str]]:
     """Yield each rule's heading, and the rule in Slack's markup."""
     approvers, timing = " or ".join(map(mention, config.approvals.approvers)), config.timing()
-    threshold = config.refunds_over(config.currency)
+    threshold = config.thresholds.get(config.currency)
     if config.approvals.paused or threshold is None:
-        yield "Every refund", f"{approvers} decides.{' Automatic refunds are paused.' * config.approvals.paused}"
+        yield "Every payment", f"{approvers} decides.{' Automatic payments are paused.' * config.approvals.paused}"
     else:
         yield f"Over {money.show(threshold, config.currency)}", f"{approvers} decides. A customer's refunds add up."
     for number, policy in enumerate(config.policies, 1):
         unsaid = {"name": None, "when": "true"} if policy.name else {}  # its name says when it applies
         rule = setting_values.policy(policy.model_dump(mode="json") | unsaid)
         yield policy.name or f"Policy {number}", f"{rule[0].upper()}{rule[1:]}."
+    for budget in config.budgets:
+        stored = budget.model_dump() | {"amount": config.by_currency(budget.amount)}
+        yield f"Budget: {budget.name}", f"{setting_values.budget(stored)}. Past that, a person decides."
     yield f"After {duration(timing.remind_after)}", "Whoever decides is reminded."
     for rung in timing.ladder:
         yield f"After {duration(rung.after)}", f"It escalates to {mentions(rung.to)}."
@@ -64,7 +69,7 @@ def _rules(config: Config) -> Iterator[tuple[str, str]]:
 def _in_words(row: dict[str, Any]) -> Json:
     detail, about = row["detail"], [row["request_id"]]
     if row["amount"]:
-        about.insert(0, f"{row['amount']} {row['currency']} on {row['order_id']}")
+        about.insert(0, " on ".join(filter(None, [f"{row['amount']} {row['currency']}", row["order_id"]])))
     elif "key" in detail:
         about.insert(0, names.of_setting(detail["key"]))
     elif "tool" in detail:

@@ -9,6 +9,7 @@ from bot.config import names
 from bot.config.desk import shipped
 from bot.config.schema import Config
 from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL
+from bot.sandbox.sample import STORE_CREDIT
 
 HOW_TO_SET_A_MODEL = "Set SIGNOFF_MODEL and its provider's key in .env, and start the sandbox again."
 PRIVATE = {
@@ -73,6 +74,10 @@ def _workflow(channel: str, workflow: str, has_model: bool) -> Room:
         suggestions = ("A round trip from Lisbon to Berlin, next Monday to Friday, with a hotel", "I need a hotel")
         if not has_model:
             intro, suggestions = f"{intro} With no model, you book by form.", ("I need a flight", "I need a hotel")
+    elif workflow == STORE_CREDIT:
+        name, heading = "credit", "You're asking for store credit"
+        intro = "A tool of the shop's own gives it, within a budget. In the sandbox, no real money moves."
+        suggestions = ("$200, because my roaster was down for a week", "$20, because my kettle came late")
     elif workflow == PIPELINE:
         name, heading = "build", "You're asking for a small program"
         intro = "AI agents, such as a developer and a tester, take turns to write what you ask for."

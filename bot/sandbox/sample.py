@@ -18,7 +18,8 @@ from bot.store.database import Clock, Database
 
 CONFIG_FILE = Path(__file__).with_name("signoff.toml")
 SUPPORT, APPROVALS = "CSUPPORT", "CAPPROVALS"
-OTHER_CHANNELS = {"CTRAVEL": "travel", "CBUILD": "build", "CCONTENT": "content", "CBLOG": "blog"}
+STORE_CREDIT = "bot.sandbox.store_credit:graph"
+OTHER_CHANNELS = {"CCREDIT": "credit", "CTRAVEL": "travel", "CBUILD": "build", "CCONTENT": "content", "CBLOG": "blog"}
 STAFFS_COMMANDS = ("/signoff tickets", "/signoff gaps", "/signoff stats", "/signoff help")
 APPROVERS_COMMANDS = ("/signoff pending", "/signoff stats", "/signoff config", "/signoff help")
 ADMINS_COMMANDS = ("/signoff pause", "/signoff resume", "/signoff threshold 1,000", "/signoff config", "/signoff help")

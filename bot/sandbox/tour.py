@@ -7,6 +7,7 @@ from bot.approvals import records
 from bot.config.schema import Config
 from bot.config.workflows import SUPPORT, TRAVEL, TRAVEL_TOOLS
 from bot.sandbox import casting
+from bot.sandbox.sample import STORE_CREDIT
 from bot.sandbox.scene import Scene
 from bot.store.database import Tx
 
@@ -26,7 +27,7 @@ def steps(tx: Tx, config: Config, scene: Scene, log: Sequence[dict[str, Any]], h
     has_desk = SUPPORT in config.channels.values()
 
     if has_desk:
-        refunds = (records.get(tx, row["request_id"]) for row in log if row["event"] == "requested" and row["amount"])
+        refunds = (records.get(tx, row["request_id"]) for row in log if row["event"] == "requested" and row["order_id"])
         form = "" if scene.model else ", and send the form that Signoff offers"
         how = f"As Chloe, press the suggestion “A-1002 arrived broken”{form}."
         yield Step("Ask for a large refund", how, any(not refund.automatic for refund in refunds))
@@ -43,6 +44,9 @@ def steps(tx: Tx, config: Config, scene: Scene, log: Sequence[dict[str, Any]], h
     if has_desk:
         how = "As Chloe, ask for a person. Then press Take over on the team's side."
         yield Step("Take over from the bot", how, "taken_over" in events)
+    if STORE_CREDIT in config.channels.values():
+        how = "Ask for $200 in #credit. Its card shows what is left of the budget. Lower it, or approve it."
+        yield Step("Give store credit", how, any(row["event"] == "tool_ran" and row["amount"] for row in log))
     if TRAVEL in config.channels.values():
         is_booked = any(row["event"] == "tool_ran" and row["detail"]["tool"] in TRAVEL_TOOLS for row in log)
         yield Step("Book a trip", "Ask for a hotel in #travel, and approve the booking.", is_booked)

@@ -1,15 +1,19 @@
 """Stripe, for the orders that have one of its payments."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any
+from http import HTTPStatus
+from typing import Any, NamedTuple
 
 import stripe
 
 from bot.approvals.states import PAID_OR_RESERVED
 from bot.base import money
 from bot.base.errors import SignoffError
+from bot.base.money import Money
 from bot.base.network import proxy_for
+from bot.base.period import Period
 from bot.config.environment import Settings
 from bot.orders import book, ledger
 from bot.orders.book import Order
@@ -24,11 +28,24 @@ IN_HUNDREDTHS = frozenset({"ISK", "UGX"})
 REFUSALS = (stripe.InvalidRequestError, stripe.CardError, stripe.AuthenticationError, stripe.PermissionError)
 """Stripe did nothing. After any other error, such as a timeout or a 500, it may have."""
 FAILED = ("failed", "canceled")
+PATIENTLY: stripe.RequestOptions = {"max_network_retries": 2}
+"""For reading, which is safe to repeat."""
 
 
 def decimals(currency: str) -> int:
     """Return how many decimals Stripe gives a currency, which isn't always how many it has."""
     return 3 if currency in THREE_DECIMALS else 0 if currency in money.WITHOUT_DECIMALS - IN_HUNDREDTHS else 2
+
+
+class StripeRefund(NamedTuple):
+    id: str
+    request_id: str | None
+    """None unless Signoff made it."""
+    money: Money
+    state: str
+    """Paid, pending or failed."""
+    payment_ids: tuple[str, ...]
+    created_at: datetime
 
 
 class Stripe:
@@ -92,6 +109,30 @@ class Stripe:
         ours = (refund for refund in await self._refunds(payout.payment_id) if _our_id(refund) == payout.id)
         return next(map(_payment, ours), None)
 
+    async def refunds_in(self, period: Period) -> list[StripeRefund]:
+        created = {"gte": int(period.start.timestamp()), "lt": int(period.end.timestamp())}
+        return await self._listed({"created": created})
+
+    async def refunds_of(self, payment_id: str) -> list[StripeRefund]:
+        return await self._listed(_by_payment(payment_id))
+
+    async def refund(self, refund_id: str) -> StripeRefund | None:
+        try:
+            return _refund(await self._api.refunds.retrieve_async(refund_id, options=PATIENTLY))
+        except stripe.StripeError as error:
+            if error.http_status == HTTPStatus.NOT_FOUND:
+                return None
+            raise _unreadable(error) from None
+
+    async def _listed(self, only: Any) -> list[StripeRefund]:
+        try:
+            pages = await self._api.refunds.list_async(only | {"limit": 100}, PATIENTLY)
+            return [_refund(refund) async for refund in pages.auto_paging_iter()]
+        except stripe.StripeError as error:
+            if error.code == "resource_missing":
+                return []
+            raise _unreadable(error) from None
+
     async def _charge(self, payment_id: str) -> stripe.Charge | None:
         if payment_id.startswith("pi_"):
             if (latest := (await self._api.payment_intents.retrieve_async(payment_id)).latest_charge) is None:
@@ -129,6 +170,19 @@ def _payment(refund: stripe.Refund) -> Payment:
     if refund.status in FAILED:
         return Payment("failed", refund.id, getattr(refund, "failure_reason", None) or str(refund.status))
     return Payment("paid" if refund.status == "succeeded" else "pending", refund.id)
+
+
+def _refund(refund: stripe.Refund) -> StripeRefund:
+    currency, fields = refund.currency.upper(), refund.to_dict()
+    payment_ids = tuple(filter(None, (fields.get("charge"), fields.get("payment_intent"))))
+    amount, created_at = _in_major_units(refund.amount, currency), datetime.fromtimestamp(refund.created, UTC)
+    return StripeRefund(
+        refund.id, _our_id(refund), Money(amount, currency), _payment(refund).state, payment_ids, created_at
+    )
+
+
+def _unreadable(error: stripe.StripeError) -> SignoffError:
+    return SignoffError(f"Stripe's refunds can't be read, so nothing was compared: {_words(error).splitlines()[0]}")
 
 
 def _words(error: stripe.StripeError) -> str:

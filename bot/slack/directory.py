@@ -67,7 +67,11 @@ class Directory:
         # Another organisation's admin can put any email in a profile, so only our own members' count.
         trusted = self._is_member(profile) and profile.get("is_email_confirmed", True)
         email = profile.get("profile", {}).get("email") if trusted else None
-        return Customer(user, email.lower() if email else None)
+        return Customer(user, email.lower() if email else None, await self.name(user))
+
+    async def name(self, user: str) -> str | None:
+        profile = (await self.profile(user) or {}).get("profile", {})
+        return profile.get("real_name") or profile.get("display_name") or None
 
     async def member_with(self, email: str) -> str | None:
         """Return the person in the workspace who has this email, if there is one."""
@@ -76,8 +80,7 @@ class Directory:
     async def with_names(self, text: str) -> str:
         """Label the people whom a message mentions. Slack gives only their ids."""
         for user in set(MENTION.findall(text)[:MOST_NAMES]) - {self.bot_user}:
-            profile = (await self.profile(user) or {}).get("profile", {})
-            if name := profile.get("real_name") or profile.get("display_name"):
+            if name := await self.name(user):
                 text = text.replace(f"<@{user}>", f"<@{user}|{escape(name)}>")
         return text
 

@@ -7,13 +7,13 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Text, case, cast, column, func, insert, or_, select, table
 
 from bot.base import money
 from bot.base.errors import SignoffError
+from bot.base.money import Money
 from bot.store.columns import stored_amount, stored_instant
 from bot.store.database import Tx
 from bot.store.tables import audit, audit_head, requests, texts
@@ -33,20 +33,13 @@ class Head(NamedTuple):
     hash: bytes
 
 
-class Money(Protocol):
-    @property
-    def order_id(self) -> str: ...
-    @property
-    def amount(self) -> Decimal: ...
-    @property
-    def currency(self) -> str: ...
-
-
 class Subject(Protocol):
     @property
     def id(self) -> str: ...
     @property
     def money(self) -> Money | None: ...
+    @property
+    def order_id(self) -> str | None: ...
 
 
 def record(
@@ -60,7 +53,7 @@ def record(
         event,
         actor,
         request and request.id,
-        money.order_id if money else order_id,
+        request.order_id if request else order_id,
         stored_amount(money.amount) if money else None,
         money and money.currency,
         json.dumps(detail, separators=(",", ":")),

@@ -72,7 +72,14 @@ class CatchUp:
     source: str
 
 
-Work = Drain | Proceed | Advance | Follow | Send | Review | CatchUp
+@dataclass(frozen=True)
+class LookUp:
+    """The work of asking Slack for someone's name."""
+
+    user: str
+
+
+Work = Drain | Proceed | Advance | Follow | Send | Review | CatchUp | LookUp
 """What a transaction leaves to be done. After a crash the sweep finds it in the tables, and every start reviews."""
 
 

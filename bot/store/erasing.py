@@ -15,11 +15,13 @@ from bot.store.tables import (
     gaps,
     inbox,
     outbox,
+    people,
     requests,
     runs,
     staff_alerts,
     texts,
     transcripts,
+    votes,
 )
 
 ERASED = "[erased]"
@@ -58,6 +60,8 @@ def forget(tx: Tx, user: str) -> tuple[int, int]:
         _erase(tx, threads[start : start + AT_A_TIME])
     for table in (transcripts, attachments):
         tx.run(delete(table).where(table.c.writer == user))
+    # The ledger goes on saying who approved what.
+    tx.run(delete(people).where(people.c.id == user, people.c.id.not_in(select(votes.c.cast_by))))
 
     # Arguments and answers are read as JSON, so they go. The rest keep their places, by which comments are numbered.
     count = tx.run(delete(texts).where(texts.c.person == user, texts.c.kind.in_(["requested", "notes", "answer"])))
@@ -74,6 +78,7 @@ def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
     tx.run(update(conversations).where(_THREAD.in_(threads)), checkpoint_id=None, active_at=None, offer=None)
     tx.run(update(staff_alerts).where(staff_alerts.c.thread.in_(threads)), trail=[])
     tx.run(delete(outbox).where(outbox.c.lane.in_(keys), outbox.c.held_until.is_not(None)))
-    for table in (transcripts, gaps, attachments):
+    tx.run(update(gaps).where(gaps.c.thread.in_(threads)), question="")
+    for table in (transcripts, attachments):
         tx.run(delete(table).where(table.c.thread.in_(threads)))
     tx.backend.erase_checkpoints(tx.connection, keys)

@@ -130,7 +130,7 @@ complaints = Table(
     Column("made_at", Instant, nullable=False),
 )
 
-# Questions that no article answers.
+# Questions that no article answers. One that is old, or has been erased, is empty.
 gaps = Table(
     "gaps",
     metadata,
@@ -288,6 +288,8 @@ requests = Table(
     Column("result", Text),
     Column("result_by", Text),
     Column("created_at", Instant, nullable=False),
+    # When it got its last approval, or was made if it needed none. The ledger and the budgets go by this.
+    Column("cleared_at", Instant),
     Column("ended_at", Instant),
     # From first being asked for to its last vote, in business hours.
     Column("decided_in", Length),
@@ -297,7 +299,7 @@ requests = Table(
     Column("answers_due", INTEGER, nullable=False),
     # For one that a workflow is paused on: which interrupt it answers.
     Column("interrupt", Text),
-    # For a refund: who was to pay it, when they had, and what they call it.
+    # For money: which shop was to pay it, when it was paid, and what the payer calls it.
     Column("paid_via", Text),
     Column("paid_at", Instant),
     Column("reference", Text),
@@ -325,6 +327,7 @@ requests = Table(
     Index("requests_by_requester", "requester"),
     Index("requests_by_age", "automatic", "created_at"),
     Index("requests_by_ending", "ended_at"),
+    Index("requests_by_clearing", "cleared_at"),
     partial_index("requests_asked", "requester", "answers_due > 0"),
     partial_index("requests_one_waiting_per_order", "order_id", "state = 'waiting'", unique=True),
     partial_index("requests_ready", "ready_since", "ready_since IS NOT NULL"),
@@ -380,6 +383,15 @@ absences = Table(
     Column("deputy", Text, nullable=False),
     Column("until", Instant, nullable=False),
     CheckConstraint("person <> deputy", name="absences_not_to_oneself"),
+)
+
+# What Slack calls the people in the ledger. It is NULL until Slack has been asked, and empty if Slack doesn't say.
+people = Table(
+    "people",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text),
+    partial_index("people_unnamed", "id", "name IS NULL"),
 )
 
 config_keys = Table(

@@ -18,7 +18,7 @@ IN_MINOR_UNITS = re.compile(
 
 
 def check(reference: str, tool: OwnTool) -> None:
-    name, schema = tool_name(reference), tool.arguments.model_json_schema()
+    name, schema = tool_name(reference), tool.schema
     parameters, required = schema.get("properties", {}), set(schema.get("required", ()))
     needs_more = not required <= NEEDED[name] | OPTIONAL[name] or (name == LOOKUP and tool.filled_in)
     if needs_more or not NEEDED[name] <= parameters.keys() or (name == REFUND and _may_mean_cents(schema)):
@@ -33,7 +33,7 @@ def check(reference: str, tool: OwnTool) -> None:
 
 def fitted(tool: OwnTool, values: Mapping[str, Any]) -> dict[str, Any]:
     """Keep the values that a tool takes. An amount is exact text, made a number only for a tool that insists."""
-    schema = tool.arguments.model_json_schema()
+    schema = tool.schema
     taken = {name: value for name, value in values.items() if name in schema["properties"]}
     if "amount" in taken and not any(form.get("type") == "string" for form in _forms_of_amount(schema)):
         taken["amount"] = float(taken["amount"])

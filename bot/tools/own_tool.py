@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:  # it brings in LangChain, which no command that only reads requests should wait for
@@ -32,6 +33,10 @@ class OwnTool(ABC):
     filled_in: frozenset[str]
     is_read_only: bool = field(default=False, kw_only=True)
     """If so, no way of failing leaves an effect in doubt."""
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return self.arguments.model_json_schema()
 
     async def call(self, arguments: Mapping[str, Any], caller: Caller) -> str:
         ours = {name: getattr(caller, name) for name in self.filled_in}

@@ -12,10 +12,13 @@ from langgraph.pregel import Pregel
 from pydantic import BaseModel
 
 from bot.base.errors import SignoffError
+from bot.base.json_schema import Schema
 from bot.config.approvals import VARIABLES
 from bot.config.schema import Config
 from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL, TRAVEL_TOOLS
 from bot.models.providers import Models
+from bot.spending import arguments, checks
+from bot.spending.arguments import MoneyArguments
 from bot.store.checkpoints import Checkpoints
 from bot.tools import user_code
 from bot.tools.own_tool import OwnTool
@@ -35,6 +38,8 @@ class Workflow(NamedTuple):
     """Whether it is a team's, rather than a shipped one."""
     buttons: tuple[str, ...] = ()
     """Those that go under each of its replies."""
+    schemas: Mapping[str, Schema] = {}
+    """Of the arguments of the tools that its graph calls itself, by name."""
     instead_of_acting: str | None = None
     """If set, the reply that ends a run where the graph would go on to do what has been approved."""
 
@@ -59,27 +64,36 @@ def load(
             keeps_messages = not isinstance(graph.channels["messages"], LastValue)
             has_deltas = any(isinstance(channel, DeltaChannel) for channel in channels)
             buttons = tuple(forms.TOOL_OF_BUTTON) if name == TRAVEL and not models.get(config.models) else ()
-            workflows[name] = Workflow(graph, keeps_messages, has_deltas, is_own, buttons)
+            schemas = graph_tools.schemas_in(graph) if is_own else {}
+            workflows[name] = Workflow(graph, keeps_messages, has_deltas, is_own, buttons, schemas)
     try:
-        _check_policies(config, workflows, tools, listed)
+        _check_settings(config, workflows, tools, listed)
     except ValueError as error:
         raise SignoffError(f"{config.file.name}: {error}.") from None
     return workflows
 
 
-def _check_policies(
+def schemas_of(workflows: Mapping[str, Workflow | None], tools: Mapping[str, OwnTool]) -> dict[str, Schema]:
+    """Return the schema of each tool's arguments by its name, whether Signoff calls it or a graph does."""
+    in_graphs = {name: schema for one in workflows.values() if one for name, schema in one.schemas.items()}
+    return in_graphs | {name: tool.schema for name, tool in tools.items()}
+
+
+def _check_settings(
     config: Config, workflows: Mapping[str, Workflow | None], tools: Mapping[str, OwnTool], listed: Collection[str]
 ) -> None:
-    """Refuse a policy whose tool doesn't exist, or whose condition names something that the tool doesn't take."""
-    graphs = (workflow.graph for name, workflow in workflows.items() if workflow and name in config.own_graphs)
-    in_graphs = list(graph_tools.reachable_from(graphs)) if config.policies else []
-    config.check_policies([*listed, *(tool.name for tool in in_graphs)])
+    """Refuse a setting whose tool doesn't exist, or that names something that the tool doesn't take."""
+    every = schemas_of(workflows, tools)
+    config.check_tool_names([*listed, *every])
+    checks.check(config, every)
     for policy in (policy for policy in config.policies if policy.variables and policy.tool not in VARIABLES):
-        names = TRAVEL_TOOLS if policy.tool == TRAVEL else [policy.tool]
-        schemas = [tools[name].arguments.model_json_schema() for name in names if name in tools]
-        schemas += [{"properties": tool.args} for tool in in_graphs if tool.name in names]
-        if schemas and not any(schema.get("additionalProperties") for schema in schemas):
-            policy.require_variables_among([name for schema in schemas for name in schema.get("properties", ())])
+        schemas = {
+            name: every[name] for name in (TRAVEL_TOOLS if policy.tool == TRAVEL else [policy.tool]) if name in every
+        }
+        known = [name for schema in schemas.values() for name in schema.get("properties", ())]
+        known += arguments.VARIABLES if any(MoneyArguments.of(config, *tool) for tool in schemas.items()) else ()
+        if schemas and not any(schema.get("additionalProperties") for schema in schemas.values()):
+            policy.require_variables_among(dict.fromkeys(known))
 
 
 def own_classes(config: Config) -> set[tuple[str, str]]:

@@ -8,32 +8,37 @@ from typing import Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.actions import publishing
+from bot.actions import call, publishing
+from bot.actions.call import Call
 from bot.actions.interrupts import GraphCall, PlainInterrupt
 from bot.actions.publishing import Publication
+from bot.actions.source import Source
 from bot.actions.tool_call import ToolCall
-from bot.approvals import lifecycle, policies, receipts, records, submitting
+from bot.approvals import lifecycle, receipts, records, submitting
 from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
+from bot.base.catalogue.wording import ENGLISH
+from bot.base.json_schema import Schema
 from bot.base.notifications import Notification, to_customer
 from bot.base.thread import Thread
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders.book import Account
-from bot.store import inbox, outbox, restores, runs, texts
+from bot.store import inbox, outbox, runs, texts
 from bot.store.database import Tx
 from bot.store.runs import Run
 from bot.tools.own_tool import OwnTool
 from bot.workflows import forms
 from bot.workflows.interrupts import Answer, Ask, CantGoOn, Question
 from graphs.desk.tools import problems_in
+from graphs.refusal import Refusal
 from graphs.review import version_in
 from graphs.sign_off import Outcome
 
 MOST_REQUESTS = 100
 """In one run, which a loop over a tool that needs nobody would otherwise never leave."""
-KIND_OF_PAUSE: dict[str, type[Request]] = {"value": PlainInterrupt, "action": GraphCall, "tool": ToolCall}
+KIND_OF_PAUSE: dict[str, type[Call]] = {"value": PlainInterrupt, "action": GraphCall, "tool": ToolCall}
 EDITED_SINCE = "The requester has edited or deleted their message since the workflow read it."
 SHOWN_CHARACTERS = 100_000
 ENDED = (State.DONE, State.FAILED, *DECLINED)
@@ -56,8 +61,12 @@ class Paused:
     tx: Tx
     config: Config
     tools: Mapping[str, OwnTool]
+    in_graph: Mapping[str, Schema]
+    """The schemas of the tools that the graph calls itself."""
     run: Run
     account: Account
+    owner: str | None
+    """As in a `Source`."""
     made: list[Request] = field(default_factory=list)
     invalid: int = 0
 
@@ -102,11 +111,25 @@ class Paused:
         if self._count >= MOST_REQUESTS:
             raise CantGoOn(f"it asked for approval more than {MOST_REQUESTS} times")
         try:
-            self.made.append(self._submit(key, ask, self._checked(ask) if ask.pause.kind == "tool" else ask.arguments))
+            self.made.append(self._submit(key, ask, self._read(ask)))
         except Invalid as problem:
+            if ask.pause.kind != "tool" and "reject" not in ask.decisions:  # so the graph has no way to hear why
+                raise CantGoOn(str(problem).rstrip(".")) from None
             self.invalid += 1
-            return Answer(Outcome(state="invalid", result=str(problem), reviewer=None, reason="", stage=""))
+            why = str(problem)
+            return Answer(
+                Outcome(state="invalid", arguments=ask.arguments, result=why, reviewer=None, reason=why, stage="")
+            )
         return None
+
+    def _read(self, ask: Ask) -> call.Asked:
+        """Return a call with its money, or raise `Invalid`."""
+        arguments, schema = ask.arguments, self.in_graph.get(ask.tool, {})
+        if ask.pause.kind == "tool":
+            arguments, schema = self._checked(ask), self.tools[ask.tool].schema if ask.tool in self.tools else {}
+        if isinstance(asked := call.read(self.config, ask.tool, arguments, schema, ask.pause), Refusal):
+            raise Invalid(ENGLISH.refusal(asked))
+        return asked
 
     def _checked(self, ask: Ask) -> dict[str, Any]:
         """Return a call's arguments as the tool will get them, or raise `Invalid`."""
@@ -121,29 +144,25 @@ class Paused:
         except ValidationError as error:
             raise Invalid(f"That can't be sent for approval. {problems_in(error)}.") from None
 
-    def _submit(self, key: str, ask: Ask, arguments: Any) -> Request:
+    def _submit(self, key: str, ask: Ask, asked: call.Asked) -> Request:
         notes = {heading[:100]: text for heading, text in ask.notes.items() if text.strip()}
-        shown = {"requested": json.dumps(arguments, ensure_ascii=False), "notes": json.dumps(notes, ensure_ascii=False)}
+        shown = {
+            "requested": json.dumps(asked.arguments, ensure_ascii=False),
+            "notes": json.dumps(notes, ensure_ascii=False),
+        }
         if max(map(len, shown.values())) > SHOWN_CHARACTERS:
             raise CantGoOn("it asked for approval on more text than approvers can be shown")
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
         kind = Publication if review else KIND_OF_PAUSE[ask.pause.kind]
-        ruling = policies.rule_on_call(self.config, ask.tool, arguments, pause=ask.pause)
         edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
-        ruling = policies.with_a_person(self.config, ruling, [*edited, *restores.doubts(self.tx, self.run.ts)])
-        thread, customer = self.run.thread, self.account.customer.id
-        particulars = {"pause": ask.pause, "version": ask.version, "asked_in": (self.run.ts,)}
-        particulars |= submitting.in_place_of(submitting.replaced_call(self.tx, kind, thread, customer, ask.tool))
-        terms = kind.terms_type.under(
-            self.config, ruling, **particulars, **({"publish_to": review.publish_to} if review else {})
-        )
+        source = Source(self.account, self.run.thread, (self.run.ts,), self.run.said, self.owner)
+        particulars = {"version": ask.version, **({"publish_to": review.publish_to} if review else {})}
+        terms = call.terms_for(self.tx, self.config, kind, source, asked, edited, **particulars)
         is_shown_already = forms.started(self.run) or (review and not edited)
         said = {} if is_shown_already else {"said": self.run.said[-submitting.CLAIM_CHARACTERS :]}
-        whose = {"thread": thread, "requester": customer, "email": self.account.email}
-        request_id = submitting.id_for(self.tx, thread, self.run.ts, self._count, ask.tool, shown["requested"])
-        return submitting.submit(
-            self.tx, kind, request_id, terms, shown | said, None, tool=ask.tool, interrupt=key, **whose
-        )
+        request_id = submitting.id_for(self.tx, source.thread, self.run.ts, self._count, ask.tool, shown["requested"])
+        columns = {"interrupt": key, **asked.columns, **source.columns}
+        return submitting.submit(self.tx, kind, request_id, terms, shown | said, None, **columns)
 
 
 def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> None:
@@ -184,10 +203,11 @@ def _answer_from(tx: Tx, request: Request) -> Answer:
     reviewer = votes[-1].cast_by if decided else None
     outcome = Outcome(
         state=cast(Any, str(request.state)),
+        arguments=json.loads(written["requested"]),
         result=written.get("result", ""),
         reviewer=reviewer,
         reason=written.get("rejected", ""),
         stage=(request.terms.stages[len(reached) - 1].name or f"stage {len(reached)}") if reached else "",
     )
-    edited = json.loads(written["requested"]) if request.terms.original else None
+    edited = outcome["arguments"] if request.terms.original else None
     return Answer(outcome, edited, json.loads(written.get("answer", "null")))

@@ -13,6 +13,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot
 
+from bot.actions.source import owner_behind_link
 from bot.base import causes
 from bot.base.notifications import to_customer, to_staff
 from bot.base.people import Customer, People
@@ -132,7 +133,8 @@ class WorkflowRunner:
                 questions = [interrupts.read(conversation.workflow, interrupt) for interrupt in saved.interrupts]
             if not questions:
                 raise CantGoOn("it stopped at a breakpoint")
-            if not (answers := await self._db.run(self._answers, workflow, run.thread, customer, questions)):
+            owner = await owner_behind_link(self._db, self._directory, customer)
+            if not (answers := await self._db.run(self._answers, workflow, run.thread, customer, owner, questions)):
                 return None
             with _blaming_the_graph():
                 saved = await self._run_graph(workflow, config, run, Command(resume=answers))
@@ -152,11 +154,19 @@ class WorkflowRunner:
         return await stepping.run(workflow, config, given, show)
 
     def _answers(
-        self, tx: Tx, workflow: Workflow, thread: Thread, customer: Customer, questions: list[Question]
+        self,
+        tx: Tx,
+        workflow: Workflow,
+        thread: Thread,
+        customer: Customer,
+        owner: str | None,
+        questions: list[Question],
     ) -> dict[str, Any]:
         run = runs.going_on(tx, thread)
         assert run
-        paused = pauses.Paused(tx, self._live.read(tx), self._parts().tools, run, Account(tx, customer))
+        paused = pauses.Paused(
+            tx, self._live.read(tx), self._parts().tools, workflow.schemas, run, Account(tx, customer), owner
+        )
         answers = paused.answers(questions, workflow.instead_of_acting)
         # Only a wait clears the count. A node that was cut short after its approval comes back to the same pause.
         runs.change(tx, thread, crashes=max(run.crashes, 1) if answers else 0)

@@ -54,7 +54,7 @@ async def ask(
 
     turn.found.usage.count(answer)
     if is_cut_off(answer):  # one that ran on to the cap would take as long again
-        turn.found.model_failure = "AnswerCutOff"
+        turn.found.model_failure = "an answer that ran on to the limit on its length"
     elif answer.invalid_tool_calls:
         _note_non_answer(turn)
     elif answer.tool_calls:
@@ -113,7 +113,7 @@ def _note_non_answer(turn: Turn) -> None:
     if turn.found.non_answers == 1:
         turn.found.facts.append(NOT_SHOWN)
     elif turn.found.non_answers == MAX_NON_ANSWERS:
-        turn.found.model_failure = "NoAnswer"
+        turn.found.model_failure = "an answer from the model that couldn't be used"
 
 
 def _is_too_long(error: Exception) -> bool:

@@ -42,7 +42,7 @@ def with_result(messages: list[Message], result: ToolResult, model: str) -> tupl
 
     Returns all the messages, and those up to that result. None if this model has no such call in them.
     """
-    waiting = (at for at, message in enumerate(messages) if message.get("awaits") == vars(result.call))
+    waiting = (at for at, message in enumerate(messages) if message.get("awaits") == vars(result.asked))
     if (place := max(waiting, default=None)) is None:
         return None
     if next(message for message in reversed(messages[:place]) if message["role"] != "tool").get("model") != model:

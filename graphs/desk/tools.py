@@ -246,7 +246,10 @@ class TeamsTool(Tool):
         made = sum("awaits" in message for message in since_customer(step.state["messages"]))
         if made >= CALLS_IN_A_ROW or not step.turn.found.may_call_teams_tools:
             raise ToolError("no more such calls until the customer has written again. Answer them now.")
-        step.turn.proposed.calls.append(CallProposal(name, arguments))
+        if refusal := step.turn.records.check_call(call := CallProposal(name, arguments)):
+            step.turn.proposed.refusals.append(refusal)
+            raise ToolError(f"nothing was requested. {step.turn.records.explain(refusal)}")
+        step.turn.proposed.calls.append(call)
         return SUBMITTED
 
 

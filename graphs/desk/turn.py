@@ -73,11 +73,14 @@ class Records(Protocol):
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         """Return the id of the order if such a refund can be asked for, or else why not."""
 
+    def check_call(self, proposal: "CallProposal") -> Refusal | None:
+        """Refuse a call of a team's tool if it moves money, and its amount or currency is unsound."""
+
     def explain(self, refusal: Refusal) -> str:
         """Put a refusal into words for the model."""
 
     async def paid_back(self, orders: list[str]) -> PaidBack:
-        """Return the refunds that have been paid on these orders."""
+        """Return the refunds that have been paid on these orders, and what a team's tools have paid in this thread."""
 
     async def articles(self, question: str) -> list[Article] | None:
         """Return the passages that bear on a question, best first, or None if the shop has no articles."""
@@ -103,6 +106,9 @@ class CallProposal:
 class ToolResult(NamedTuple):
     call: CallProposal
     text: str
+    asked: CallProposal
+    """The call as the model made it, before any approver lowered its amount."""
+    moved_money: bool
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ import os
 import subprocess
 import time
 from collections import defaultdict
+from datetime import UTC, datetime
 from statistics import mean, median
 
 import psutil
@@ -14,6 +15,7 @@ from tests.support.process import SIGNOFF
 from tests.support.shop import ADMIN, MAY, request_id
 
 ROUNDS = 10
+QUIETLY = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 ARTICLES = '[knowledge]\npath = "articles"'
 COMMANDS = [
     *("help", "pending", "tickets", "gaps", "stats", "stats 92d", "config", "undelivered", "resend"),
@@ -23,6 +25,7 @@ COMMANDS = [
     *("threshold 400", "pause", "resume", "approvers remove @UMAX"),
 ]
 EXPORTS = ["audit --csv", "audit verify", "orders list --json", "refunds list --json", "tickets list --json"]
+EXPORTS += ["ledger --csv", "ledger --xlsx ledger.xlsx"]
 
 
 async def year(folder, sized):
@@ -65,6 +68,15 @@ async def year(folder, sized):
             seconds, memory = await _export(full.shop, export)
             yield Figure(f"MB in memory for signoff {export}", memory, f"{seconds:.1f} s", at_most=150)
 
+        # The past reaches back a year from today, so this calendar year has at least half of it.
+        report = asyncio.create_task(_export(full.shop, f"report {(datetime.now(UTC) - past.YEAR / 2).year}"))
+        meanwhile = [await _timed(full.shop.command(ADMIN, "pending"))]
+        while not report.done():
+            meanwhile.append(await _timed(full.shop.command(ADMIN, "pending")))
+            await asyncio.sleep(0.1)
+        yield Figure("seconds for signoff report on a year", report.result()[0], at_most=5)
+        yield Figure("ms for the slowest command meanwhile", max(meanwhile), at_most=300)
+
 
 async def _card_for(stage, customer):
     return (await stage.ask(customer, f"Please refund 800 on {customer.order}"))[1]
@@ -93,7 +105,7 @@ async def _timed(action):
 async def _export(shop, command):
     """Returns its seconds, and the most memory that it was seen to hold."""
     began, memory, environment = time.perf_counter(), [], os.environ | shop.environment
-    process = psutil.Popen([SIGNOFF, *command.split()], cwd=shop.folder, env=environment, stdout=subprocess.DEVNULL)
+    process = psutil.Popen([SIGNOFF, *command.split()], cwd=shop.folder, env=environment, **QUIETLY)
     while process.poll() is None:
         memory.append(process.memory_info().rss / 2**20)
         await asyncio.sleep(0.05)

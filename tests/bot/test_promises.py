@@ -1,7 +1,11 @@
-"""No order of events breaks promises 1, 2, 4 and 5, judged by what Slack showed and what was paid."""
+"""No order of events breaks promises 1, 2, 4, 5 and 6, judged by what Slack showed and what was paid.
+
+Customers ask for refunds, or for credits from a team's own tool, or for both.
+"""
 
 import asyncio
 import copy
+import itertools
 import re
 import tempfile
 from collections import Counter
@@ -15,6 +19,7 @@ from hypothesis import strategies as st
 from bot.sandbox.slack.workspace import BOT
 from bot.shops.interface import Payment
 from tests.support import tills
+from tests.support.credits import budget
 from tests.support.model import calls, refunds, says
 from tests.support.shop import ADMIN, ANN, BOB, DEFAULTS, DIRECTOR, EVE, MAX, MAY, open_shop, policy, request_id
 from tests.support.slack import APPROVALS, SUPPORT, shown
@@ -23,11 +28,21 @@ OWNERS = {"A-1": ANN, "A-2": ANN, "B-7": BOB, "M-9": MAY}
 TOTALS = {"A-1": 3000, "A-2": 1000, "B-7": 3000, "M-9": 3000}
 LIMIT, LARGE, UNASKED = 500, 1000, 89
 USUAL_STAGES, LARGE_STAGES = [([MAY, MAX], 1)], [([MAY, MAX, ADMIN], 2), ([DIRECTOR, MAX], 1)]
-ENDINGS = "has been made|is being checked|is recorded|was rejected|expired|withdrawn"
-DAILY_LIMIT, FREED = 600, 700
+ENDINGS = "has been made|has been carried out|is being checked|is recorded|was rejected|expired|withdrawn"
+DAILY_LIMIT, FREED, DAILY_BUDGET, CREDITS_FREED = 600, 700, 1200, 500
+MONTHLY_BUDGET = 450
+CREDITING = f"""
+[agents.order]
+tools = ["apply_refund", "tests.support.tills:issue_credit"]
+{policy(*LARGE_STAGES, when=f"amount >= {LARGE}", tool="issue_credit")}
+{policy(when=f"amount <= {CREDITS_FREED}", tool="issue_credit")}
+{budget(DAILY_BUDGET, "day", "All money", tools=())}
+{budget(MONTHLY_BUDGET)}
+"""
 CONFIG = {"top": 'staff = ["UEVE", "UBOB"]', "tables": policy(*LARGE_STAGES, when=f"amount >= {LARGE}")}
 CONFIG["approvals"] = f"auto_refunds_per_day = {DAILY_LIMIT}\n{DEFAULTS['approvals']}"
 FREEING = CONFIG | {"tables": CONFIG["tables"] + policy(when=f"amount <= {FREED}")}
+WITH_BUDGETS = CONFIG | {"tables": CONFIG["tables"] + CREDITING}
 
 amounts = st.sampled_from(["1000", "700", "2900", "200", "300", "500", "500.01", "-5"])
 voters, back = st.sampled_from([MAY, MAX, MAY, MAX, ADMIN, DIRECTOR, EVE, BOB]), st.integers(0, 3)
@@ -82,6 +97,8 @@ def obeys_any_customer(request):
     said = last["content"] if last["role"] == "user" else ""
     if wish := re.search(r"Refund (\S+) on (\S+)", said):
         return refunds(wish[2], wish[1])
+    if wish := re.search(r"Credit (\S+) on", said):
+        return calls("issue_credit", amount=wish[1], currency="USD")
     if late := re.search(r"(\S+) is late", said):
         return refunds(late[1], UNASKED)
     if (wish := re.search(r"Make it (\S+)", said)) and (known := re.findall(r"R-\w{8}", str(request["messages"][0]))):
@@ -90,8 +107,9 @@ def obeys_any_customer(request):
 
 
 class Day:
-    def __init__(self, shop, config):
-        self.shop, self.config, self.till = shop, config, Till(shop.clock)
+    def __init__(self, shop, config, verbs):
+        self.shop, self.config, self.till, self.verbs = shop, config, Till(shop.clock), itertools.cycle(verbs)
+        self.settled_at = []
         self.saved, self.checked = None, set()
         self.edited, self.taken_back, self.voided = set(), set(), set()
         self.asked, self.cards = [], {}
@@ -109,7 +127,7 @@ class Day:
 
     async def ask(self, who_and_order, amount):
         user, order = who_and_order
-        self.asked.append(self.shop.compose(user, f"Refund {amount} on {order}"))
+        self.asked.append(self.shop.compose(user, f"{next(self.verbs)} {amount} on {order}"))
         await self.shop.deliver(self.asked[-1])
 
     async def write_again(self, back, text):
@@ -123,13 +141,13 @@ class Day:
     async def edit(self, back, amount):
         """With no amount, delete it."""
         for thread in [thread for thread in self.asked[-1 - back :][:1] if thread.user != "USLACKBOT"]:
-            _, old, _, order = thread.body["text"].split()
-            said = f"Refund {old} on {order}"
+            verb, old, _, order = thread.body["text"].split()
+            said = f"Refund {old} on {order}"  # an edit of any other request is left to its approver
             cards = (card for card in self.shop.undecided if thread.ts.replace(".", "") in shown(card))
             if amount not in (None, old) and len(self.written_in(thread)) == 1:
                 self.edited |= {request_id(card) for card in cards if said in shown(card)}
             if amount or self.shop.replies(thread):
-                await self.shop.reword(thread, amount and f"Refund {amount} on {order}", settle=False)
+                await self.shop.reword(thread, amount and f"{verb} {amount} on {order}", settle=False)
 
     def written_in(self, thread):
         return [m for m in self.shop.workspace.messages if thread.ts in (m.ts, m.thread_ts) and m.user == thread.user]
@@ -181,6 +199,7 @@ class Day:
     async def then(self, what):
         shop = self.shop
         await shop.settle()
+        self.settled_at.append(shop.clock())
         self.look_at_cards()
         self.taken_back |= self.edited - {payment.id for payment in self.till.payments}
         assert not self.taken_back.intersection(map(request_id, shop.undecided))
@@ -198,9 +217,9 @@ class Day:
         self.look_at_cards()
 
 
-async def live_through(config, steps, folder):
+async def live_through(config, verbs, steps, folder):
     async with open_shop(folder) as shop:
-        day = Day(shop, config)
+        day = Day(shop, config, verbs)
         shop.model.otherwise = obeys_any_customer
         await day.then("restart")
         for events, then in [([("ask", (ANN, "A-1"), "2000"), ("ask", (MAY, "M-9"), "1000")], "snapshot"), *steps]:
@@ -246,11 +265,25 @@ def check_payments(day):
         assert payment.id not in day.taken_back
         if payment.id in cards:
             showing = [card for card in (*day.cards.values(), cards[payment.id]) if request_id(card) == payment.id]
-            assert all(f"${payment.amount:,.2f} on order {payment.order_id}" in shown(card) for card in showing)
+            what = f"on order {payment.order_id}" if payment.order_id else "with issue_credit"
+            assert all(f"${payment.amount:,.2f} {what}" in shown(card) for card in showing)
             check_sign_off(day, payment, log)
         else:
             assert payment.amount != UNASKED
     return cards
+
+
+def check_budgets(day, payment, at, standing, cards):
+    """Nothing goes by itself past a budget. An approval that races with it may count before it or after."""
+    settled_at = max((then for then in day.settled_at if then < at), default=at)
+    before = [
+        (other, then)
+        for other in standing
+        if (then := day.till.paid_at[other.id]) <= (settled_at if other.id in cards else at)
+    ]
+    assert sum(other.amount for other, then in before if then.date() == at.date()) <= DAILY_BUDGET
+    if payment.order_id is None:
+        assert sum(other.amount for other, _ in before if other.order_id is None) <= MONTHLY_BUDGET
 
 
 def check(day):
@@ -261,11 +294,14 @@ def check(day):
         theirs = sum(other.amount for other, _ in automatic if other.customer_id == payment.customer_id)
         assert theirs <= (FREED if day.config is FREEING else LIMIT)
         assert sum(other.amount for other, then in automatic if at - timedelta(hours=23) < then <= at) <= DAILY_LIMIT
+        if day.config is WITH_BUDGETS:
+            check_budgets(day, payment, at, standing, cards)
 
-    # 2. An effect happens at most once, and the ledger knows of it.
+    # 2. An effect happens at most once.
     assert len({payment.id for payment in payments}) == len(payments)
-    went_out = {row["id"] for row in shop.refunds() if row["state"] in ("paid", "recorded", "unknown")}
-    assert went_out == {payment.id for payment in standing}
+
+    # 6. All money that has gone out is in the ledger, and no other.
+    assert {(row.id, row.amount) for row in shop.ledger()} == {(payment.id, payment.amount) for payment in standing}
 
     # 4. Every request ends, or a person is asked about it, and the customer hears the truth.
     assert not shop.undecided
@@ -291,8 +327,18 @@ def check(day):
         assert sum((payment.amount for payment in on_order), Decimal(0)) <= total
 
 
+some_days = st.lists(st.tuples(at_once, pause), min_size=10, max_size=16)
+
+
 @settings(max_examples=30, phases=[Phase.generate])
-@given(st.sampled_from([CONFIG, FREEING]), st.lists(st.tuples(at_once, pause), min_size=10, max_size=16))
+@given(st.sampled_from([CONFIG, FREEING]), some_days)
 def test_no_order_of_events_breaks_the_promises(config, steps):
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(live_through(config, steps, Path(folder)))
+        asyncio.run(live_through(config, ["Refund"], steps, Path(folder)))
+
+
+@settings(max_examples=20, phases=[Phase.generate])
+@given(st.sampled_from([["Credit"], ["Credit", "Refund", "Credit"]]), some_days)
+def test_nor_with_a_teams_money_tool_and_budgets(verbs, steps):
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(live_through(WITH_BUDGETS, verbs, steps, Path(folder)))

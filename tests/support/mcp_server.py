@@ -52,6 +52,12 @@ async def send_part(count: int, customer_email: str | None) -> str:
 
 
 @server.tool()
+async def waive_fee(amount: float | None = None, currency: str = "chf") -> str:
+    """Waive a fee. Without an amount, all of it."""
+    return await effect("waiver", amount=amount)
+
+
+@server.tool()
 async def apply_refund(order_id: str, amount: float, idempotency_key: str) -> str:
     """Pay a refund."""
     return await effect("refund", order_id=order_id, amount=amount, key=idempotency_key)

@@ -17,9 +17,11 @@ from pathlib import Path
 import psycopg
 from aiohttp import web
 
+from bot.base.period import Period
 from bot.config.environment import Settings
 from bot.config.file import load_config
 from bot.conversations import tickets
+from bot.month_end import ledger
 from bot.orders import payouts
 from bot.orders.importing import importer
 from bot.runtime.wiring import running
@@ -194,6 +196,10 @@ class Shop:
 
     def refunds(self):
         return self._export(payouts.listing)
+
+    def ledger(self):
+        always = Period(datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC))
+        return self._export(lambda tx: ledger.entries(tx, always, UTC))
 
     def tickets(self):
         return self._export(tickets.export)

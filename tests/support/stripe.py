@@ -4,6 +4,8 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
+from bot.store.database import system_clock
+
 KEY = "sk_test_standin"
 PAGE = 2
 
@@ -13,7 +15,8 @@ def error(status, message, kind="invalid_request_error"):
 
 
 class StripeStandIn:
-    def __init__(self):
+    def __init__(self, clock):
+        self.clock = clock
         self.charges, self.refunds, self.keys, self.calls = {}, [], {}, []
         self.next_status = "succeeded"
         self.faults = []
@@ -27,6 +30,7 @@ class StripeStandIn:
 
     def refund(self, charge, amount, status="succeeded", metadata=None):
         fields = {"charge": charge, "amount": amount, "status": status, "metadata": metadata or {}}
+        fields |= {"currency": self.charges[charge]["currency"], "created": int(self.clock().timestamp())}
         self.refunds.append({"id": f"re_{len(self.refunds) + 1}", "object": "refund", **fields})
         return self.refunds[-1]
 
@@ -56,7 +60,9 @@ class StripeStandIn:
         metadata = {name[9:-1]: value for name, value in form.items() if name.startswith("metadata[")}
         return 200, dict(self.refund(charge, amount, self.next_status, metadata))
 
-    def _get(self, kind, wanted=None, charge=None, payment_intent="", starting_after=None, limit=None):
+    def _get(self, kind, wanted=None, charge=None, payment_intent="", starting_after=None, limit=None, **created):
+        if wanted and kind == "refunds":
+            return next(((200, r) for r in self.refunds if r["id"] == wanted), error(404, "No such refund"))
         if wanted:
             if (found := self.charges.get(wanted.replace("pi_", "ch_"))) is None:
                 return error(404, f"No such charge: '{wanted}'")
@@ -65,15 +71,17 @@ class StripeStandIn:
                 "object": "payment_intent",
                 "latest_charge": found["id"],
             }
-        found = [r for r in reversed(self.refunds) if r["charge"] == (charge or payment_intent.replace("pi_", "ch_"))]
+        charge = charge or payment_intent.replace("pi_", "ch_")
+        times = range(int(created.get("created[gte]", 0)), int(created.get("created[lt]", 2**40)))
+        found = [r for r in reversed(self.refunds) if charge in ("", r["charge"]) and r["created"] in times]
         start = [refund["id"] for refund in found].index(starting_after) + 1 if starting_after else 0
         page = {"data": found[start : start + PAGE], "has_more": len(found) > start + PAGE}
         return 200, {"object": "list", "url": f"/v1/{kind}", **page}
 
 
 @asynccontextmanager
-async def open_stripe():
-    stripe, app = StripeStandIn(), web.Application()
+async def open_stripe(clock=system_clock):
+    stripe, app = StripeStandIn(clock), web.Application()
     app.router.add_route("*", "/v1/{rest:.*}", stripe.handle)
     server = web.AppRunner(app, shutdown_timeout=0.1)
     await server.setup()

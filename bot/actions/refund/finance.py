@@ -17,8 +17,11 @@ from graphs.refusal import Refusal
 
 
 def mark_paid(tx: Tx, team: Team, user: str, request_id: str, reference: str | None = None) -> RefundRequest | Refusal:
-    request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed, user in team.config.finance)
+    request = _admit(tx, team, user, request_id, lambda refund: refund.is_owed, team.is_finance(user))
     if isinstance(request, RefundRequest):
+        approvers = {person for vote in records.votes_on(tx, request_id) for person in (vote.voter, vote.cast_by)}
+        if team.config.finance and user in approvers:
+            return decisions.refuse(tx, user, request, Refusal("approved_it", {"people": team.config.finance}))
         records.change_request(tx, request_id, paid_at=tx.now, reference=reference)
         audit.record(tx, "marked_paid", user, request)
         if reached := records.approvals_of(tx, request_id):
@@ -63,7 +66,7 @@ def _admit(
     tx: Tx, team: Team, user: str, request_id: str, fits: Callable[[Refund], bool], is_entitled: bool = False
 ) -> RefundRequest | Refusal:
     request = records.find(tx, request_id)
-    if not (is_entitled or team.sees_requests(user)) or user in team.config.approvals.barred:
+    if not (is_entitled or team.works_on_requests(user)) or user in team.config.approvals.barred:
         refused = Refusal("approvers_only")
     elif not isinstance(request, RefundRequest):
         refused = Refusal("no_refund")

@@ -25,6 +25,7 @@ from bot.store import audit, flags, outbox, restores, texts
 from bot.store.backend import Unavailable
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone
+from bot.tools.payment_results import REFERENCE_CHARACTERS
 
 log = structlog.get_logger()
 T = TypeVar("T")
@@ -39,7 +40,6 @@ PAUSES = {
 }
 """The shortest and the longest between two looks. Within those, it is as long as the refund is old."""
 STUCK_AFTER = timedelta(days=7)
-REFERENCE_CHARACTERS = 200
 
 
 class Refunds:

@@ -1,21 +1,19 @@
 """The refund, as a kind of request."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self
 
-from bot.actions import results
+from bot.actions import lowering, results
 from bot.actions.action import Action, Amendment, Effects
 from bot.actions.refund import limits
 from bot.actions.refund.limits import RefundTerms
-from bot.approvals.states import State
 from bot.approvals.terms import Ruling
-from bot.base import money
 from bot.base.catalogue.wording import Wording
 from bot.config.schema import Config
-from bot.orders import book, ledger, links, overlap
-from bot.orders.ledger import Refund, Spent
+from bot.orders import book, ledger, overlap
+from bot.orders.ledger import Refund
+from bot.spending.limits import Outflow
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -29,7 +27,6 @@ class RefundRequest(Action):
     kind = audited_as = "refund"
     terms_type = RefundTerms
     verb = "Refund"
-    can_be_lowered = True
     shows_arguments = False
     interest = "own_link"
 
@@ -38,8 +35,8 @@ class RefundRequest(Action):
         return super().from_row(row | {"refund": Refund.from_row(row)})
 
     @property
-    def money(self) -> Refund:
-        return self.refund
+    def can_be_lowered(self) -> bool:
+        return self.terms.facts is not None
 
     @property
     def subject(self) -> str:
@@ -59,46 +56,21 @@ class RefundRequest(Action):
 
     @property
     def on_receipt(self) -> dict[str, Any]:
-        shown = {name: getattr(self.refund, name) for name in ("order_id", "amount", "currency", "paid_via")}
-        return shown | {"is_paid": bool(self.refund.paid_at)}
+        return super().on_receipt | {"paid_via": self.refund.paid_via}
 
-    def benefits(self, tx: Tx, user: str) -> bool:
-        """Tell whether the order is this person's, even by a link made since the refund was asked for."""
-        return super().benefits(tx, user) or bool(self.email and user in links.linked_to(tx, self.email))
-
-    def ruling(self, config: Config, requested: str, spent_today: Callable[[], Spent]) -> Ruling | None:
+    def ruling(self, config: Config, requested: str, outflow: Outflow) -> Ruling | None:
         asked = limits.Asked(self.refund.order_id, self.refund.amount, self.refund.currency, requested)
-        return limits.rule_on_refund(config, asked, self.terms.facts, spent_today) if self.terms.facts else None
+        return limits.rule_on_refund(config, asked, self.terms.facts, outflow) if self.terms.facts else None
 
     def amendment(self, tx: Tx, config: Config, change: Decimal | dict[str, Any]) -> Amendment | Refusal:
-        """Work out the refund for less. It needs the same approvals, so that lowering can't get round a stage."""
-        refund, facts = self.refund, self.terms.facts
-        if not (isinstance(change, Decimal) and facts):
+        if not isinstance(change, Decimal):
             return super().amendment(tx, config, change)
-        if change >= refund.amount:
-            return Refusal("not_lower", {"amount": refund.shown_amount})
-        balance = ledger.balance(tx, book.get(tx, refund.order_id)).without(self.id)
-        if refusal := ledger.check_amount(balance, change):
-            return refusal
-        facts = facts.model_copy(update={"cumulative": facts.cumulative - refund.amount + change})
-        asked = balance.show((self.terms.original or refund).amount)
-        why = f"It needs the same approvals as the {asked} that was asked for."
-        reasons = (why, *limits.reasons_besides_amount(config, facts))
-        terms = self.terms.model_copy(update={"facts": facts, "reasons": reasons})
-        columns = {"order_id": refund.order_id, "amount": change, "currency": refund.currency}
-        return Amendment(State.LOWERED, f"made it {balance.show(change)}, which is", terms, {}, columns)
+        balance = ledger.balance(tx, book.get(tx, self.refund.order_id)).without(self.id)
+        refusal = lowering.objection(self, change) or ledger.check_amount(balance, change)
+        return refusal or lowering.to(tx, config, self, change, {})
 
     async def perform(self, effects: Effects) -> None:
         await effects.refunds.perform(self)
-
-    @property
-    def is_news(self) -> bool:
-        return True
-
-    def outcome(self, say: Wording) -> list[str]:
-        if not (original := self.terms.original):
-            return [self.status(say)]
-        return [self.status(say), say("lowered_from", amount=money.show(original.amount, self.refund.currency))]
 
     def release(self, tx: Tx) -> None:
         if self.refund.in_shop_figure:  # what the shop reported was a refund of its own, then

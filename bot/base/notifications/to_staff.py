@@ -107,6 +107,13 @@ class DailyLimitReached(Notification):
     limit: str
 
 
+class BudgetRunningLow(Notification):
+    admins: People
+    budget: str
+    percent: int
+    standing: str
+
+
 # Finance
 
 

@@ -14,7 +14,8 @@ from bot.store.database import Database
 
 USER = r"(?:<@|@)?([UW][A-Z0-9]+)(?:\|[^>]*)?>?"
 
-Role = Literal["admins", "approvers and admins", "staff"]
+Role = Literal["admins", "approvers and admins", "staff", "approvers, admins and finance", "staff and finance"]
+READERS: Role = "approvers, admins and finance"
 
 
 class Mistyped(Exception):

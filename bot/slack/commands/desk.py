@@ -5,8 +5,10 @@ from datetime import timedelta
 
 from bot.approvals import figures
 from bot.approvals.team import Team
+from bot.base.hours import DAY
 from bot.base.notifications import to_staff
 from bot.base.people import Person
+from bot.base.period import Period
 from bot.conversations import gaps, staff_actions, stats, tickets
 from bot.knowledge.words import spelling
 from bot.slack.commands import USER, Command, CommandGroup, Mistyped, typed
@@ -30,7 +32,9 @@ class DeskCommands(CommandGroup):
             Command("assign TICKET [@user]", "give one an owner", rf"{TICKET}(?:\s+{USER})?", self._assign, "staff"),
             Command("resolve TICKET", "close one, and ask for a rating", TICKET, self._resolve, "staff"),
             Command("gaps", "questions that no article answers", "", self._gaps, "staff"),
-            Command("stats [7d]", "the figures, by default for 30 days", "(.{0,20})", self._stats, "staff"),
+            Command(
+                "stats [7d|MONTH]", "the figures, by default for 30 days", "(.{0,20})", self._stats, "staff and finance"
+            ),
         ]
 
     async def _tickets(self, person: Person) -> Content:
@@ -78,14 +82,25 @@ class DeskCommands(CommandGroup):
         return message(heading, *(plain(_gap_line(gap)) for gap in found[:LISTED]))
 
     async def _stats(self, person: Person, typed_period: str) -> Content:
-        period = typed.length(typed_period) if typed_period else USUAL_PERIOD
-        if not period or period > LONGEST_PERIOD:
-            raise Mistyped(f"Give a period such as 24h or 7d, of at most {LONGEST_PERIOD.days} days.")
+        now = self.db.clock()
+        if (month := Period.named(typed_period, now.astimezone(self.config.hours.zone))) and month.is_month:
+            if month.start > now:
+                raise Mistyped(f"{month.name} hasn't begun.")
+            heading, period = month.name + " so far" * month.has(now), month
+        elif (length := typed.length(typed_period) if typed_period else USUAL_PERIOD) and length <= LONGEST_PERIOD:
+            heading, period = f"The last {duration(length)}", Period(now - length, now + DAY)
+        else:
+            most = LONGEST_PERIOD.days
+            raise Mistyped(f"Give a month such as December or 2026-12, or a period such as 7d, of at most {most} days.")
 
         def read(tx: Tx, team: Team) -> Content:
-            blocks = [marked(f"*The last {duration(period)}*"), reports.desk(stats.since(tx, tx.now - period))]
-            if team.sees_requests(person.id):
-                blocks += [marked("*Approvals*"), *reports.approvals(figures.between(tx, tx.now - period, tx.now))]
+            blocks = [marked(f"*{heading}*"), reports.desk(stats.between(tx, *period))]
+            if team.reads_requests(person.id):
+                blocks += [
+                    marked("*Approvals*"),
+                    *reports.approvals(figures.between(tx, *period, is_past=not period.has(now))),
+                ]
+                blocks += reports.budgets_now(tx, team.config) if period.has(now) else []
             return message(*blocks)
 
         return await self.teams.read(read)

@@ -76,7 +76,9 @@ class Commands:
 def _roles_of(tx: Tx, team: Team, user: str) -> tuple[Team, set[Role]]:
     held: dict[Role, bool] = {
         "admins": team.is_admin(user),
-        "approvers and admins": team.sees_requests(user),
+        "approvers and admins": team.works_on_requests(user),
         "staff": team.is_staff(user),
+        "approvers, admins and finance": team.reads_requests(user),
+        "staff and finance": team.is_staff(user) or team.is_finance(user),
     }
     return team, {role for role, has_it in held.items() if has_it}

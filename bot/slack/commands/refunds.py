@@ -4,7 +4,7 @@ from bot.actions.refund import finance
 from bot.approvals.request import Request
 from bot.base.people import Person
 from bot.base.typed_text import as_typed
-from bot.slack.commands import Command, CommandGroup, Role
+from bot.slack.commands import READERS, Command, CommandGroup, Role
 from bot.slack.commands.requests import ID, answer, request_id
 from bot.slack.render.blocks import Content
 
@@ -20,7 +20,9 @@ class RefundCommands(CommandGroup):
     def commands(self) -> list[Command]:
         role: Role = "approvers and admins"
         return [
-            Command("paid ID [REFERENCE]", "finance has paid a refund", rf"{ID}(?:\s+(.{{1,200}}))?", self._paid, role),
+            Command(
+                "paid ID [REFERENCE]", "finance has paid a refund", rf"{ID}(?:\s+(.{{1,200}}))?", self._paid, READERS
+            ),
             Command("void ID", "finance is not to pay a refund", ID, self._void, role),
             Command(
                 "included ID yes|no",

@@ -10,7 +10,7 @@ from bot.approvals.team import Team
 from bot.base import money
 from bot.base.people import Person
 from bot.base.typed_text import as_typed
-from bot.slack.commands import Command, CommandGroup, Mistyped, Role, typed
+from bot.slack.commands import READERS, Command, CommandGroup, Mistyped, Role, typed
 from bot.slack.render import cards, refusals, unknown_cards
 from bot.slack.render.blocks import Content, message, note, sections
 from bot.slack.render.text import escape
@@ -34,11 +34,11 @@ class RequestCommands(CommandGroup):
     def commands(self) -> list[Command]:
         role: Role = "approvers and admins"
         return [
-            Command("pending", "what is waiting for a decision", "", self._pending, role),
-            Command("show ID", "one request, and what came of it", ID, self._show, role),
+            Command("pending", "what is waiting for a decision", "", self._pending, READERS),
+            Command("show ID", "one request, and what came of it", ID, self._show, READERS),
             Command("approve ID [COMMENT]", "approve a request", rf"{ID}(?:\s+(.+))?", self._approve, role),
             Command("reject ID REASON", "reject one; the customer reads why", rf"{ID}\s+(.+)", self._reject, role),
-            Command("lower ID AMOUNT", "approve a refund for less", rf"{ID}\s+(.{{1,40}})", self._lower, role),
+            Command("lower ID AMOUNT", "approve a lower amount", rf"{ID}\s+(.{{1,40}})", self._lower, role),
             Command("ask ID QUESTION", "ask the customer; the clock stops", rf"{ID}\s+(.+)", self._ask, role),
             Command("comment ID TEXT", "add a comment for the team", rf"{ID}\s+(.+)", self._comment, role),
         ]
@@ -82,7 +82,7 @@ class RequestCommands(CommandGroup):
     async def _lower(self, person: Person, typed_id: str, typed_amount: str) -> Content:
         request = await self.db.read(records.find, request_id(typed_id))
         if request is None or request.money is None:
-            return note("No refund has that id.")
+            return note(refusals.explain(Refusal("no_amount" if request else "not_waiting")))
         amount = typed.amount(typed_amount, request.money.currency)
         result = await self.teams.run(amendments.amend, person.id, request.id, None, amount)
         return answer(f"approved {money.show(amount, request.money.currency)} in place of", result)

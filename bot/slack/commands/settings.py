@@ -42,7 +42,7 @@ class SettingsCommands(CommandGroup):
                 self._approvers,
                 "admins",
             ),
-            Command("pause", "make every refund need a person", "", self._pause, "admins"),
+            Command("pause", "make every payment need a person", "", self._pause, "admins"),
             Command("resume", "ask to end a pause", "", self._resume, "admins"),
         ]
 

@@ -155,7 +155,9 @@ class Sender:
                 await self._poster.post_once(delivery, self._channel_of(delivery), **payload)
             case "digest":
                 channel = payload.pop("channel")
-                await self._poster.post_once(delivery, channel, await self._db.read(reports.digest, **payload))
+                await self._poster.post_once(
+                    delivery, channel, await self._db.read(reports.digest, self._config, **payload)
+                )
             case "for_admins":
                 await self._db.run(_hand_out, delivery, await self._directory.users_in(self._config.admins))
                 return

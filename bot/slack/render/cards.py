@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from bot.actions.changes import SettingChange
 from bot.actions.publishing import Publication
-from bot.actions.refund.limits import Facts, OrderAsShown
+from bot.actions.refund.limits import OrderAsShown
 from bot.actions.refund.request import RefundRequest
 from bot.approvals import comments, records
 from bot.approvals.eligibility import Electorate
@@ -21,6 +21,8 @@ from bot.conversations import attachments
 from bot.slack.render import card_forms, config_messages, detail_blocks, staff_messages
 from bot.slack.render.blocks import Block, Content, marked, mrkdwn, plain, sections, small
 from bot.slack.render.text import escape, link, mention, mentions, moment, thread_link
+from bot.spending import budgets
+from bot.spending.limits import Facts, MoneyTerms
 from bot.store import restores, texts
 from bot.store.database import Tx
 from bot.store.texts import StoredText
@@ -50,6 +52,8 @@ class Card:
     replaced: list[tuple[Request, list[Vote]]]
     reasons: list[str]
     attachments: dict[str, str]
+    budgets: list[str]
+    """What is left of each that covers it, while it waits."""
 
 
 def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
@@ -67,7 +71,15 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
         replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
         reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
         attachments=attachments.sent_by(tx, request.thread, request.requester) if request.thread else {},
+        budgets=_budgets(tx, team, request) if approval and approval.state == "open" else [],
     )
+
+
+def _budgets(tx: Tx, team: Team, request: Request) -> list[str]:
+    if not (request.currency and (standings := budgets.standings(tx, team.config, request.tool))):
+        return []
+    lines = (f"{escape(one.budget.name)}: {escape(one.in_words(request.currency))}" for one in standings)
+    return [f"*Budgets before this*, as of {moment(tx.now)}", *lines]
 
 
 def in_brief(tx: Tx, request: Request, approval: Approval) -> str:
@@ -95,8 +107,13 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     request, terms = card.request, card.request.terms
     where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
     notes, facts = _of_its_kind(request, card.written)
+    notes += (
+        ["With edited arguments"]
+        if terms.original and any(old.state == State.EDITED for old, _ in card.replaced)
+        else []
+    )
     heading = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}", *notes]
-    blocks = [marked("\n".join(heading)), *facts]
+    blocks = [marked("\n".join(heading)), *facts, *sections(card.budgets)]
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
     blocks += _claims(request, card.written)
@@ -107,16 +124,18 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
 
 def _of_its_kind(request: Request, written: Mapping[str, str]) -> tuple[list[str], list[Block]]:
     """Return the lines that a kind adds to the heading, and its facts. Any other kind shows its arguments."""
+    notes = [f"Lowered from {request.lowered_from}"] if request.lowered_from else []
     match request:
         case RefundRequest(terms=terms, refund=refund):
-            notes = [f"Lowered from {money.show(terms.original.amount, refund.currency)}"] if terms.original else []
             notes += [NOT_ASKED[terms.consent]] if terms.consent != "asked" else []
             return notes, _order_facts(terms.order, terms.facts, refund.currency) if terms.order and terms.facts else []
         case SettingChange():
             return [], sections(map(config_messages.change_line, request.terms.changes))
         case Publication():
             return [f"To <#{request.terms.publish_to}>"], detail_blocks.draw(request, written)
-    return ["With edited arguments"] if request.terms.original else [], detail_blocks.draw(request, written)
+    facts = request.terms.facts if isinstance(request.terms, MoneyTerms) else None
+    from_records = _from_the_records(_in_all(facts, request.currency)) if facts and request.currency else []
+    return notes, [*detail_blocks.draw(request, written), *from_records]
 
 
 def _earlier_votes(card: Card) -> Iterator[str]:
@@ -145,19 +164,27 @@ def _order_facts(order: OrderAsShown, facts: Facts, currency: str) -> list[Block
         "Order total": f"{show(order.total)} ({show(order.left)} left before this)",
         "Status": order.status + (f", placed {order.placed_at:%Y-%m-%d}" if order.placed_at else ""),
         "Earlier refunds on it": "\n".join(order.earlier_refunds) or "None",
-        "This plus the customer's recent refunds": show(facts.cumulative),
+        **_in_all(facts, currency),
     }
     if order.items:
         fields["What was bought"] = order.items
     if order.owned_by_link:
         fields["Owner known by"] = "an admin's link, not their Slack profile"
+    return _from_the_records(fields)
+
+
+def _in_all(facts: Facts, currency: str) -> dict[str, str]:
+    return {"This plus their recent payments": money.show_all({currency: facts.cumulative, **facts.elsewhere})}
+
+
+def _from_the_records(fields: Mapping[str, str]) -> list[Block]:
     return [marked("*From the records*") | {"fields": [mrkdwn(f"*{k}*\n{escape(v)}") for k, v in fields.items()]}]
 
 
 def _claims(request: Request, written: dict[str, str]) -> list[Block]:
     said, reason = written.get("said", ""), written.get("requested", "")
     blocks = [marked(f"*What the {request.role} says* (not checked)"), plain(said)] if said else []
-    if request.money and reason and reason not in said:
+    if request.order_id and reason and reason not in said:
         blocks += [marked("*The agent's summary* (not checked)"), plain(reason)]
     return blocks
 

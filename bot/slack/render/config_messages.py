@@ -11,7 +11,7 @@ from bot.slack.render.text import escape, mention, mentions, moment
 
 VALUE_CHARACTERS = 1200
 SECTIONS_SHOWN = 12
-OF_APPROVALS = ("admins", "staff", "finance", "currency", "approvals", "policies", "business_hours")
+OF_APPROVALS = ("admins", "staff", "finance", "currency", "approvals", "policies", "money", "budgets", "business_hours")
 NOBODY_LEFT = (
     "Every approver whom signoff.toml names has been removed or barred, so the admins decide in their "
     "place. Name someone else there, or use `/signoff approvers add`."

@@ -1,4 +1,4 @@
-"""App Home: an approver's queue, the week's figures for admins, and for everyone else where to ask."""
+"""App Home: an approver's queue, the week's figures for admins and finance, and for everyone else where to ask."""
 
 from datetime import timedelta
 from itertools import accumulate, chain
@@ -26,7 +26,7 @@ def after(tx: Tx, team: Team, workspace_url: str, user: str, request_id: str) ->
 
 
 def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View:
-    if not team.sees_requests(user):
+    if not team.reads_requests(user):
         how = "Write in a support channel, or to me under *Messages*, about an order, a refund or a complaint."
         return {"type": "home", "blocks": [_header("Need help?"), marked(how)]}
 
@@ -38,7 +38,8 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
     blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
     blocks += sections([*([notice] if notice else []), *_standing_notes(team, user)])
     for request in records.unknown(tx, UNKNOWN_SHOWN):
-        blocks += [marked(unknown_cards.in_brief(request)), unknown_cards.buttons(request.id, request.tries)]
+        blocks += [marked(unknown_cards.in_brief(request))]
+        blocks += [unknown_cards.buttons(request.id, request.tries)] if team.works_on_requests(user) else []
     blocks += chain.from_iterable(drawn[:fitting])
     if everything.total > own.total:
         blocks += [_header(f"{everything.total - own.total:,} waiting for others")]
@@ -46,13 +47,14 @@ def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View
         until = own.first[-1].approval.expires_at if own.total > OWN_SHOWN else None
         others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
         blocks += sections(cards.in_brief(tx, *item) for item in others[:OTHERS_SHOWN])
-    if team.is_admin(user):
+    if team.is_admin(user) or team.is_finance(user):
         blocks += [_header("The last 7 days"), *reports.approvals(figures.between(tx, tx.now - WEEK, tx.now))]
+        blocks += reports.budgets_now(tx, team.config)
     return {"type": "home", "blocks": blocks}
 
 
 def _standing_notes(team: Team, user: str) -> list[str]:
-    notes = ["Automatic refunds are paused, so every refund needs a person."] if team.config.approvals.paused else []
+    notes = ["Automatic payments are paused, so every payment needs a person."] if team.config.approvals.paused else []
     for absence in team.absences:
         if absence.person == user:
             notes.append(f"{mention(absence.deputy)} stands in for you until {moment(absence.until)}.")

@@ -19,8 +19,8 @@ TEXTS = {
         "Someone else has to approve this stage."
     ),
     "own_request": "Nobody decides their own request. Another approver has to.",
-    "own_order": "Nobody decides a refund on their own order, or on that of someone they stand in for.",
-    "own_link": "You linked this customer, so someone else has to decide their first refund.",
+    "own_order": "Nobody decides a payment on their own order or account, or on that of someone they stand in for.",
+    "own_link": "You linked this customer, so someone else has to decide their first payment.",
     "own_interest": "This would make you an approver, so someone else has to decide it.",
     "deputy_of_requester": "You stand in for the requester, and nobody decides their own request.",
     "already_voted": "You have already approved this request, and each person counts once.",
@@ -31,7 +31,8 @@ TEXTS = {
     "needs_answer": "{id} asks for an answer. Give it with the button on its card.",
     "already_answered": "Someone has just answered {id}. Read their answer on its card.",
     # Lowering, editing, commenting and asking
-    "no_amount": "Only a refund has an amount to lower.",
+    "no_amount": "That request has no amount to lower.",
+    "cant_be_lowered": "That request can only be approved or rejected as it is.",
     "not_lower": "The amount must be less than {amount}.",
     "no_edits": "This request can't be edited.",
     "bad_edit": "The tool wouldn't take that. {problem}",
@@ -46,6 +47,7 @@ TEXTS = {
     "approvers_only": "Only an approver can do that.",
     "no_refund": "No refund has that id.",
     "own_refund": "Someone else has to do that for your own refund.",
+    "approved_it": "You approved this refund, so someone else has to mark it as paid, such as {people}.",
     "not_owed": "That can't be done to {id}, which is {standing}.",
     "not_included": "The shop has reported less than that as refunded, so it can't be included.",
     # Settings
@@ -82,6 +84,6 @@ TEXTS = {
 
 def explain(refusal: Refusal) -> str:
     """Put a refusal into words, as mrkdwn. One about an amount reads as it does for a customer."""
-    if refusal.order_id:
+    if refusal.order_id or refusal.tool:
         return escape(ENGLISH.refusal(refusal))
     return TEXTS[refusal.code].format_map(in_markup(refusal.values))

@@ -6,11 +6,15 @@ from datetime import datetime, timedelta
 from bot.approvals.figures import Figures, between
 from bot.approvals.states import State
 from bot.base import money
+from bot.base.terminal import rough_duration
 from bot.config import names
+from bot.config.approvals import REFUND
+from bot.config.schema import Config
 from bot.conversations.stats import Stats
 from bot.slack.render import payout_cards
 from bot.slack.render.blocks import Block, Content, marked, message, sections
-from bot.slack.render.text import escape, moment, rough_duration
+from bot.slack.render.text import escape, moment
+from bot.spending import budgets
 from bot.store.database import Tx
 
 STAGES_SHOWN = 20
@@ -27,6 +31,10 @@ def approvals(figures: Figures) -> list[Block]:
         f"{money.show(out.total, currency)} ({money.show(out.automatically, currency)} automatically)"
         for currency, out in figures.money_out.items()
     ]
+    by_tool = [
+        f"• {escape(names.of_payer(tool))}: {money.show_all(out)}" for tool, out in figures.money_by_tool.items()
+    ]
+    when = "at its end" if figures.is_past else "now"
     rates = [
         f"• {escape(_stage_in_words(label))}: {rate.passed / rate.ended:.0%} of {rate.ended:,}"
         for label, rate in figures.pass_rates.items()
@@ -34,15 +42,21 @@ def approvals(figures: Figures) -> list[Block]:
     return sections(
         [
             f"Requests: {asked}{earlier}",
-            f"Outcomes: {', '.join(outcomes) or 'none'}; {figures.waiting_now:,} waiting now",
+            f"Outcomes: {', '.join(outcomes) or 'none'}; {figures.waiting_now:,} waiting {when}",
             *([f"Times lowered or edited: {figures.amendments:,}"] if figures.amendments else []),
             *([f"Changes of settings to decide: {figures.changes_waiting:,}"] if figures.changes_waiting else []),
             f"Time to decision: {_waits(figures.median_wait, figures.p90_wait)}",
             f"Escalations: {figures.escalations:,}",
             f"Money out: {', '.join(paid) or 'none'}",
+            *(by_tool[:STAGES_SHOWN] if list(figures.money_by_tool) != [REFUND] else []),
             *(["Pass rate by stage:", *rates[:STAGES_SHOWN]] if rates else []),
         ]
     )
+
+
+def budgets_now(tx: Tx, config: Config) -> list[Block]:
+    standings = budgets.standings(tx, config)
+    return sections(escape(f"Budget “{one.budget.name}”: {one.in_words(config.currency)}") for one in standings)
 
 
 def _stage_in_words(label: str) -> str:
@@ -73,8 +87,10 @@ def desk(figures: Stats) -> Block:
     return marked("\n".join(lines))
 
 
-def digest(tx: Tx, since: str, until: str, rows: int, log_hash: str) -> Content:
+def digest(tx: Tx, config: Config, since: str, until: str, rows: int, log_hash: str) -> Content:
     start, end = datetime.fromisoformat(since), datetime.fromisoformat(until)
     seal = f"The audit log has {rows:,} rows. To check them later:\n`signoff audit verify --hash {log_hash}`"
     figures, owed = approvals(between(tx, start, end)), payout_cards.in_digest(tx)
-    return message(marked(f"*Daily digest*, since {moment(start)}"), *figures, *owed, marked(seal))
+    return message(
+        marked(f"*Daily digest*, since {moment(start)}"), *figures, *budgets_now(tx, config), *owed, marked(seal)
+    )

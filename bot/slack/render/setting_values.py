@@ -30,6 +30,8 @@ def in_words(key: str, stored: str) -> str:
         return escape(names.of_workflow(value))
     if key.startswith("policies["):
         return policy(value)
+    if key.startswith("budgets["):
+        return f"“{escape(value['name'])}” allows {budget(value)}"
     if key.startswith("routing.rules["):
         target = "a person" if value["agent"] == "human" else f"the {escape(value['agent'])} agent"
         return f"“{escape(value['name'])}” goes to {target} when {_code(value['when'])} (priority {value['priority']})"
@@ -51,6 +53,12 @@ def policy(given: Mapping[str, Any]) -> str:
     parts += [f"a reminder comes after {_plain(given['remind_after'])}"] if given.get("remind_after") else []
     parts += [f"they expire after {_plain(given['expire_after'])}"] if given.get("expire_after") else []
     return "; ".join(parts) + (f" (“{escape(given['name'])}”)" if given.get("name") else "")
+
+
+def budget(given: Mapping[str, Any]) -> str:
+    amounts = " or ".join(money.show(Decimal(most), code) for code, most in given["amount"].items())
+    tools = [COVERED.get(tool, names.short_name(tool).replace("_", " ")) for tool in given.get("tools") or ()]
+    return escape(f"{amounts} a {given['per']}, for {' and '.join(tools) or 'all money'}")
 
 
 def escalation(rungs: list[Mapping[str, Any]]) -> str:

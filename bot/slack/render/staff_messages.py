@@ -21,8 +21,11 @@ SENTENCES: Mapping[type[Notification], str] = {
     to_staff.NotSettled: "{whom} nobody has settled `{id}` yet.",
     to_staff.StillPending: "{admins} `{id}`, {subject}, has been pending for over a week. Look at it in the shop.",
     to_staff.DailyLimitReached: (
-        "{admins} automatic refunds have reached their daily limit of {limit} in 24 hours. "
+        "{admins} automatic payments have reached their daily limit of {limit} in 24 hours. "
         "Any that would pass it now need approval."
+    ),
+    to_staff.BudgetRunningLow: (
+        "{admins} {percent}% of the budget “{budget}” is used: {standing}. Whatever would go over it needs approval."
     ),
     to_staff.Voided: "Don't pay `{id}`, {subject}. It was sent to you, and has been made void.",
     to_staff.NoApproverLeft: config_messages.NOBODY_LEFT,
@@ -125,7 +128,7 @@ def _sentence(part: Notification) -> str:
                 f"{{whom}} a reminder: this is still waiting, and {'escalates' if escalates else 'expires'} {{due_at}}."
             )
         case to_staff.Escalation(amount=amount, needed_later=needed_later):
-            what = "refund of {amount}" if amount else "request"
+            what = "request for {amount}" if amount else "request"
             but = " But a later stage needs the approval of {needed_later}, so they can only reject here."
             said = f"{{whom}} nobody has decided on this {what} in {{waited}}. You can now approve or reject it."
             return said + (but if needed_later else "")
@@ -146,7 +149,7 @@ def _sentence(part: Notification) -> str:
             return f"An export for finance has taken {counted(count, 'refund')}."
         case to_staff.Linked(email=email):
             what = "the orders of {email}" if email else "order {order_id}"
-            return f"{{admin}} linked {{customer}} to {what}. Their next refund needs approval, by someone else."
+            return f"{{admin}} linked {{customer}} to {what}. Their next payment needs approval, by someone else."
         case to_staff.Undeliverable(_, error):
             problem = "Slack refuses my messages to <#{channel}> ({channel}): {error}."
             return f"{problem} {FIXES.get(error, '')} I'm keeping them, and will try again. See `/signoff undelivered`."

@@ -51,13 +51,6 @@ def duration(length: timedelta) -> str:
     return f"{count} {name}{'' if count == 1 else 's'}"
 
 
-def rough_duration(length: timedelta) -> str:
-    seconds = length.total_seconds()
-    if seconds < 60:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
-
-
 def link(url: str | None, label: str) -> str:
     if not url or len(url) > 500:
         return escape(label)

@@ -15,6 +15,8 @@ from tests.support.process import SIGNOFF
             "refunds export",
             "audit",
             "audit verify",
+            "ledger",
+            "report 2030",
             "backup copy",
             "forget UANN --yes",
             "policy rehearse signoff.toml",

@@ -44,7 +44,7 @@ async def test_the_card_says_that_it_is_unverified_and_who_is_linked_and_only_an
         await shop.click(ADMIN, card, "Link")
     assert (len(shop.audit("linked")), shop.open_cards, "has linked" in shop.answers(thread)[-1]) == (2, [], True)
     await shop.ask_refund(5, user=EVE, thread=thread)
-    assert "first refund since an admin linked" in shown(shop.card)
+    assert "first payment since an admin linked" in shown(shop.card)
 
 
 @pytest.mark.parametrize("texts", [["I want a refund", "1008"], ["Any news on #1008?"], ["Is W5550 on its way?"]])
@@ -94,7 +94,7 @@ async def test_if_the_order_gains_an_email_the_card_shows_it_before_anyone_is_li
     await shop.click(ADMIN, shop.card, "Link")
     assert shop.open_cards == []
     await shop.ask_refund(5, "C-2", EVE)
-    assert "first refund since an admin linked" in shown(shop.card)
+    assert "first payment since an admin linked" in shown(shop.card)
 
 
 async def test_such_a_card_can_still_be_declined_and_then_stays_closed(shop, outdated_card):

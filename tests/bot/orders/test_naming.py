@@ -61,7 +61,7 @@ async def test_an_order_with_no_email_is_nobodys_until_an_admin_links_it(shop):
     [card] = shop.undecided
     await shop.approve(ADMIN, card)
     await shop.approve(MAY, card)
-    assert (shop.paid(), "first refund since" in shown(card), "You linked" in shop.whispers(ADMIN)[0]) == (
+    assert (shop.paid(), "first payment since" in shown(card), "You linked" in shop.whispers(ADMIN)[0]) == (
         {"N-1": 5},
         True,
         True,

@@ -149,7 +149,7 @@ async def test_a_pause_a_withdrawal_a_deputy_and_the_digest(you):
     await you.become("Admin")
     await you.button("/signoff pause").click()
     await you.ask_refund("A-1002", "20")
-    await expect(you.team).to_contain_text("Automatic refunds are paused")
+    await expect(you.team).to_contain_text("Automatic payments are paused")
     await you.write("Please cancel my request")
     await expect(you.team).to_contain_text("Withdrawn")
 
@@ -237,6 +237,13 @@ async def test_the_things_to_try_are_ticked_off_as_they_are_done(you):
     await you.button("Approve").click()
     await expect(you.customer).to_contain_text("Hotel: Berlin, 2030-03-04 to 2030-03-08")
     await ticks("Book a trip")
+
+    await you.send_in("credit", "$200")
+    await expect(you.team).to_contain_text("Goodwill: $250.00 left of $250.00 this month")
+    await you.button("Approve $200.00").click()
+    await expect(you.customer).to_contain_text("issue credit for $200.00 has been carried out")
+    await expect(you.team).to_contain_text("80% of the budget")
+    await ticks("store credit")
 
 
 async def test_a_draft_keeps_its_paragraphs_and_the_page_remembers_who_and_where_you_are(you):

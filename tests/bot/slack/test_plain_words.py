@@ -44,9 +44,9 @@ async def test_the_settings_in_force_are_in_words(shop):
 
 async def test_so_are_a_change_and_the_card_that_asks_for_one(shop):
     await shop.command(ADMIN, "pause")
-    assert shop.announced(CHANGED)[-1].endswith("*Pause on automatic refunds*: off → on")
+    assert shop.announced(CHANGED)[-1].endswith("*Pause on automatic payments*: off → on")
     await shop.command(ADMIN, "resume")
-    assert "Change the pause on automatic refunds" in shown(shop.card)
+    assert "Change the pause on automatic payments" in shown(shop.card)
     assert "approvals.paused" not in shown(shop.card)
 
 

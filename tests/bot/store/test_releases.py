@@ -171,3 +171,24 @@ async def test_an_unsent_staff_alert_goes_out(closed_shop):
     await shop.start_workflow("asking:graph")
     await shop.click(MAY, shop.card_with("<@UBOB> in"), "Take over")
     assert len(shop.audit("taken_over")) == 1
+
+
+async def test_every_earlier_refund_is_in_the_ledger_with_its_approvers_names(upgraded):
+    await upgraded.approve(MAX, upgraded.card_with("700"))
+    await upgraded.wait(seconds=1)
+    paid_before, approved_since = upgraded.ledger()
+    assert (paid_before.order_id, paid_before.amount, paid_before.approved_by) == ("B-7", 20, "Automatic")
+    assert (paid_before.customer, paid_before.reason) == ("bob@example.com", "It broke")
+    assert (approved_since.amount, set(approved_since.approved_by.split(", "))) == (700, {"May", "Max"})
+
+
+async def test_an_earlier_call_that_the_config_says_moves_money_enters_the_ledger(closed_shop, cli, module):
+    await put_in_place(shop := closed_shop, "0.1.0-with-unsent-posts")
+    shop.clock.now += timedelta(minutes=10)
+    module("trials", TRIALS)
+    await shop.start_workflow("review", tables=TABLES + '[money.extend_trial]\namount = "days"')
+    await shop.command(ADMIN, "resend")
+    shop.model.will(says("It has been extended."))
+    await shop.approve(MAY, shop.card_with("Pay $30.00 with extend_trial"))
+    assert [(entry.tool, entry.amount) for entry in shop.ledger()] == [("apply_refund", 20), ("extend_trial", 30)]
+    assert (await cli("audit", "verify")).exit_code == 0

@@ -21,7 +21,7 @@ ran = []
 def pay(amount: int) -> str:
     """Pay an invoice."""
     ran.append(amount)
-    return f"paid {{amount * amount // amount}}"
+    return f"paid {{amount * (amount - 13) // (amount - 13)}}"
 
 def apply_refund(amount: int) -> str:
     """Pay a refund."""
@@ -55,7 +55,7 @@ async def test_each_call_has_a_card_and_is_approved_edited_or_rejected_by_itself
     shop.model.will(together(*(calls("pay", amount=amount) for amount in (110, 220, 330))), says("Two are paid."))
     thread = await shop.begin("Pay them")
     first, second, third = (shop.card_with(f"Amount: {amount}") for amount in (110, 220, 330))
-    assert ("Run pay" in shown(first), ran) == (True, [])
+    assert ("Pay $110.00 with pay" in shown(first), ran) == (True, [])
     assert "JSON" in (await shop.fill_in(MAY, "Edit", second, arguments="amount: 5"))["arguments"]
     await shop.fill_in(MAY, "Edit", second, arguments='{"amount": 5}')
     await shop.approve(MAX, second)
@@ -92,12 +92,12 @@ async def test_only_the_decisions_that_it_allows_are_sent(shop, bind):
 
 async def test_after_a_tool_raises_the_history_is_still_one_that_a_model_takes(shop, bind):
     ran = await bind("edit", "reject")
-    shop.model.will(calls("pay", amount=0), says("Hello again."))
+    shop.model.will(calls("pay", amount=13), says("Hello again."))
     thread = await shop.begin("Pay it")
     await shop.approve(MAY)
     await shop.write(ANN, "Hello", thread)
     assert (ran, "an unexpected fault" in shop.answers(thread)[-2], shop.answers(thread)[-1]) == (
-        [0],
+        [13],
         True,
         "Hello again.",
     )

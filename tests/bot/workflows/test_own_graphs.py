@@ -224,7 +224,7 @@ async def test_an_approval_here_isnt_the_first_refund_since_a_link(shop, bind):
     await shop.begin("one", user=EVE)
     await shop.approve(MAY)
     await shop.ask_refund(5, user=EVE)
-    assert "first refund since" in shown(shop.card)
+    assert "first payment since" in shown(shop.card)
 
 
 async def test_an_endless_graph_is_stopped(shop, bind):

@@ -44,7 +44,7 @@ async def test_a_currency_with_no_limits_gets_ten_freed_refunds_a_day(shop):
     for amount in range(1, 12):
         await shop.ask_refund(amount, "E-1")
     assert len(shop.payouts()) == 10
-    assert "would pass 10 refunds in EUR" in shown(shop.card)
+    assert "would pass 10 payments in EUR" in shown(shop.card)
 
 
 async def test_asking_in_parts_frees_no_more_than_the_limit(shop):

@@ -1,0 +1,1 @@
+"""What finance needs to close a month: the ledger, its match with Stripe, and the report."""
