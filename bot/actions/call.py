@@ -140,7 +140,7 @@ def terms_for(
     tx: Tx, config: Config, kind: type[Call], source: Source, asked: Asked, cautions: Sequence[str] = (), **more: Any
 ) -> CallTerms:
     """Rule on a new call, and return its terms. `cautions` are the caller's own reasons why it needs a person."""
-    customer, outflow = source.account.customer, LedgerOutflow(tx, config)
+    customer, outflow = source.order_book.customer, LedgerOutflow(tx, config)
     earlier = submitting.replaced_call(tx, kind, source.thread, customer.id, asked.tool)
     cautions = [*cautions, *restores.doubts(tx, source.asked_in[0])]
     more |= {"pause": asked.pause, "asked_in": source.asked_in, **submitting.in_place_of(earlier)}
@@ -148,7 +148,7 @@ def terms_for(
         ruling = policies.with_a_person(config, asked.rule(config, None, outflow), cautions)
         return kind.terms_type.under(config, ruling, **more)
 
-    payee, linked_by = source.account.payee, source.new_links(tx)
+    payee, linked_by = source.order_book.payee, source.new_links(tx)
     states = totals.recent_states(tx, payee, asked.tool)
     cautions += [NEWLY_LINKED] if linked_by else []
     cautions += [HAS_COMMENTS] if earlier and comments.on(tx, earlier) else []
@@ -159,11 +159,11 @@ def terms_for(
     ruling = asked.rule(config, facts, outflow)
     limits.announce_daily_limit(tx, config, ruling)
     names.keep(tx, customer.id, customer.name)
-    more |= {"interested": linked_by, "owners": source.owners_of(tx, source.account.email) if ruling.stages else ()}
+    more |= {"interested": linked_by, "owners": source.owners_of(tx, source.order_book.email) if ruling.stages else ()}
     return kind.terms_type.under(config, ruling, facts=facts, money_arguments=asked.money_arguments, **more)
 
 
 def _cautions(tx: Tx, source: Source, tool: str, asked: Money, states: set[State]) -> Iterator[str]:
     yield from (f"{EARLIER} {how}." for how in endings_among(states, BAD_ENDINGS))
-    if totals.is_repeat(tx, source.account.payee, source.thread, tool, asked):
+    if totals.is_repeat(tx, source.order_book.payee, source.thread, tool, asked):
         yield "The same amount was asked for in this thread in the last 24 hours."

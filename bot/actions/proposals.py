@@ -19,7 +19,7 @@ from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.config.workflows import TICKET
 from bot.orders import ledger
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.orders.ledger import Balance
 from bot.spending.limits import LedgerOutflow, announce_daily_limit
 from bot.store import names, restores, texts
@@ -40,12 +40,12 @@ class Unconfirmed(NamedTuple):
 def propose_refund(
     tx: Tx, config: Config, source: Source, proposal: RefundProposal, consent_to: Callable[[Order], limits.Consent]
 ) -> Request | Refusal | Unconfirmed:
-    account, amount = source.account, proposal.amount
+    order_book, amount = source.order_book, proposal.amount
     cause = (source.thread, source.asked_in[0], proposal.order_id, amount.normalize())
     if same := made_before(tx, *cause):
         return same
     # The agent's tool made this check too, but another thread may have got in since.
-    balance = ledger.check_refund(tx, account, proposal.order_id, amount, proposal.replaces)
+    balance = ledger.check_refund(tx, order_book, proposal.order_id, amount, proposal.replaces)
     if isinstance(balance, Refusal):
         return balance
     order, earlier = balance.order, _replaced_refund(tx, balance, proposal)
@@ -54,7 +54,7 @@ def propose_refund(
 
     linked_by, consent = source.new_links(tx, order), consent_to(order)
     facts = limits.facts_of(
-        tx, config, account, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by))
+        tx, config, order_book, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by))
     )
     asked = limits.Asked(order.order_id, amount, order.currency, proposal.reason)
     ruling = limits.rule_on_refund(config, asked, facts, LedgerOutflow(tx, config))
@@ -63,23 +63,23 @@ def propose_refund(
     request_id = id_for(tx, *cause)
     if proposal.replaces:
         why = f"It was changed to {balance.show(amount)}, which is {request_id}."
-        if isinstance(old := lifecycle.withdraw(tx, account.customer.id, proposal.replaces, why), Refusal):
+        if isinstance(old := lifecycle.withdraw(tx, order_book.customer.id, proposal.replaces, why), Refusal):
             return old
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
-    particulars = {"facts": facts, "order": _as_shown(account, balance), "consent": consent, **in_place_of(earlier)}
+    particulars = {"facts": facts, "order": _as_shown(order_book, balance), "consent": consent, **in_place_of(earlier)}
     particulars |= {"interested": linked_by, "owners": source.owners_of(tx, order.email) if ruling.stages else ()}
     terms = limits.RefundTerms.under(config, ruling, asked_in=source.asked_in, **particulars)
     columns = {"order_id": order.order_id, "email": order.email, "amount": amount, "currency": order.currency}
     written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason}
     request = submit(tx, RefundRequest, request_id, terms, written, None, tool=REFUND, **source.columns | columns)
     announce_daily_limit(tx, config, ruling)
-    names.keep(tx, account.customer.id, account.customer.name)
+    names.keep(tx, order_book.customer.id, order_book.customer.name)
     return request
 
 
 def propose_call(tx: Tx, config: Config, source: Source, proposal: CallProposal, schema: Schema) -> Request | Refusal:
-    thread, customer = source.thread, source.account.customer.id
+    thread, customer = source.thread, source.order_book.customer.id
     arguments = json.dumps(proposal.arguments, ensure_ascii=False)
     cause = (thread, source.asked_in[0], proposal.tool, arguments)
     if same := made_before(tx, *cause):
@@ -117,7 +117,7 @@ def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_
     yield from restores.doubts(tx, source.asked_in[0], order.key)
 
 
-def _as_shown(account: Account, balance: Balance) -> limits.OrderAsShown:
+def _as_shown(order_book: OrderBook, balance: Balance) -> limits.OrderAsShown:
     order = balance.order
     earlier = [f"{r.shown_amount}, {r.standing} ({r.created_at:%Y-%m-%d})" for r in balance.refunds[-EARLIER_SHOWN:]]
     if unlisted := len(balance.refunds) - len(earlier):
@@ -131,5 +131,5 @@ def _as_shown(account: Account, balance: Balance) -> limits.OrderAsShown:
         items=order.items,
         left=balance.left,
         earlier_refunds=tuple(earlier),
-        owned_by_link=order.email is None or order.email != account.customer.profile_email,
+        owned_by_link=order.email is None or order.email != order_book.customer.profile_email,
     )

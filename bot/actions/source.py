@@ -6,7 +6,7 @@ from typing import Any
 from bot.base.people import Customer, People
 from bot.base.thread import Thread
 from bot.orders import ledger, links
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.store.database import Database, Tx
 
 NEWLY_LINKED = "It is the customer's first payment since an admin linked them."
@@ -17,7 +17,7 @@ HAS_COMMENTS = "There are comments on the request that it replaces."
 class Source:
     """The origin of a proposal: who asks, where, and in which words."""
 
-    account: Account
+    order_book: OrderBook
     thread: Thread
     asked_in: tuple[str, ...]
     """The `ts` of the turn's messages. The first is the same in a replay, whatever has been written since."""
@@ -27,21 +27,21 @@ class Source:
 
     @property
     def columns(self) -> dict[str, Any]:
-        return {"thread": self.thread, "requester": self.account.customer.id, "email": self.account.email}
+        return {"thread": self.thread, "requester": self.order_book.customer.id, "email": self.order_book.email}
 
     def owners_of(self, tx: Tx, email: str | None) -> tuple[str, ...]:
         """Return the people whose money it is, if it goes to this email."""
-        link = self.account.link
+        link = self.order_book.link
         colleague = self.owner if link and link.email == email else None
         return tuple(filter(None, [colleague, *links.linked_to(tx, email or "")]))
 
     def new_links(self, tx: Tx, order: Order | None = None) -> tuple[str, ...]:
         """Return the admins who have linked this customer, if nobody has approved a payment to them since."""
-        link = self.account.link
+        link = self.order_book.link
         made = [(link.admin, link.linked_at)] if link else []
         if order and order.linked_by and order.linked_at and not order.email:
             made.append((order.linked_by, order.linked_at))
-        return tuple(admin for admin, at in made if not ledger.approved_since(tx, self.account.customer.id, at))
+        return tuple(admin for admin, at in made if not ledger.approved_since(tx, self.order_book.customer.id, at))
 
 
 async def owner_behind_link(db: Database, directory: People, customer: Customer) -> str | None:

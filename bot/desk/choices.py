@@ -14,7 +14,7 @@ from bot.config.schema import Config
 from bot.conversations import alerts, conversations, gaps
 from bot.desk.reply import offer_of
 from bot.orders import ledger
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.orders.ledger import Balance
 from bot.store import inbox, outbox
 from bot.store.database import Tx
@@ -73,8 +73,8 @@ def as_of_now(tx: Tx, customer: str, choice: Choice) -> Choice:
 
 def orders_to_refund(tx: Tx, customer: Customer, first: str, most: int) -> list[Balance]:
     """Return the balances for a refund form: the thread's order, however old, and then the latest orders."""
-    account = Account(tx, customer)
-    orders = dict.fromkeys([*account.with_ids([first]), *account.latest(most)])
+    order_book = OrderBook(tx, customer)
+    orders = dict.fromkeys([*order_book.with_ids([first]), *order_book.latest(most)])
     return [ledger.balance(tx, order) for order in orders if len(order.order_id) <= ORDER_ID_CHARACTERS][:most]
 
 
@@ -110,7 +110,7 @@ def objections(
     except ValidationError as error:
         fixes = {"order_id": say("form_order_missing"), "amount": say("form_amount_missing")}
         return {name: fix for name, fix in fixes.items() if any(e["loc"][0] == name for e in error.errors())}
-    verdict = ledger.check_refund(tx, Account(tx, customer), refund.order_id, refund.amount, replacing)
+    verdict = ledger.check_refund(tx, OrderBook(tx, customer), refund.order_id, refund.amount, replacing)
     if not isinstance(verdict, Refusal):
         return {}
     name = "order_id" if verdict.code in ("no_such_order", "already_waiting") and not replacing else "amount"

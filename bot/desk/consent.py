@@ -13,7 +13,7 @@ from itertools import chain, islice
 from bot.actions.refund.limits import Consent
 from bot.base import money
 from bot.orders import book
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.orders.importing import cells
 
 SIGNS = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "quid": "£", "yen": "JPY"}
@@ -68,7 +68,7 @@ SECOND_THOUGHTS = re.compile(
 
 
 def of(
-    account: Account, written: Sequence[str], about: Sequence[str], order: Order, amount: Decimal, is_change: bool
+    order_book: OrderBook, written: Sequence[str], about: Sequence[str], order: Order, amount: Decimal, is_change: bool
 ) -> Consent:
     """Tell whether the customer asked for this refund, only named its amount, or did neither.
 
@@ -77,7 +77,9 @@ def of(
     """
     latest = _with_amounts_marked(written[-1], order, amount)
     asks = chain(ASKS.finditer(latest), ASKS_TO_CHANGE.finditer(latest) if is_change else ())
-    if any(_is_meant(latest, ask) and _is_for(account, order, about, latest, ask) for ask in islice(asks, MOST_ASKS)):
+    if any(
+        _is_meant(latest, ask) and _is_for(order_book, order, about, latest, ask) for ask in islice(asks, MOST_ASKS)
+    ):
         return "asked"
     marked = (_with_amounts_marked(text, order, amount) for text in reversed(written))
     return "named" if any(THIS in text for text in marked) else "guessed"
@@ -143,9 +145,9 @@ def _is_meant(text: str, ask: re.Match[str]) -> bool:
     return bool(ENDS_AMOUNT.match(after)) and not (is_hedged or is_question or is_taken_back)
 
 
-def _is_for(account: Account, order: Order, about: Sequence[str], text: str, ask: re.Match[str]) -> bool:
+def _is_for(order_book: OrderBook, order: Order, about: Sequence[str], text: str, ask: re.Match[str]) -> bool:
     beside = ask.groupdict().get("order") or ((tail := ON_ORDER.match(text, ask.end())) and tail["order"])
     if beside:
-        return account.find(beside) == order
-    others = (word for word in REFERENCE.findall(text)[:20] if len(word) > 2 and account.find(word) != order)
+        return order_book.find(beside) == order
+    others = (word for word in REFERENCE.findall(text)[:20] if len(word) > 2 and order_book.find(word) != order)
     return list(about) == [order.order_id] and not any(others)

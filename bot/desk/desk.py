@@ -27,7 +27,7 @@ from bot.desk.reply import Reply
 from bot.jobs import metrics
 from bot.jobs.load import TIMEOUT, Breaker, TurnThrottle
 from bot.knowledge.library import Library
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.shops.shops import Shops
 from bot.store import flags, inbox, outbox, texts
 from bot.store.backend import Unavailable
@@ -156,7 +156,7 @@ class Desk:
             inbox.mark(tx, batch.accepted, "answered")
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if has_requests else self._config
-            source = Source(Account(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
+            source = Source(OrderBook(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
             reply = Reply(tx, config, say, source, turn, state)
             results.commit(reply, [request] if request else [], parts.tools, is_private)
             if (

@@ -19,7 +19,7 @@ from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.desk import consent
 from bot.orders import book
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.store import audit, bookmarks, flags, inbox, outbox, runs
 from bot.store.database import Drain, Tx
 from graphs.review import version_in
@@ -95,9 +95,9 @@ def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
     if not isinstance(request, RefundRequest) or len(request.terms.asked_in) > 1:
         return False
     terms, refund = request.terms, request.refund
-    account, order = Account(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)
+    order_book, order = OrderBook(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)
     amount = (terms.original or refund).amount
-    now = consent.of(account, [edit.as_typed], [order.order_id], order, amount, is_change=bool(terms.replaces))
+    now = consent.of(order_book, [edit.as_typed], [order.order_id], order, amount, is_change=bool(terms.replaces))
     return get_args(Consent).index(now) > get_args(Consent).index(terms.consent)
 
 

@@ -19,7 +19,7 @@ from bot.config.schema import Config
 from bot.conversations import complaints, tickets
 from bot.knowledge.library import Library
 from bot.orders import book, ledger, tiers
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.orders.statements import refund_statuses
 from bot.shops.shops import OWN, Shops
 from bot.store import texts
@@ -55,12 +55,12 @@ class CustomerRecords:
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
         def read(tx: Tx) -> Briefing:
-            account, opened = Account(tx, self._customer), tickets.in_thread(tx, self._thread)
-            candidates = account.named_in(said)
+            order_book, opened = OrderBook(tx, self._customer), tickets.in_thread(tx, self._thread)
+            candidates = order_book.named_in(said)
             named = list(dict.fromkeys(found[0] for found in candidates if len(found) == 1))[:ORDERS_KEPT]
             which = [] if named else next(iter(candidates), [])
             just_named = [order.order_id for order in named]
-            earlier = account.with_ids([each for each in add_orders(orders, just_named) if each not in just_named])
+            earlier = order_book.with_ids([each for each in add_orders(orders, just_named) if each not in just_named])
             discussed = sorted([*earlier, *named], key=lambda order: order.key)  # so that the prompt stays the same
             facts = [_describe(tx, order) for order in discussed]
             facts += [
@@ -84,7 +84,7 @@ class CustomerRecords:
                     for o in named
                 ],
                 facts,
-                tiers.of(tx, account),
+                tiers.of(tx, order_book),
                 complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
                 [WaitingRequest(request.id, request.order_id) for request in waiting],
                 [order.order_id for order in which[:ORDERS_KEPT]],
@@ -103,7 +103,7 @@ class CustomerRecords:
         """
 
         async def refresh(reference: str) -> None:
-            known = await self._db.read(lambda tx: Account(tx, self._customer).find(reference))
+            known = await self._db.read(lambda tx: OrderBook(tx, self._customer).find(reference))
             order_id = known.order_id if known else reference.lstrip("# ")
             if (known or OWN in self._shops.by_name) and order_id not in self._refreshed:
                 self._refreshed.add(order_id)
@@ -125,7 +125,7 @@ class CustomerRecords:
 
     async def orders(self, reference: str) -> list[OrderFacts]:
         def read(tx: Tx) -> list[OrderFacts]:
-            found = Account(tx, self._customer).matching(reference)[:ORDERS_KEPT]
+            found = OrderBook(tx, self._customer).matching(reference)[:ORDERS_KEPT]
             return [OrderFacts(order.order_id, _describe(tx, order)) for order in found]
 
         await self._refresh(reference)
@@ -134,7 +134,7 @@ class CustomerRecords:
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         await self._refresh(reference)
         verdict = await self._db.read(
-            lambda tx: ledger.check_refund(tx, Account(tx, self._customer), reference, amount, replacing)
+            lambda tx: ledger.check_refund(tx, OrderBook(tx, self._customer), reference, amount, replacing)
         )
         return verdict if isinstance(verdict, Refusal) else verdict.order.order_id
 
@@ -147,7 +147,7 @@ class CustomerRecords:
 
     async def paid_back(self, orders: list[str]) -> PaidBack:
         def read(tx: Tx) -> PaidBack:
-            balances = [ledger.balance(tx, order) for order in Account(tx, self._customer).with_ids(orders)]
+            balances = [ledger.balance(tx, order) for order in OrderBook(tx, self._customer).with_ids(orders)]
             refunds = sorted((refund for one in balances for refund in one.refunds), key=lambda r: r.created_at)
             amounts = [refund.amount for refund in refunds if refund.standing == "paid"]
             amounts += filter(None, (one.order.refunded_by_shop for one in balances))

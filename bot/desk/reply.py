@@ -137,7 +137,7 @@ class Reply:
         return [request for request in requests if request.state == State.WAITING]
 
     def list_orders(self) -> None:
-        if not (orders := self.source.account.latest(ORDERS_LISTED + 1)):
+        if not (orders := self.source.order_book.latest(ORDERS_LISTED + 1)):
             self.private.append(self.line("no_orders"))
             return
         listed = (statements.order_status(self.say, order, with_items=True) for order in orders[:ORDERS_LISTED])
@@ -146,7 +146,7 @@ class Reply:
 
     def _latest_requests(self) -> list[Notification]:
         """Show the customer alone their latest requests, which they made where this channel may not have read them."""
-        customer = self.source.account.customer.id
+        customer = self.source.order_book.customer.id
         waiting = [request for request in records.waiting_for(self.tx, customer) if not request.terms.pause]
         latest = records.latest_of(self.tx, customer, REQUESTS_LISTED)
         ended = [r for r in latest if r.state not in (State.WAITING, *AMENDED) and not (r.is_silent or r.terms.pause)]
@@ -161,7 +161,7 @@ class Reply:
         return self.statuses(self._ledger_lines(self._balances(self.state["orders"]), waiting), waiting)
 
     def _ledger_lines(self, balances: list[ledger.Balance], waiting: list[Request]) -> list[str]:
-        calls = records.paying_calls(self.tx, self.source.thread, self.source.account.customer.id)
+        calls = records.paying_calls(self.tx, self.source.thread, self.source.order_book.customer.id)
         on_orders = statements.ledger_lines(self.say, balances) if balances or not (waiting or calls) else []
         return [*on_orders, *(request.status(self.say) for request in calls if request.state not in AMENDED)]
 
@@ -170,7 +170,7 @@ class Reply:
         found, said = self.turn.found, self.turn.said
         if found.articles != [] or not gaps.is_question(said, is_follow_up=bool(found.earlier_articles)):
             return []
-        gaps.record(self.tx, self.source.thread, self.source.account.customer.id, said)
+        gaps.record(self.tx, self.source.thread, self.source.order_book.customer.id, said)
         self.offer = offer_of("call_person")
         return [self.line("no_article"), self._buttons(buttons)]
 
@@ -185,7 +185,7 @@ class Reply:
         guidance = self.turn.proposed.guidance
         if guidance is None or guidance.topic not in ("refund", "change", "complaint"):
             return {}
-        order = next(iter(self.source.account.with_ids(order_ids)), None)
+        order = next(iter(self.source.order_book.with_ids(order_ids)), None)
         currency = order.currency if order else self.config.currency
         amount = consent.amount_in(self.turn.said, currency, order) if guidance.topic != "complaint" else None
         return {
@@ -200,4 +200,4 @@ class Reply:
         return to_customer.Sources(self.say.language, {article.title: article.link for article in articles})
 
     def _balances(self, orders: list[str]) -> list[ledger.Balance]:
-        return [ledger.balance(self.tx, order) for order in self.source.account.with_ids(orders)]
+        return [ledger.balance(self.tx, order) for order in self.source.order_book.with_ids(orders)]

@@ -16,7 +16,7 @@ from bot.conversations.conversations import Offer
 from bot.desk import consent
 from bot.desk.reply import Reply
 from bot.orders import ledger, statements
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.store import audit
 from bot.tools.own_tool import OwnTool
 from graphs.desk.keywords import asks_to_withdraw
@@ -33,7 +33,7 @@ class Told(NamedTuple):
 
 def commit(reply: Reply, tools: Mapping[str, OwnTool]) -> Told:
     tx, say, source, turn = reply.tx, reply.say, reply.source, reply.turn
-    customer = source.account.customer.id
+    customer = source.order_book.customer.id
     # A request that is being replaced is withdrawn only if its replacement passes the checks.
     replaced = [proposal.replaces for proposal in turn.proposed.refunds if proposal.replaces]
     withdrawals = [request_id for request_id in dict.fromkeys(turn.proposed.withdrawals) if request_id not in replaced]
@@ -44,7 +44,7 @@ def commit(reply: Reply, tools: Mapping[str, OwnTool]) -> Told:
         *(kept or (lifecycle.withdraw(tx, customer, request_id) for request_id in withdrawals))
     ]
     for proposal in turn.proposed.refunds:
-        consent_to = partial(_consent, source.account, turn, reply.state, proposal)
+        consent_to = partial(_consent, source.order_book, turn, reply.state, proposal)
         results.append(propose_refund(tx, reply.config, source, proposal, consent_to))
     results += [propose_call(tx, reply.config, source, call, tools[call.tool].schema) for call in turn.proposed.calls]
 
@@ -66,7 +66,7 @@ def commit(reply: Reply, tools: Mapping[str, OwnTool]) -> Told:
         if any(refusal.code == "already_waiting" for refusal in standing):
             waiting = waiting or reply.waiting()
     offers = [result for result in results if isinstance(result, Unconfirmed)]
-    for order in source.account.with_ids([offer.proposal.order_id for offer in offers]):
+    for order in source.order_book.with_ids([offer.proposal.order_id for offer in offers]):
         lines += [statements.order_status(say, order), *statements.refund_statuses(say, ledger.balance(tx, order))]
     parts = [to_customer.Records(say.language, lines), *lifecycle.expectation(tx, say, waiting)] if lines else []
     if turn.proposed.withdrawals and not all(_may_be_read_here(reply, request) for request in told):
@@ -96,12 +96,12 @@ def _offer(say: Wording, source: Source, proposal: RefundProposal, currency: str
     return to_customer.RefundOffer(say.language, source.thread, source.asked_in[-1], replaces=proposal.replaces, **what)
 
 
-def _consent(account: Account, turn: Turn, state: DeskState, proposal: RefundProposal, order: Order) -> Consent:
+def _consent(order_book: OrderBook, turn: Turn, state: DeskState, proposal: RefundProposal, order: Order) -> Consent:
     if turn.choice:
         return "asked"
     written = [*written_by_customer(state), turn.said]
     return consent.of(
-        account, written, turn.found.named or state["orders"], order, proposal.amount, bool(proposal.replaces)
+        order_book, written, turn.found.named or state["orders"], order, proposal.amount, bool(proposal.replaces)
     )
 
 

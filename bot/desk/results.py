@@ -63,7 +63,7 @@ def commit(reply: Reply, reported: list[Request], tools: Mapping[str, OwnTool], 
 
 def _post(reply: Reply, answer: str, closing: list[Notification], told_of: list[Request], is_private: bool) -> None:
     """Post the model's words, in as many messages as they take. The last has `closing`, and the receipt."""
-    tx, turn, thread, customer = reply.tx, reply.turn, reply.source.thread, reply.source.account.customer.id
+    tx, turn, thread, customer = reply.tx, reply.turn, reply.source.thread, reply.source.order_book.customer.id
     post = partial(outbox.tell_customer, tx, thread, customer) if is_private else partial(outbox.post, tx, thread)
     pieces = answer_in_pieces(answer, _trusted_links(turn) if "://" in answer else ())
     for piece in pieces[:-1]:
@@ -94,7 +94,7 @@ def _trusted_links(turn: Turn) -> set[str]:
 
 
 def _record_routing(tx: Tx, source: Source, turn: Turn) -> None:
-    thread, customer = source.thread, source.account.customer.id
+    thread, customer = source.thread, source.order_book.customer.id
     if turn.found.complaint:
         complaints.record(tx, customer, thread, len(tickets.in_thread(tx, thread)))
     for route, by, reason in turn.found.routed:
@@ -107,8 +107,14 @@ def _record_routing(tx: Tx, source: Source, turn: Turn) -> None:
 
 def _people(reply: Reply, forwards_tickets: bool) -> list[Notification]:
     """Open any ticket, alert the staff or ask the admins for a link, and return what the customer is told of that."""
-    tx, config, turn, account, thread = reply.tx, reply.config, reply.turn, reply.source.account, reply.source.thread
-    customer, written, parts = account.customer.id, written_by_customer(reply.state), list[Notification]()
+    tx, config, turn, order_book, thread = (
+        reply.tx,
+        reply.config,
+        reply.turn,
+        reply.source.order_book,
+        reply.source.thread,
+    )
+    customer, written, parts = order_book.customer.id, written_by_customer(reply.state), list[Notification]()
     trail = [f"{h['source']} → {h['target']}: {h['reason'][:200]}" for h in reply.state["handoffs"][-HANDOFFS_SHOWN:]]
     if proposal := turn.proposed.ticket:
         priority = "high" if turn.why_staff and proposal.priority != "urgent" else proposal.priority
@@ -123,6 +129,6 @@ def _people(reply: Reply, forwards_tickets: bool) -> list[Notification]:
         call_a_person(tx, config, thread, customer, turn.why_staff, "\n".join(written[-MESSAGES_QUOTED:]), trail)
         parts.append(reply.line("could_not_answer" if turn.proposed.stalled else "person_asked"))
     is_unmatched = not (turn.found.named or turn.proposed.which or turn.choice or turn.proposed.refunds)
-    if is_unmatched and link_requests.ask_admins(tx, config, account, thread, turn.said, "".join(written[-2:-1])):
+    if is_unmatched and link_requests.ask_admins(tx, config, order_book, thread, turn.said, "".join(written[-2:-1])):
         parts.append(reply.line("cant_match"))
     return parts

@@ -1,4 +1,4 @@
-"""The order records. Whatever a conversation reads from them goes through an `Account`."""
+"""The order records. Whatever a conversation reads from them goes through an `OrderBook`."""
 
 import re
 import unicodedata
@@ -134,7 +134,7 @@ def numbers_in(text: str) -> list[str]:
     return list(islice(dict.fromkeys(with_digits), WORDS_TRIED))
 
 
-class Account:
+class OrderBook:
     """One customer's orders: those with the email in their profile, and those that an admin has linked to them."""
 
     def __init__(self, tx: Tx, customer: Customer) -> None:

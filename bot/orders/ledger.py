@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, func, select
 from bot.approvals.states import PAID_OR_RESERVED, State
 from bot.base import money
 from bot.base.catalogue.wording import Wording
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.store.database import Tx
 from bot.store.tables import orders, requests
 from graphs.refusal import Refusal
@@ -131,10 +131,10 @@ def refunds_on(tx: Tx, order_ids: Collection[str]) -> dict[str, list[Refund]]:
 
 
 def check_refund(
-    tx: Tx, account: Account, reference: str, amount: Decimal, replacing: str | None = None
+    tx: Tx, order_book: OrderBook, reference: str, amount: Decimal, replacing: str | None = None
 ) -> Balance | Refusal:
     """Return the order's balance if this customer may ask for this much of it, or else the refusal."""
-    found = account.matching(reference)
+    found = order_book.matching(reference)
     if len(found) > 1:
         ids = ", ".join(order.order_id for order in found)
         return Refusal("which_order", {"orders": ids})

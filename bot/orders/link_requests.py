@@ -15,7 +15,7 @@ from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders import book, links
-from bot.orders.book import Account, Order
+from bot.orders.book import Order, OrderBook
 from bot.store import audit, flags, outbox
 from bot.store.database import Tx
 from graphs.desk.keywords import topics_in
@@ -47,23 +47,23 @@ class LinkRequest(NamedTuple):
         return cls(customer, email, order_id, Thread.parse(thread))
 
 
-def ask_admins(tx: Tx, config: Config, account: Account, thread: Thread, said: str, before: str) -> bool:
+def ask_admins(tx: Tx, config: Config, order_book: OrderBook, thread: Thread, said: str, before: str) -> bool:
     """Ask the admins about a link if a message claims an order, and return whether they have been asked.
 
     `said` is a message that names none of the customer's own orders, and `before` is the one before it.
     """
-    said, customer = said[:READ], account.customer.id
-    emails = [email.lower() for email in TYPED_EMAIL.findall(said) if email.lower() not in account.emails.values()]
+    said, customer = said[:READ], order_book.customer.id
+    emails = [email.lower() for email in TYPED_EMAIL.findall(said) if email.lower() not in order_book.emails.values()]
     if not (emails or book.numbers_in(said)):
         return False
-    is_matched = bool(account.latest(1))
-    if is_matched and account.customer.profile_email:
+    is_matched = bool(order_book.latest(1))
+    if is_matched and order_book.customer.profile_email:
         return False
     topics = topics_in(f"{before[:READ]}\n{said}")
     has_number = bool(ORDER_NUMBER.search(said)) and topics != ["tech"]  # where it is an error code
     # An outsider who is linked may buy under a second email, but most numbers that they write are amounts.
     is_claim = has_number or (not is_matched and bool(emails or "order" in topics))
-    if not is_claim or any(map(account.find, book.numbers_in(said)[:10])):
+    if not is_claim or any(map(order_book.find, book.numbers_in(said)[:10])):
         return False
 
     order = book.with_number_in(tx, said)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import bindparam, delete, func, insert, select, text
 
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.store import audit
 from bot.store.database import Tx
 from bot.store.tables import orders, tiers
@@ -17,8 +17,8 @@ _OF_LATEST_ORDER = (
 _OF = select(func.coalesce(_SET_BY_ADMIN.scalar_subquery(), _OF_LATEST_ORDER.scalar_subquery(), ""))
 
 
-def of(tx: Tx, account: Account) -> str:
-    return str(tx.value(_OF, customer=account.customer.id, **account.emails))
+def of(tx: Tx, order_book: OrderBook) -> str:
+    return str(tx.value(_OF, customer=order_book.customer.id, **order_book.emails))
 
 
 def set_for(tx: Tx, admin: str, customer: str, tier: str | None) -> None:

@@ -24,7 +24,7 @@ from bot.base.thread import Thread
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
 from bot.conversations import conversations
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.store import inbox, outbox, runs, texts
 from bot.store.database import Tx
 from bot.store.runs import Run
@@ -64,7 +64,7 @@ class Paused:
     in_graph: Mapping[str, Schema]
     """The schemas of the tools that the graph calls itself."""
     run: Run
-    account: Account
+    order_book: OrderBook
     owner: str | None
     """As in a `Source`."""
     made: list[Request] = field(default_factory=list)
@@ -85,9 +85,9 @@ class Paused:
                 if instead_of_acting and question.lets_the_graph_act(answers):
                     raise HeldBack(instead_of_acting)
                 ready[question.id] = question.resume_with(answers)
-        withdraw(tx, thread, self.account.customer.id, "The workflow no longer asks this.", but_for=keys)
+        withdraw(tx, thread, self.order_book.customer.id, "The workflow no longer asks this.", but_for=keys)
         if any(isinstance(request, Publication) for request in self.made):
-            withdraw_corrected_drafts(tx, thread, self.account.customer.id)
+            withdraw_corrected_drafts(tx, thread, self.order_book.customer.id)
         made = [records.get(tx, request.id) for request in self.made if not request.automatic]
         if waiting := [request for request in made if request.state == State.WAITING]:
             tell_of(tx, self.config, thread, waiting)
@@ -155,7 +155,7 @@ class Paused:
         review = self.config.review if (ask.pause.kind, ask.tool) == ("tool", PUBLISH) else None
         kind = Publication if review else KIND_OF_PAUSE[ask.pause.kind]
         edited = [EDITED_SINCE] if runs.is_edited(self.tx, self.run) else []
-        source = Source(self.account, self.run.thread, (self.run.ts,), self.run.said, self.owner)
+        source = Source(self.order_book, self.run.thread, (self.run.ts,), self.run.said, self.owner)
         particulars = {"version": ask.version, **({"publish_to": review.publish_to} if review else {})}
         terms = call.terms_for(self.tx, self.config, kind, source, asked, edited, **particulars)
         is_shown_already = forms.started(self.run) or (review and not edited)

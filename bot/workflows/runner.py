@@ -22,7 +22,7 @@ from bot.config.live import LiveConfig
 from bot.conversations import conversations
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.jobs.load import TurnThrottle
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.store import audit, flags, outbox, runs
 from bot.store.backend import Unavailable
 from bot.store.checkpoints import Checkpoints
@@ -165,7 +165,7 @@ class WorkflowRunner:
         run = runs.going_on(tx, thread)
         assert run
         paused = pauses.Paused(
-            tx, self._live.read(tx), self._parts().tools, workflow.schemas, run, Account(tx, customer), owner
+            tx, self._live.read(tx), self._parts().tools, workflow.schemas, run, OrderBook(tx, customer), owner
         )
         answers = paused.answers(questions, workflow.instead_of_acting)
         # Only a wait clears the count. A node that was cut short after its approval comes back to the same pause.

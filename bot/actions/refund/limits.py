@@ -15,7 +15,7 @@ from bot.base.money import Money
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
 from bot.orders import twins
-from bot.orders.book import Account
+from bot.orders.book import OrderBook
 from bot.orders.ledger import Balance
 from bot.spending import totals
 from bot.spending.limits import BAD_ENDINGS, DOUBTFUL_ENDINGS, Facts, MoneyTerms, Outflow, endings_among, impose
@@ -65,11 +65,11 @@ class Asked(NamedTuple):
 
 
 def facts_of(
-    tx: Tx, config: Config, account: Account, balance: Balance, amount: Decimal, cautions: Iterable[str]
+    tx: Tx, config: Config, order_book: OrderBook, balance: Balance, amount: Decimal, cautions: Iterable[str]
 ) -> RefundFacts:
     """Gather what the rules ask. `cautions` are those that the order's balance doesn't show."""
     order = balance.order
-    earlier = totals.of_customer(tx, account.payee, but_for=order.order_id)
+    earlier = totals.of_customer(tx, order_book.payee, but_for=order.order_id)
     earlier[order.currency] = earlier.get(order.currency, 0) + balance.spent
     return RefundFacts.after(
         earlier,

@@ -11,9 +11,9 @@ from sqlalchemy import select
 
 from bot.base.errors import SignoffError
 from bot.base.sheet import NoHeader, SheetError
+from bot.base.table_files import open_table
 from bot.orders.book import key_of
 from bot.orders.importing import layouts, merging, unread, updates
-from bot.orders.importing.files import open_table
 from bot.orders.importing.layouts import NoOrder
 from bot.orders.importing.payment_words import Cells
 from bot.orders.importing.report import Report

@@ -1,4 +1,4 @@
-"""Opening an export, whether it is CSV or a workbook."""
+"""Opening a file that holds a table, whether it is CSV or a workbook."""
 
 import os
 import zipfile
@@ -72,7 +72,9 @@ def _workbook(path: Path, sheets: Sequence[Sheet]) -> Iterator[Table]:
             except NoHeader as error:
                 problem = error
         if len(tables) > 1:
-            raise SheetError(f"the worksheets {' and '.join(map(repr, reversed(tables)))} have orders. Keep one")
+            raise SheetError(
+                f"the worksheets {' and '.join(map(repr, reversed(tables)))} each have such a table. Keep one"
+            )
         if not tables:
             raise problem
         yield tables.popitem()[1]
