@@ -13,6 +13,7 @@ from bot.approvals.terms import Ruling, Terms
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.orders import links
+from bot.shops.billing import Billing
 from bot.spending import budgets
 from bot.spending.limits import Outflow
 from bot.store import texts
@@ -88,11 +89,12 @@ class Effects:
     live: LiveConfig
     refunds: "Refunds"
     tools: Callable[[], Mapping[str, OwnTool]]
+    billing: Callable[[], Billing | None]
 
     async def perform(self, request_id: str) -> None:
         action = await self.db.read(records.get_as, Action, request_id)
         if action.money and self.live.current.budgets:
-            await self.db.run(budgets.warn_of_low_ones, self.live.current, action.tool, action.money.currency)
+            await self.db.run(budgets.warn_of_low_ones, self.live.current, action)
         await action.perform(self)
 
     async def decline(self, request_id: str) -> None:

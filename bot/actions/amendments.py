@@ -61,10 +61,11 @@ def _replace(tx: Tx, ballot: Ballot, new_id: str, amendment: Amendment) -> Reque
     old, is_same = ballot.request, amendment.terms.stages == ballot.request.terms.stages
     first = Original(id=old.id, amount=old.amount or Decimal(0), currency=old.currency, created_at=old.created_at)
     kept = {"original": old.terms.original or first, "asked_in": old.terms.asked_in, **submitting.in_place_of(old)}
+    kept |= old.terms.of_customer
     terms, written = amendment.terms.model_copy(update=kept), {**texts.about(tx, old.id), **amendment.written}
     columns = {
         name: getattr(old, name)
-        for name in ("tool", "thread", "requester", "email", "order_id", "interrupt", "answers_due")
+        for name in ("tool", "thread", "requester", "account", "email", "order_id", "interrupt", "answers_due")
     }
     columns |= {"admins_at": old.admins_at if is_same else [], **amendment.columns}
     new = submitting.submit(tx, type(old), new_id, terms, written, ballot.user, **columns)

@@ -1,14 +1,14 @@
 """What the kinds with JSON arguments share: how a call is ruled on, lowered and edited, with or without money."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from bot.actions import lowering
 from bot.actions.action import Action, Amendment
-from bot.actions.source import HAS_COMMENTS, NEWLY_LINKED, Source
+from bot.actions.source import HAS_COMMENTS, Source
 from bot.approvals import comments, policies, submitting
 from bot.approvals.states import State
 from bot.approvals.terms import Pause, Ruling
@@ -24,10 +24,15 @@ from bot.store.database import Tx
 from graphs.refusal import Refusal
 
 EARLIER = "A recent request of theirs with this tool"
+REPEATED = "The same amount was asked for in this thread in the last 24 hours."
+REPEATED_BY_ACCOUNT = "This account has asked for the same amount in the last 24 hours."
+OF_CUSTOMER = ("account", "tier")
 
 
 class CallTerms(MoneyTerms, frozen=True):
     money_arguments: MoneyArguments | None = None
+    hidden: tuple[str, ...] = OF_CUSTOMER
+    """Which facts about the customer its policies can't see, because they see an argument of that name."""
 
 
 class Asked(NamedTuple):
@@ -38,12 +43,15 @@ class Asked(NamedTuple):
     pause: Pause | None
     money_arguments: MoneyArguments | None = None
     money: Money | None = None
+    hidden: tuple[str, ...] = OF_CUSTOMER
 
-    def rule(self, config: Config, facts: Facts | None, outflow: Outflow) -> Ruling:
+    def rule(self, config: Config, of_customer: Mapping[str, str], facts: Facts | None, outflow: Outflow) -> Ruling:
+        ours = {name: value for name, value in of_customer.items() if name not in self.hidden}
+        arguments = self.arguments | ours if ours and isinstance(self.arguments, dict) else self.arguments
         if not (self.money_arguments and self.money and facts):
-            return policies.rule_on_call(config, self.tool, self.arguments, pause=self.pause)
+            return policies.rule_on_call(config, self.tool, arguments, pause=self.pause)
         values, at_once = (
-            self.money_arguments.for_conditions(self.arguments, self.money._replace(amount=amount), facts.cumulative)
+            self.money_arguments.for_conditions(arguments, self.money._replace(amount=amount), facts.cumulative)
             for amount in (self.money.amount, facts.cumulative)
         )
         in_all = facts.in_all(at_once, self.money.currency)
@@ -59,7 +67,9 @@ def read(config: Config, tool: str, arguments: Any, schema: Schema, pause: Pause
     """Read a call, or refuse it if its money is unsound. `schema` is that of the tool's arguments, if it is known."""
     is_question = pause is not None and pause.kind == "value"
     find = MoneyArguments.in_question if is_question else MoneyArguments.of
-    return _with_money(Asked(tool, arguments, pause, find(config, tool, schema, arguments)))
+    # A model can't pose as another tier by adding an argument that the tool doesn't have.
+    hidden = tuple(name for name in OF_CUSTOMER if name in schema.get("properties", OF_CUSTOMER if pause else ()))
+    return _with_money(Asked(tool, arguments, pause, find(config, tool, schema, arguments), hidden=hidden))
 
 
 def _with_money(asked: Asked) -> Asked | Refusal:
@@ -88,8 +98,10 @@ class Call(Action):
         if self.is_silent:
             return None
         terms = self.terms
-        asked = Asked(self.tool, json.loads(requested or "{}"), terms.pause, terms.money_arguments, self.money)
-        return asked.rule(config, terms.facts, outflow)
+        asked = Asked(
+            self.tool, json.loads(requested or "{}"), terms.pause, terms.money_arguments, self.money, terms.hidden
+        )
+        return asked.rule(config, terms.of_customer, terms.facts, outflow)
 
     def amendment(self, tx: Tx, config: Config, change: Decimal | dict[str, Any]) -> Amendment | Refusal:
         return self._lowered(tx, config, change) if isinstance(change, Decimal) else self._edited(tx, config, change)
@@ -109,16 +121,18 @@ class Call(Action):
         if not (pause := self.terms.pause) or not pause.can_edit:
             return Refusal("no_edits")
         where = self.terms.money_arguments or MoneyArguments.of(config, self.tool, {}, arguments)
-        asked = self._graphs_objection(arguments) or _with_money(Asked(self.tool, arguments, pause, where))
+        asked = self._graphs_objection(arguments) or _with_money(
+            Asked(self.tool, arguments, pause, where, hidden=self.terms.hidden)
+        )
         if isinstance(asked, Refusal):
             return asked
-        facts = None
+        facts, payee = None, Payee.behind(tx, self)
         if asked.money:
-            earlier = totals.of_customer(tx, Payee(self.requester, self.email), but_for=self.id)
+            earlier = totals.of_customer(tx, payee, but_for=self.id)
             warnings = self.terms.facts.model_dump(include={"cautions", "doubts"}) if self.terms.facts else {}
             facts = Facts.after(earlier, asked.money, **warnings)
-        particulars: dict[str, Any] = {"facts": facts, "money_arguments": where}
-        if (ruling := asked.rule(config, facts, LedgerOutflow(tx, config))).stages:
+        particulars: dict[str, Any] = {"facts": facts, "money_arguments": where, "hidden": asked.hidden}
+        if (ruling := asked.rule(config, self.terms.of_customer, facts, LedgerOutflow(tx, config, payee))).stages:
             stakes = {"interested": self.terms.interested, "owners": self.terms.owners}
             terms = self.terms_type.under(config, ruling, pause=pause, **stakes, **particulars)
         else:
@@ -140,23 +154,23 @@ def terms_for(
     tx: Tx, config: Config, kind: type[Call], source: Source, asked: Asked, cautions: Sequence[str] = (), **more: Any
 ) -> CallTerms:
     """Rule on a new call, and return its terms. `cautions` are the caller's own reasons why it needs a person."""
-    customer, outflow = source.order_book.customer, LedgerOutflow(tx, config)
-    earlier = submitting.replaced_call(tx, kind, source.thread, customer.id, asked.tool)
+    customer, payee = source.order_book.customer, source.order_book.payee
+    earlier, outflow = submitting.replaced_call(tx, kind, source.thread, asked.tool), LedgerOutflow(tx, config, payee)
     cautions = [*cautions, *restores.doubts(tx, source.asked_in[0])]
     more |= {"pause": asked.pause, "asked_in": source.asked_in, **submitting.in_place_of(earlier)}
+    more |= {"hidden": asked.hidden, **source.of_customer}
     if asked.money is None:
-        ruling = policies.with_a_person(config, asked.rule(config, None, outflow), cautions)
+        ruling = policies.with_a_person(config, asked.rule(config, source.of_customer, None, outflow), cautions)
         return kind.terms_type.under(config, ruling, **more)
 
-    payee, linked_by = source.order_book.payee, source.new_links(tx)
-    states = totals.recent_states(tx, payee, asked.tool)
-    cautions += [NEWLY_LINKED] if linked_by else []
+    linked_by, states = source.new_links(tx), totals.recent_states(tx, payee, asked.tool)
+    cautions += source.cautions(linked_by)
     cautions += [HAS_COMMENTS] if earlier and comments.on(tx, earlier) else []
     cautions += _cautions(tx, source, asked.tool, asked.money, states)
     doubts = [f"{EARLIER} {how}. Check whether it was paid." for how in endings_among(states, DOUBTFUL_ENDINGS)]
     warnings = {"cautions": cautions, "doubts": doubts, "paused": config.approvals.paused}
     facts = Facts.after(totals.of_customer(tx, payee), asked.money, **warnings)
-    ruling = asked.rule(config, facts, outflow)
+    ruling = asked.rule(config, source.of_customer, facts, outflow)
     limits.announce_daily_limit(tx, config, ruling)
     names.keep(tx, customer.id, customer.name)
     more |= {"interested": linked_by, "owners": source.owners_of(tx, source.order_book.email) if ruling.stages else ()}
@@ -166,4 +180,4 @@ def terms_for(
 def _cautions(tx: Tx, source: Source, tool: str, asked: Money, states: set[State]) -> Iterator[str]:
     yield from (f"{EARLIER} {how}." for how in endings_among(states, BAD_ENDINGS))
     if totals.is_repeat(tx, source.order_book.payee, source.thread, tool, asked):
-        yield "The same amount was asked for in this thread in the last 24 hours."
+        yield REPEATED_BY_ACCOUNT if source.order_book.account else REPEATED

@@ -8,6 +8,7 @@ from bot.approvals.states import State
 from bot.config.schema import Config
 from bot.spending import limits
 from bot.spending.limits import LedgerOutflow, MoneyTerms
+from bot.spending.totals import Payee
 from bot.store.database import Tx
 from graphs.refusal import Refusal
 
@@ -25,6 +26,7 @@ def to(tx: Tx, config: Config, request: Action, amount: Decimal, written: Mappin
     new = was._replace(amount=amount)
     facts = terms.facts.model_copy(update={"cumulative": terms.facts.cumulative - was.amount + amount})
     why = f"It needs the same approvals as the {request.lowered_from or was.shown} that was asked for."
-    reasons = (why, *limits.reasons_besides_amount(config, request.tool, new, facts, LedgerOutflow(tx, config)))
+    outflow = LedgerOutflow(tx, config, Payee.behind(tx, request))
+    reasons = (why, *limits.reasons_besides_amount(config, request.tool, new, facts, outflow))
     terms = terms.model_copy(update={"facts": facts, "reasons": reasons})
     return Amendment(State.LOWERED, f"made it {new.shown}, which is", terms, written, new._asdict())

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.actions import call
-from bot.actions.call import CallTerms
+from bot.actions.balance_credit import BalanceCredit
+from bot.actions.call import Call
 from bot.actions.refund import limits
 from bot.actions.refund.request import RefundRequest
-from bot.actions.source import HAS_COMMENTS, NEWLY_LINKED, Source
-from bot.actions.tool_call import TicketCopy, ToolCall
+from bot.actions.source import HAS_COMMENTS, Source
+from bot.actions.tool_call import ToolCall
 from bot.approvals import comments, lifecycle, records
 from bot.approvals.request import Request
 from bot.approvals.states import DECLINED, State
@@ -17,14 +18,13 @@ from bot.approvals.submitting import CLAIM_CHARACTERS, id_for, in_place_of, made
 from bot.base.json_schema import Schema
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
-from bot.config.workflows import TICKET
 from bot.orders import ledger
 from bot.orders.book import Order, OrderBook
 from bot.orders.ledger import Balance
 from bot.spending.limits import LedgerOutflow, announce_daily_limit
 from bot.store import names, restores, texts
 from bot.store.database import Tx
-from graphs.desk.turn import CallProposal, RefundProposal, TicketProposal
+from graphs.desk.turn import CallProposal, RefundProposal
 from graphs.refusal import Refusal
 
 EARLIER_SHOWN = 5
@@ -54,22 +54,22 @@ def propose_refund(
 
     linked_by, consent = source.new_links(tx, order), consent_to(order)
     facts = limits.facts_of(
-        tx, config, order_book, balance, amount, _cautions(tx, source, order, earlier, bool(linked_by))
+        tx, config, order_book, balance, amount, [*source.cautions(linked_by), *_cautions(tx, source, order, earlier)]
     )
-    asked = limits.Asked(order.order_id, amount, order.currency, proposal.reason)
-    ruling = limits.rule_on_refund(config, asked, facts, LedgerOutflow(tx, config))
+    asked = limits.Asked(order.order_id, amount, order.currency, proposal.reason, **source.of_customer)
+    ruling = limits.rule_on_refund(config, asked, facts, LedgerOutflow(tx, config, order_book.payee))
     if (consent != "asked" and not ruling.stages) or (consent == "guessed" and proposal.replaces):
         return Unconfirmed(proposal, order.currency)
     request_id = id_for(tx, *cause)
     if proposal.replaces:
         why = f"It was changed to {balance.show(amount)}, which is {request_id}."
-        if isinstance(old := lifecycle.withdraw(tx, order_book.customer.id, proposal.replaces, why), Refusal):
+        if isinstance(old := lifecycle.withdraw(tx, order_book.customer, proposal.replaces, why), Refusal):
             return old
         balance = ledger.balance(tx, order)  # so that the new card lists the old request
 
     particulars = {"facts": facts, "order": _as_shown(order_book, balance), "consent": consent, **in_place_of(earlier)}
     particulars |= {"interested": linked_by, "owners": source.owners_of(tx, order.email) if ruling.stages else ()}
-    terms = limits.RefundTerms.under(config, ruling, asked_in=source.asked_in, **particulars)
+    terms = limits.RefundTerms.under(config, ruling, asked_in=source.asked_in, **source.of_customer, **particulars)
     columns = {"order_id": order.order_id, "email": order.email, "amount": amount, "currency": order.currency}
     written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": proposal.reason}
     request = submit(tx, RefundRequest, request_id, terms, written, None, tool=REFUND, **source.columns | columns)
@@ -79,27 +79,32 @@ def propose_refund(
 
 
 def propose_call(tx: Tx, config: Config, source: Source, proposal: CallProposal, schema: Schema) -> Request | Refusal:
-    thread, customer = source.thread, source.order_book.customer.id
+    return _propose(tx, config, source, ToolCall, proposal, schema)
+
+
+def propose_credit(tx: Tx, config: Config, source: Source, proposal: CallProposal, schema: Schema) -> Request | Refusal:
+    """Ask for credit on the balance of the account's own Stripe customer, which the model has no say in."""
+    account = source.order_book.account
+    stripe_customer = account and account.stripe_customer
+    return _propose(tx, config, source, BalanceCredit, proposal, schema, stripe_customer=stripe_customer)
+
+
+def _propose(
+    tx: Tx, config: Config, source: Source, kind: type[Call], proposal: CallProposal, schema: Schema, **more: Any
+) -> Request | Refusal:
     arguments = json.dumps(proposal.arguments, ensure_ascii=False)
-    cause = (thread, source.asked_in[0], proposal.tool, arguments)
+    cause = (source.thread, source.asked_in[0], proposal.tool, arguments)
     if same := made_before(tx, *cause):
         return same
-    for earlier in records.put_to_approvers(tx, ToolCall, thread, customer):  # asking again gets its status
+    for earlier in records.put_to_approvers(tx, kind, source.thread):  # asking again gets its status
         is_same = earlier.tool == proposal.tool and texts.about(tx, earlier.id).get("requested") == arguments
         if is_same and earlier.state == State.WAITING:
             return earlier
     if isinstance(asked := call.read(config, proposal.tool, proposal.arguments, schema), Refusal):
         return asked
-    terms = call.terms_for(tx, config, ToolCall, source, asked)
+    terms = call.terms_for(tx, config, kind, source, asked, **more)
     written = {"said": source.said[-CLAIM_CHARACTERS:], "requested": arguments}
-    return submit(tx, ToolCall, id_for(tx, *cause), terms, written, **asked.columns, **source.columns)
-
-
-def forward_ticket(tx: Tx, source: Source, ticket: str, proposal: TicketProposal) -> None:
-    """Send a ticket to the team's own `create_ticket`. Like the built-in one, it needs nobody."""
-    written = {"requested": json.dumps({"ticket": ticket, **vars(proposal)}, ensure_ascii=False)}
-    request_id = id_for(tx, source.thread, source.asked_in[0], ticket)
-    submit(tx, TicketCopy, request_id, CallTerms(asked_in=source.asked_in), written, tool=TICKET, **source.columns)
+    return submit(tx, kind, id_for(tx, *cause), terms, written, **asked.columns, **source.columns)
 
 
 def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Request | None:
@@ -109,9 +114,7 @@ def _replaced_refund(tx: Tx, balance: Balance, proposal: RefundProposal) -> Requ
     return records.get(tx, earlier) if earlier else None
 
 
-def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None, is_newly_linked: bool) -> Iterator[str]:
-    if is_newly_linked:
-        yield NEWLY_LINKED
+def _cautions(tx: Tx, source: Source, order: Order, earlier: Request | None) -> Iterator[str]:
     if earlier and comments.on(tx, earlier):
         yield HAS_COMMENTS
     yield from restores.doubts(tx, source.asked_in[0], order.key)
@@ -131,5 +134,5 @@ def _as_shown(order_book: OrderBook, balance: Balance) -> limits.OrderAsShown:
         items=order.items,
         left=balance.left,
         earlier_refunds=tuple(earlier),
-        owned_by_link=order.email is None or order.email != order_book.customer.profile_email,
+        owned_by_link=not order_book.account and (not order.email or order.email != order_book.customer.profile_email),
     )

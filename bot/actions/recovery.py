@@ -5,11 +5,12 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import groupby
 
+from bot.accounts import accounts
 from bot.actions import unknown
 from bot.approvals import lifecycle, records, stages, submitting
 from bot.approvals.receipts import Entry, Receipt
 from bot.approvals.request import Request
-from bot.approvals.states import MAY_HAVE_GONE_OUT, State
+from bot.approvals.states import MAY_HAVE_GONE_OUT, UNENDED, State
 from bot.base import money
 from bot.base.notifications import to_staff
 from bot.base.thread import Thread
@@ -22,7 +23,6 @@ from bot.store.database import Tx
 from graphs.desk.turn import Choice
 
 ANNOUNCED_EVERY = timedelta(hours=1)
-UNENDED = (State.WAITING, State.CLEARED, State.RUNNING)
 WORDS_LOST = "(Their words were lost when the database was restored.)"
 
 
@@ -82,11 +82,13 @@ def _found_out(tx: Tx, config: Config) -> None:
 
 def _recover_thread(tx: Tx, config: Config, thread: Thread, receipts: list[Receipt]) -> None:
     customer = receipts[0].customer
+    # In an account's thread, a request is first told of to whoever asked for it.
+    requesters = {entry.id: receipt.customer for receipt in reversed(receipts) for entry in receipt.requests}
     entries = {entry.id: entry for receipt in receipts for entry in receipt.requests}.values()
     ended = [entry for entry in entries if entry.state not in UNENDED]
     for entry in ended:
-        _recover_ending(tx, config, thread, customer, entry)
-    for request in records.latest_in(tx, thread, customer):
+        _recover_ending(tx, config, thread, requesters[entry.id], entry)
+    for request in records.latest_in(tx, thread):
         is_replaced = _is_replaced(request.terms.asked_in, request.order_id, ended)
         if request.can_be_stopped and not request.terms.pause and is_replaced:
             lifecycle.close(tx, request, State.WITHDRAWN, "Another took its place before the database was restored.")
@@ -100,7 +102,7 @@ def _recover_thread(tx: Tx, config: Config, thread: Thread, receipts: list[Recei
     for ts in answered | ({ts for entry in ended for ts in entry.asked_in} - for_the_agent):
         inbox.add_as_answered(tx, thread, ts, customer)
     for place, entry in enumerate(entry for entry in to_ask_again if not entry.needs_agent):
-        _ask_again(tx, thread, customer, entry, entry.asked_in[0] + "0" * place)
+        _ask_again(tx, thread, requesters[entry.id], entry, entry.asked_in[0] + "0" * place)
 
 
 def _is_replaced(asked_in: tuple[str, ...], order_id: str | None, ended: Collection[Entry]) -> bool:
@@ -138,6 +140,7 @@ def _add_payment(tx: Tx, config: Config, thread: Thread, customer: str, entry: E
     if not (entry.amount and entry.currency):
         return None
     columns = {"thread": thread, "requester": customer, "amount": entry.amount, "currency": entry.currency}
+    columns["account"] = entry.account
     if entry.order_id:
         if (order := book.find(tx, entry.order_id)) is None:
             restores.note_lost_refund(tx, book.key_of(entry.order_id))
@@ -146,7 +149,7 @@ def _add_payment(tx: Tx, config: Config, thread: Thread, customer: str, entry: E
             return None
         columns |= {"email": order.email, "order_id": order.order_id}
     kind: type[Request] = tx.kinds[entry.kind]
-    terms = kind.terms_type(asked_in=entry.asked_in)
+    terms = kind.terms_type(asked_in=entry.asked_in, account=accounts.name_of(tx, entry.account))
     request = submitting.submit(tx, kind, entry.id, terms, {}, None, tool=entry.tool, **columns)
     records.change_request(tx, entry.id, automatic=entry.automatic)
     names.look_up(tx, customer)

@@ -32,13 +32,13 @@ class Replay(NamedTuple):
 
 
 class RehearsedOutflow:
-    """What would have gone out under the draft, up to the moment `now`."""
+    """What would have gone out under the draft, up to the moment `now`, at which `party` asks."""
 
     def __init__(self, draft: Config) -> None:
-        self._draft, self.now = draft, EPOCH
+        self._draft, self.now, self.party = draft, EPOCH, ""
         self._last_day: deque[tuple[datetime, Money]] = deque()
         self._automatic: dict[str, Spent] = {}
-        self._by_budget = defaultdict[tuple[str, Period], dict[str, Decimal]](dict)
+        self._by_budget = defaultdict[tuple[str, Period, str], dict[str, Decimal]](dict)
 
     def add(self, tool: str, paid: Money, is_automatic: bool) -> None:
         if is_automatic:
@@ -63,7 +63,8 @@ class RehearsedOutflow:
         self._automatic[paid.currency] = self._automatic.get(paid.currency, Spent()).plus(paid.amount * times, times)
 
     def _spent_under(self, budget: Budget) -> dict[str, Decimal]:
-        return self._by_budget[budget.name, budgets.period_of(self._draft, budget, self.now)]
+        whose = self.party if budget.per_account else ""
+        return self._by_budget[budget.name, budgets.period_of(self._draft, budget, self.now), whose]
 
 
 def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
@@ -75,7 +76,7 @@ def replay(tx: Tx, draft: Config, since: datetime | None) -> Iterator[Replay]:
     for row in tx.stream(past.where(requests.c.created_at >= start)).mappings():
         request = records.from_row(tx, **{name: row[name] for name in requests.c.keys()})  # noqa: SIM118
         assert isinstance(request, Action)
-        outflow.now, first = request.created_at, request.terms.original
+        outflow.now, outflow.party, first = request.created_at, request.party, request.terms.original
         # What was amended was asked for only once.
         ruling = None if first else request.ruling(draft, row["text"] or "", outflow)
         is_freed = ruling is not None and not ruling.stages

@@ -69,9 +69,11 @@ def _end_badly(tx: Tx, config: Config, request: Request, state: State, why: str,
         result = "Nothing has changed."
     elif not request.terms.pause:
         summary = f"{request.title} ({request.id}): {why}."
-        result += (
-            f" Ticket {alerts.open_ticket(tx, config, request.thread, request.requester, summary, priority)} is open."
+        # A silent request is a ticket's copy. To copy the news of its failure too would go on for ever.
+        ticket = alerts.open_ticket(
+            tx, config, request.thread, request.requester, summary, priority, forwards=not request.is_silent
         )
+        result += f" Ticket {ticket} is open."
     lifecycle.end(tx, config, request, state, result)
 
 

@@ -13,7 +13,7 @@ from bot.approvals.states import State
 from bot.config.schema import Config
 from bot.store import texts
 from bot.store.database import Tx
-from bot.tools import built_ins, payment_results
+from bot.tools import payment_results
 from bot.tools.own_tool import Caller, NotDone, OwnTool
 
 log = structlog.get_logger()
@@ -30,7 +30,9 @@ class ToolCall(Call):
         assert tool
         running, arguments = started[0], self.fitted(tool, json.loads(started[1]))
         try:
-            result = await tool.call(arguments, Caller(self.requester, self.email, self.id))
+            result = await tool.call(
+                arguments, Caller(self.requester, self.email, self.id, self.terms.account, self.terms.tier)
+            )
             reference = payment_results.reference_in(result) if self.money else None
         except NotDone as refusal:
             await db.run(results.fail, live.current, running, "the tool refused", str(refusal))
@@ -39,7 +41,7 @@ class ToolCall(Call):
             end = results.fail if tool.is_read_only and not self.money else unknown.report
             await db.run(end, live.current, running, *unknown.cause_of(error))
         else:
-            await db.run(results.succeed, live.current, running, result, reference=reference)
+            await db.run(running.succeed, live.current, result, reference)
 
     @property
     def when_done(self) -> str:
@@ -47,6 +49,9 @@ class ToolCall(Call):
 
     def fitted(self, tool: OwnTool, arguments: dict[str, Any]) -> dict[str, Any]:
         return arguments
+
+    def succeed(self, tx: Tx, config: Config, result: str, reference: str | None) -> None:
+        results.succeed(tx, config, self, result, reference=reference)
 
     async def _obstacle(self, tool: OwnTool | None) -> str | None:
         """Return any obstacle before the call is marked as running, so that a server that is down leaves no doubt."""
@@ -58,16 +63,6 @@ class ToolCall(Call):
         except NotDone as obstacle:
             return str(obstacle)
         return None
-
-
-class TicketCopy(ToolCall):
-    """A call of the team's own `create_ticket`, for a ticket that Signoff has opened already."""
-
-    kind = "ticket_copy"
-    is_silent = True
-
-    def fitted(self, tool: OwnTool, arguments: dict[str, Any]) -> dict[str, Any]:
-        return built_ins.fitted(tool, arguments)
 
 
 def _start(tx: Tx, config: Config, request_id: str, obstacle: str | None) -> tuple[ToolCall, str] | None:

@@ -7,7 +7,7 @@ from typing import Literal
 from bot.actions import results
 from bot.approvals import decisions, lifecycle, records
 from bot.approvals.request import Request
-from bot.approvals.states import State
+from bot.approvals.states import UNENDED, State
 from bot.approvals.team import Team
 from bot.base import causes
 from bot.base.notifications import to_staff
@@ -20,6 +20,8 @@ from graphs.refusal import Refusal
 Finding = Literal["happened", "try_again", "give_up"]
 
 REMINDED_EVERY = timedelta(days=1)
+TRIED_FOR = timedelta(hours=1)
+"""While a shop doesn't answer. Then the payment has failed, or if it was sent, is unknown."""
 
 
 def cause_of(error: BaseException) -> tuple[str, str]:
@@ -36,9 +38,29 @@ def report(tx: Tx, config: Config, request: Request, why: str, detail: str = "")
     request = replace(request, remind_at=config.ladder.due_at(tx.now))
     lifecycle.end(tx, config, request, State.UNKNOWN, f"Its outcome is unknown: {why}.")
     card = to_staff.OutcomeUnknown(
-        request.id, request.subject, request.requester, request.tries, why, _whom(config, request)
+        request.id,
+        request.subject,
+        request.requester,
+        request.tries,
+        why,
+        _whom(config, request),
+        request.terms.account,
     )
     named_posts.show(tx, _card_of(request), config.approvals.channel, card)
+
+
+def gives_up(tx: Tx, config: Config, request_id: str, cause: str) -> bool:
+    """End a payment that has been tried for too long, and return whether it has ended."""
+    request = records.get(tx, request_id)
+    if request.state not in UNENDED:
+        return True
+    if tx.now - (request.ready_since or tx.now) < TRIED_FOR:
+        return False
+    if request.tries:
+        report(tx, config, request, f"the shop hasn't answered for an hour ({cause})")
+    else:
+        results.fail(tx, config, request, f"it was not paid, because the shop hasn't answered for an hour ({cause})")
+    return True
 
 
 def report_if_restored(tx: Tx, config: Config, request: Request) -> bool:
@@ -66,7 +88,7 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
     if refused := _objection(tx, team, user, request, tries):
         return decisions.refuse(tx, user, request, refused)
     audit.record(tx, "settled", user, request, finding=finding)
-    settled = to_staff.Settled(request.id, request.subject, request.requester, user, finding)
+    settled = to_staff.Settled(request.id, request.subject, request.requester, user, finding, request.terms.account)
     named_posts.show(tx, _card_of(request), config.approvals.channel, settled)
     if finding == "happened":
         request.confirm(tx, config, user)
@@ -80,7 +102,9 @@ def settle(tx: Tx, team: Team, user: str, request_id: str, tries: int, finding: 
 def _objection(tx: Tx, team: Team, user: str, request: Request, tries: int) -> Refusal | None:
     if (request.state, request.tries) != (State.UNKNOWN, tries):
         return Refusal("already_settled", {"id": request.id})
-    impartial = {p for p in (user, *team.stands_in_for(user)) if not (p in request.parties or request.benefits(tx, p))}
+    impartial = {
+        p for p in (user, *team.stands_in_for(user)) if not (p in request.stakeholders or request.benefits(tx, p))
+    }
     if user not in impartial:
         return Refusal("own_outcome")
     if not any(map(team.is_decider, impartial)):
@@ -89,7 +113,7 @@ def _objection(tx: Tx, team: Team, user: str, request: Request, tries: int) -> R
 
 
 def _whom(config: Config, request: Request) -> list[str]:
-    others = [name for name in config.approvals.approvers if name not in request.parties]
+    others = [name for name in config.approvals.approvers if name not in request.stakeholders]
     return others or list(config.admins)
 
 

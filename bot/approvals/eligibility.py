@@ -31,7 +31,7 @@ class Electorate:
 
     @cached_property
     def excluded(self) -> set[str]:
-        return {*self.request.parties, *self.team.config.approvals.barred, *self.have_voted}
+        return {*self.request.stakeholders, *self.team.config.approvals.barred, *self.have_voted}
 
     def names(self, stage: int) -> list[str]:
         """Return a stage's users and groups. Escalation adds to them, but a later stage can't count on it."""

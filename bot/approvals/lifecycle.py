@@ -11,6 +11,7 @@ from bot.approvals.request import Request
 from bot.approvals.states import State, leading_to
 from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Notification, Text, to_customer
+from bot.base.people import Customer
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.store import audit, flags, outbox, runs, texts
@@ -116,12 +117,12 @@ def tell(tx: Tx, config: Config, request: Request, rejection: str = "") -> None:
         outbox.tell_customer(tx, request.thread, request.requester, *news, is_outcome=True, receipt=receipt)
 
 
-def withdraw(tx: Tx, customer: str, request_id: str, result: str | None = None) -> Request | Refusal:
-    """Withdraw a request, which only its requester can do, until its last vote. The calling turn tells them."""
+def withdraw(tx: Tx, customer: Customer, request_id: str, result: str | None = None) -> Request | Refusal:
+    """Withdraw a request, as its requester or its account can until its last vote. The calling turn tells them."""
     request = records.find(tx, request_id)
-    if request is None or request.requester != customer or not records.is_undecided(tx, request):
+    if request is None or request.party != customer.party or not records.is_undecided(tx, request):
         return Refusal("not_waiting")
-    audit.record(tx, "withdrawn", customer, request)
+    audit.record(tx, "withdrawn", customer.id, request)
     return close(tx, request, State.WITHDRAWN, result)
 
 

@@ -62,14 +62,14 @@ def open_to(tx: Tx, customer: str, thread: Thread) -> list[Request]:
 
     That can be by direct message: a question is sent there if other organisations read its thread.
     """
-    return [request for request in records.asked_of(tx, customer) if thread.is_direct or thread == request.thread]
+    return records.asked_of(tx, customer) if thread.is_direct else records.asked_in(tx, thread)
 
 
-def hear(tx: Tx, request_id: str, answer: str) -> None:
+def hear(tx: Tx, request_id: str, writer: str, answer: str) -> None:
     request, reached = records.get(tx, request_id), records.approvals_of(tx, request_id)
     if not request.answers_due:  # it has ended since the message was read
         return
     if reached and reached[-1].state == "open":
         clock.restart(tx, request.terms, reached[-1])
     records.change_request(tx, request.id, answers_due=request.answers_due - 1)
-    comments.add(tx, request, "answered", request.requester, answer)
+    comments.add(tx, request, "answered", writer, answer)

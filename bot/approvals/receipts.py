@@ -28,6 +28,7 @@ class Entry(BaseModel, frozen=True):
     kind: str = "refund"
     """Like the fields up to `is_paid`, it is given only for money."""
     tool: str = REFUND
+    account: str | None = None
     cleared_at: datetime | None = None
     order_id: str | None = None
     amount: Decimal | None = None

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from typing import Any, Literal, TypeVar
 
-from sqlalchemy import Text, bindparam, cast, insert, select, text, type_coerce, update
+from sqlalchemy import Text, and_, bindparam, cast, insert, or_, select, text, type_coerce, update
 
 from bot.approvals.request import Request
 from bot.approvals.states import State
@@ -53,20 +53,24 @@ class Vote:
 
 REQUESTS = select(*(cast(c, Text).label("terms") if c.name == "terms" else c for c in requests.c))
 _REQUEST = REQUESTS.where(requests.c.id == bindparam("id"))
-_LATEST = (
-    REQUESTS.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
-    .order_by(requests.c.created_at.desc())
-    .limit(bindparam("most"))
+IS_THEIRS = or_(
+    requests.c.account == bindparam("party"),
+    and_(requests.c.requester == bindparam("party"), requests.c.account.is_(None), requests.c.thread.is_not(None)),
 )
-_LATEST_IN_THREAD = _LATEST.where(requests.c.thread == bindparam("thread"))
+"""What someone asked for an account is that account's, and nothing to them outside its channels."""
+_NEWEST_FIRST = REQUESTS.order_by(requests.c.created_at.desc()).limit(bindparam("most"))
+_LATEST = _NEWEST_FIRST.where(IS_THEIRS)
+_LATEST_IN_THREAD = _NEWEST_FIRST.where(requests.c.thread == bindparam("thread"))
 _PUT_TO_APPROVERS = _LATEST_IN_THREAD.where(requests.c.kind == bindparam("kind"), ~requests.c.automatic)
 _PAYING_CALLS = _LATEST_IN_THREAD.where(requests.c.amount.is_not(None), requests.c.order_id.is_(None))
 # Spelt out, so that the planner sees that the partial indexes apply.
 _WAITING = REQUESTS.where(text("state = 'waiting'")).order_by(requests.c.created_at)
-_WAITING_FOR = _WAITING.where(requests.c.requester == bindparam("requester"), requests.c.thread.is_not(None))
+_WAITING_FOR = _WAITING.where(IS_THEIRS)
+_WAITING_IN_THREAD = _WAITING.where(requests.c.thread == bindparam("thread"))
 _WAITING_BY_COMMAND = _WAITING.where(requests.c.thread.is_(None))
 _WAITING_IN_CHANNEL = _WAITING.where(type_coerce(requests.c.thread, Text).startswith(bindparam("prefix")))
-_ASKED = REQUESTS.where(requests.c.requester == bindparam("requester"), text("answers_due > 0"))
+_ASKED = REQUESTS.where(text("answers_due > 0"))
+_ASKED_OF, _ASKED_IN = (_ASKED.where(requests.c[name] == bindparam(name)) for name in ("requester", "thread"))
 _ANSWERING = REQUESTS.where(requests.c.interrupt == bindparam("interrupt"))
 _UNKNOWN = REQUESTS.where(requests.c.remind_at.is_not(None)).order_by(requests.c.remind_at).limit(bindparam("most"))
 _UNKNOWN_IN = REQUESTS.where(requests.c.remind_at.is_not(None), requests.c.thread == bindparam("thread"))
@@ -124,19 +128,19 @@ def get_as(tx: Tx, kind: type[Kind], request_id: str) -> Kind:
     return request
 
 
-def put_to_approvers(tx: Tx, kind: type[Request], thread: Thread, requester: str) -> list[Request]:
+def put_to_approvers(tx: Tx, kind: type[Request], thread: Thread) -> list[Request]:
     """Return a thread's latest requests of one kind that needed approval, the newest first."""
-    return _select(tx, _PUT_TO_APPROVERS, kind=kind.kind, thread=thread, requester=requester, most=5)
+    return _select(tx, _PUT_TO_APPROVERS, kind=kind.kind, thread=thread, most=5)
 
 
-def paying_calls(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+def paying_calls(tx: Tx, thread: Thread) -> list[Request]:
     """Return a thread's latest requests for money other than refunds, the oldest first."""
-    return _select(tx, _PAYING_CALLS, thread=thread, requester=requester, most=6)[::-1]
+    return _select(tx, _PAYING_CALLS, thread=thread, most=6)[::-1]
 
 
-def latest_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+def latest_in(tx: Tx, thread: Thread) -> list[Request]:
     """Return a thread's latest requests of any kind, the newest first."""
-    return _select(tx, _LATEST_IN_THREAD, thread=thread, requester=requester, most=100)
+    return _select(tx, _LATEST_IN_THREAD, thread=thread, most=100)
 
 
 def replaced_by(tx: Tx, request: Request, most: int) -> list[Request]:
@@ -147,9 +151,9 @@ def replaced_by(tx: Tx, request: Request, most: int) -> list[Request]:
     return earlier
 
 
-def current_id(tx: Tx, customer: str, request_id: str) -> str:
+def current_id(tx: Tx, party: str, request_id: str) -> str:
     """Return the id of the customer's waiting request that this one was changed into, or else this id."""
-    for waiting in waiting_for(tx, customer):
+    for waiting in waiting_for(tx, party):
         request = waiting
         # A change ends one request as it makes the next. One that was asked for afresh is made later.
         while request.terms.replaces and (old := get(tx, request.terms.replaces)).ended_at == request.created_at:
@@ -158,27 +162,27 @@ def current_id(tx: Tx, customer: str, request_id: str) -> str:
     return request_id
 
 
-def latest_of(tx: Tx, customer: str, most: int) -> list[Request]:
-    """Return a customer's latest requests in any thread, the newest first."""
-    return _select(tx, _LATEST, requester=customer, most=most)
+def latest_of(tx: Tx, party: str, most: int) -> list[Request]:
+    """Return a customer's or an account's latest requests in any thread, the newest first."""
+    return _select(tx, _LATEST, party=party, most=most)
 
 
-def waiting_for(tx: Tx, customer: str) -> list[Request]:
-    return _select(tx, _WAITING_FOR, requester=customer)
+def waiting_for(tx: Tx, party: str) -> list[Request]:
+    return _select(tx, _WAITING_FOR, party=party)
 
 
 def waiting_in_channel(tx: Tx, channel: str) -> list[Request]:
     return _select(tx, _WAITING_IN_CHANNEL, prefix=f"{channel}:")
 
 
-def undecided_in(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+def undecided_in(tx: Tx, thread: Thread) -> list[Request]:
     """Return a thread's requests that can still be withdrawn."""
-    return [request for request in waiting_for(tx, requester) if request.thread == thread and is_undecided(tx, request)]
+    return [request for request in _select(tx, _WAITING_IN_THREAD, thread=thread) if is_undecided(tx, request)]
 
 
-def holding_up(tx: Tx, thread: Thread, requester: str) -> list[Request]:
+def holding_up(tx: Tx, thread: Thread) -> list[Request]:
     """Return the requests of a workflow's thread that wait for a person to decide or settle them."""
-    return undecided_in(tx, thread, requester) + _select(tx, _UNKNOWN_IN, thread=thread)
+    return undecided_in(tx, thread) + _select(tx, _UNKNOWN_IN, thread=thread)
 
 
 def answering(tx: Tx, interrupt: str) -> Request | None:
@@ -199,7 +203,11 @@ def waiting_by_command(tx: Tx) -> list[Request]:
 
 def asked_of(tx: Tx, customer: str) -> list[Request]:
     """Return the requests on which an approver has put a question to this customer."""
-    return _select(tx, _ASKED, requester=customer)
+    return _select(tx, _ASKED_OF, requester=customer)
+
+
+def asked_in(tx: Tx, thread: Thread) -> list[Request]:
+    return _select(tx, _ASKED_IN, thread=thread)
 
 
 def is_undecided(tx: Tx, request: Request) -> bool:

@@ -15,7 +15,7 @@ from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.store.database import Tx
 
-ON_RECEIPTS_OF_MONEY = ("kind", "tool", "order_id", "amount", "currency", "cleared_at")
+ON_RECEIPTS_OF_MONEY = ("kind", "tool", "account", "order_id", "amount", "currency", "cleared_at")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Request(ABC):
     thread: Thread | None
     """None if it was asked for by command."""
     requester: str
+    account: str | None
     email: str | None
     order_id: str | None
     amount: Decimal | None
@@ -72,7 +73,12 @@ class Request(ABC):
         return self.terms.first_id or (self.terms.original or self).id
 
     @property
-    def parties(self) -> set[str]:
+    def party(self) -> str:
+        """Whose request it is: its account's, or else its requester's."""
+        return self.account or self.requester
+
+    @property
+    def stakeholders(self) -> set[str]:
         """The people who have a stake in the request, and so no say."""
         return {self.requester, *self.terms.interested, *self.terms.owners}
 

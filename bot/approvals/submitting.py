@@ -47,8 +47,8 @@ def in_place_of(earlier: Request | None) -> dict[str, Any]:
     return {"replaces": earlier.id, "first_id": earlier.first_id} if earlier else {}
 
 
-def replaced_call(tx: Tx, kind: type[Request], thread: Thread, requester: str, tool: str) -> Request | None:
-    latest = next((call for call in records.put_to_approvers(tx, kind, thread, requester) if call.tool == tool), None)
+def replaced_call(tx: Tx, kind: type[Request], thread: Thread, tool: str) -> Request | None:
+    latest = next((call for call in records.put_to_approvers(tx, kind, thread) if call.tool == tool), None)
     return latest if latest and latest.state in DECLINED else None
 
 
@@ -85,6 +85,6 @@ def submit(
     detail: dict[str, Any] = {"tool": request.tool, "rules": terms.reasons}
     detail |= {"thread": str(request.thread), "words": request_id} if request.thread else request.logged
     detail |= {"in_place_of": terms.original.id} if terms.original else {}
-    detail |= terms.audited
+    detail |= terms.audited | ({"account": request.account} if request.account else {})
     audit.record(tx, "requested", by or request.requester, request, None, **detail)
     return request

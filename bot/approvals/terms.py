@@ -63,6 +63,9 @@ class Terms(BaseModel, frozen=True):
     """Who can't decide it because its order is theirs too."""
     asked_in: tuple[str, ...] = ()
     """The `ts` of the messages, or of the button or form, that it was made for."""
+    account: str = ""
+    """The name of the account for which it was asked."""
+    tier: str = ""
 
     remind_after: timedelta = timedelta(0)
     ladder: tuple[Rung, ...] = ()
@@ -86,6 +89,11 @@ class Terms(BaseModel, frozen=True):
         name = policy and (policy.name or f"{policy.tool} if {policy.when[:60]}".removesuffix(" if true"))
         timing = config.timing(policy)._asdict() | {"hours": config.hours} if ruling.stages else {}
         return cls(policy=name, stages=ruling.stages, reasons=ruling.reasons, **timing, **particulars)
+
+    @property
+    def of_customer(self) -> dict[str, str]:
+        """What a policy's condition sees of who asks."""
+        return {"account": self.account, "tier": self.tier}
 
     @property
     def escalation(self) -> Ladder:

@@ -1,9 +1,12 @@
 """Who is who: users, their groups, and what may be asked about them. Slack's layer gives the answers."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Protocol
+
+EMAIL = re.compile(r"[^@\s<>|,;]+@[^@\s<>|,;]+")
 
 
 def is_group(user_or_group: str) -> bool:
@@ -41,8 +44,23 @@ class Customer:
     """The person who is asking, according to Slack. Someone from another organisation has no email here."""
 
     id: str
-    profile_email: str | None
+    profile_email: str | None = None
     name: str | None = None
+    organisations: frozenset[str] = frozenset()
+    """The ids of their workspace and of its organisation on Enterprise Grid, unless those are ours."""
+    is_ours: bool = False
+    """Whether they are a full member of our workspace, and not a guest in it."""
+    account: str | None = None
+    """The account for which they speak in this conversation, if any."""
+
+    @property
+    def party(self) -> str:
+        """Whose requests and complaints count as theirs: their account's, or else their own."""
+        return self.account or self.id
+
+    def speaking_for(self, account: str | None) -> "Customer":
+        """Return them as one of an account's people, who brings no orders of their own into its threads."""
+        return replace(self, account=account, profile_email=None) if account else self
 
 
 class People(Protocol):

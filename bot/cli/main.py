@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from bot.base.errors import SignoffError
+from bot.cli.accounts import accounts
 from bot.cli.audit import audit
 from bot.cli.month_end import ledger, reconcile, report
 from bot.cli.options import Moment, file_argument, json_option
@@ -207,5 +208,5 @@ def rehearse(file: Path, since: datetime | None, as_json: bool) -> None:
     rehearse(file, since, as_json)
 
 
-for command in (audit, orders, refunds, ledger, reconcile, report, backup, forget, moving):
+for command in (accounts, audit, orders, refunds, ledger, reconcile, report, backup, forget, moving):
     signoff.add_command(command)

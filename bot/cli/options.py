@@ -1,11 +1,25 @@
 """Arguments and options that several commands take."""
 
+import codecs
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
 import click
 
+
+def _encoding(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
+    try:
+        if typed is not None:
+            b"".decode(codecs.lookup(typed).name), "x".encode(typed)
+    except LookupError:
+        raise click.BadParameter("write a name such as gbk or cp1251.") from None
+    return typed
+
+
+encoding_option = click.option(
+    "--encoding", callback=_encoding, help="For a CSV file that isn't UTF-8, UTF-16 or Windows-1252."
+)
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON array instead of a table.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, in which no cell becomes a formula.")

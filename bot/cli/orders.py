@@ -1,6 +1,5 @@
 """`signoff orders`."""
 
-import codecs
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bot.base.terminal import counted, printable
-from bot.cli.options import file_argument, json_option
+from bot.cli.options import encoding_option, file_argument, json_option
 
 if TYPE_CHECKING:
     from bot.orders.importing.merging import OrderChange
@@ -47,15 +46,6 @@ def _currency(context: click.Context, parameter: click.Parameter, typed: str | N
     return typed and typed.upper()
 
 
-def _encoding(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
-    try:
-        if typed is not None:
-            b"".decode(codecs.lookup(typed).name), "x".encode(typed)
-    except LookupError:
-        raise click.BadParameter("write a name such as gbk or cp1251.") from None
-    return typed
-
-
 def _shop(context: click.Context, parameter: click.Parameter, typed: str | None) -> str | None:
     from bot.orders.book import SHOP_NAME
 
@@ -70,7 +60,7 @@ def _shop(context: click.Context, parameter: click.Parameter, typed: str | None)
     "--map", "mapped", multiple=True, callback=_mapped, metavar="COLUMN=TITLE", help="A column's title in the file."
 )
 @click.option("--currency", callback=_currency, help="For a file that doesn't say.")
-@click.option("--encoding", callback=_encoding, help="For a CSV file that isn't UTF-8, UTF-16 or Windows-1252.")
+@encoding_option
 @click.option("--shop", callback=_shop, metavar="NAME", help="For a second shop: its order 1001 becomes NAME/1001.")
 @click.option("--overwrite", is_flag=True, help="Let the file correct an order's owner, total or payment.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")

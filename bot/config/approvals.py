@@ -23,10 +23,13 @@ from bot.config.values import (
     UserId,
 )
 
-REFUND, CHANGE_CONFIG, PUBLISH = "apply_refund", "change_config", "publish"
+REFUND, CREDIT, CHANGE_CONFIG, PUBLISH = "apply_refund", "credit_balance", "change_config", "publish"
 """The tools of Signoff's own that can need approval."""
 
-VARIABLES = {REFUND: ("order_id", "amount", "currency", "cumulative", "reason"), CHANGE_CONFIG: ("keys",)}
+VARIABLES = {
+    REFUND: ("order_id", "amount", "currency", "cumulative", "reason", "account", "tier"),
+    CHANGE_CONFIG: ("keys",),
+}
 """What a policy's condition sees of them."""
 
 Name = Annotated[str, Field(min_length=1, max_length=60)]

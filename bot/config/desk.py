@@ -17,6 +17,7 @@ NOT_AGENTS = ("human", "none", "triage")
 SAMPLE_SITUATION = {
     "text": "Hello",
     "keywords": ["order"],
+    "account": "Acme Ltd",
     "tier": "vip",
     "orders": [{"id": "A-1", "total": 1.0, "currency": "USD", "status": "paid"}],
     "agent": "order",

@@ -47,6 +47,8 @@ class Budget(Section):
     """None covers all money."""
     amount: Limit
     per: Literal["day", "week", "month"]
+    per_account: StrictBool = False
+    """If so, each account has this amount to itself, and so does each customer who is in none."""
 
     @model_validator(mode="after")
     def _covers_something(self) -> Self:

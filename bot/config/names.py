@@ -33,6 +33,8 @@ SETTINGS = {
     "business_hours.open.(.+)": "business hours, {0}",
     "business_hours.holidays": "region for public holidays",
     "business_hours.closed": "closed days",
+    "sla.first_reply.(.+)": "time for a first reply, {0} tier",
+    "tickets.(.+)": "ticket tracker, {0}",
     "limits.(.+)": "limit on {0}",
     "retention.conversations": "time for which conversations are kept",
     "embeddings.model": "embedding model",

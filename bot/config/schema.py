@@ -7,17 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self, get_args
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bot.base.catalogue.wording import Language, Wording, check_rewording
 from bot.base.hours import Hours
 from bot.base.ladder import Ladder, Rung
-from bot.config.approvals import CHANGE_CONFIG, PUBLISH, REFUND, Approvals, Policy
+from bot.config.approvals import CHANGE_CONFIG, CREDIT, PUBLISH, REFUND, Approvals, Policy
 from bot.config.desk import Agents, Embeddings, Knowledge, Routing, check_targets
 from bot.config.hours import BusinessHours
 from bot.config.models import DEFAULT, ModelOptions
 from bot.config.money import Budgets, MoneyTools
 from bot.config.section import Section
+from bot.config.tickets import Tickets
 from bot.config.values import DESK_CURRENCY, ChannelId, Count, Currency, Duration, People, UserId, UserOrGroupId
 from bot.config.workflows import (
     REPLACEABLE,
@@ -38,6 +39,7 @@ from bot.config.workflows import (
 DEFAULT_ESCALATION = timedelta(minutes=30)
 DAILY_LIMIT_FACTOR = 10
 WEEKS_IN_A_YEAR = 52
+ANY_TIER = "default"
 
 
 class Timing(NamedTuple):
@@ -46,6 +48,11 @@ class Timing(NamedTuple):
     remind_after: timedelta
     ladder: tuple[Rung, ...]
     expire_after: timedelta
+
+
+def _by_tier(value: object) -> object:
+    times = value if isinstance(value, dict) else {ANY_TIER: value}
+    return {tier.strip().lower(): time for tier, time in times.items()}
 
 
 class Limits(Section):
@@ -57,6 +64,11 @@ class Limits(Section):
     runs_at_once: Count = 2000
     steps_per_run: Count = 100
     direct_messages_idle: Duration = timedelta(hours=1)
+    quick_lines: Duration = timedelta(minutes=2)
+
+
+class Sla(Section):
+    first_reply: Annotated[dict[str, Duration], BeforeValidator(_by_tier)] = {}
 
 
 class Retention(Section):
@@ -72,12 +84,14 @@ class Config(Section):
     shop: str | None = None
     currency: Currency = "USD"
     mention_only: tuple[ChannelId, ...] = ()
-    channels: dict[ChannelId, Workflow]
+    channels: dict[ChannelId, Workflow] = {}
     approvals: Approvals
     policies: tuple[Policy, ...] = ()
     money: MoneyTools = {}
     budgets: Budgets = ()
     business_hours: BusinessHours | None = None
+    sla: Sla = Sla()
+    tickets: Tickets | None = None
     limits: Limits = Limits()
     retention: Retention = Retention()
     agents: Agents = Field(default={}, validate_default=True)
@@ -123,10 +137,12 @@ class Config(Section):
     def check_tool_names(self, found: Iterable[str]) -> None:
         """Raise if a setting names an unknown tool. `found` are the tools of the loaded servers and own graphs."""
         named = {*map(tool_name, self.own_tools), *found, *self.own_graphs}.difference([*REPLACEABLE, PUBLISH])
-        guarded = [REFUND, CHANGE_CONFIG, TRAVEL, *TRAVEL_TOOLS, *sorted(named.difference(TRAVEL_TOOLS))]
+        guarded = list(dict.fromkeys([REFUND, CREDIT, CHANGE_CONFIG, TRAVEL, *TRAVEL_TOOLS, *sorted(named)]))
         if unknown := [policy.tool for policy in self.policies if policy.tool not in guarded]:
             raise ValueError(f"policies: {unknown[0]!r} isn't a tool that can need approval: {', '.join(guarded)}")
         tools = [tool for tool in guarded if tool not in (CHANGE_CONFIG, TRAVEL)]
+        if CREDIT in self.money and CREDIT not in named:
+            raise ValueError(f"money: {CREDIT} is a built-in tool, whose money Signoff knows already. Remove it")
         for key, names in (("money", self.money), *(("budgets", budget.tools or ()) for budget in self.budgets)):
             if unknown := [name for name in names if name not in tools]:
                 raise ValueError(f"{key}: {unknown[0]!r} isn't a tool. There are: {', '.join(tools)}")
@@ -134,7 +150,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _waits_end(self) -> Self:
         waits = [self.timing(policy).expire_after for policy in (None, *self.every_policy)]
-        waits.append(self.ladder.rungs[-1].after)
+        waits += [self.ladder.rungs[-1].after, *self.sla.first_reply.values()]
         if self.business_hours and max(waits) > WEEKS_IN_A_YEAR * self.business_hours.per_week:
             raise ValueError(
                 "business_hours: only open time counts, so a request could wait for over a year. "
@@ -190,6 +206,10 @@ class Config(Section):
     def tools_of(self, workflow: str) -> list[str]:
         """Return the names of the team's tools that a workflow may call."""
         return list(map(tool_name, self.tools.get(workflow, TRAVEL_TOOLS if workflow == TRAVEL else ())))
+
+    def has_channel(self, channel: str) -> bool:
+        """Tell whether the config has a use for this channel."""
+        return channel in (*self.channels, *self.private_channels, self.review and self.review.publish_to)
 
     @property
     def alerts_channel(self) -> str:

@@ -12,15 +12,16 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import bindparam, insert, select, text, update
+from sqlalchemy import bindparam, insert, select, text, union_all, update
 
 from bot.base.notifications import to_staff
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import tickets
+from bot.conversations import tickets, waits
 from bot.store import audit, outbox
 from bot.store.database import Tx
 from bot.store.tables import staff_alerts
+from bot.store.tables import waits as waits_table
 from graphs.desk.turn import Priority
 
 UNANSWERED_AFTER = timedelta(minutes=30)
@@ -54,6 +55,12 @@ _TAKEN_BETWEEN = select(staff_alerts.c.thread).where(
     staff_alerts.c.thread.between(bindparam("first"), bindparam("last")),
     staff_alerts.c.state.in_(["taken", "neglected"]),
 )
+_SILENCING = union_all(
+    _GOING_ON.with_only_columns(staff_alerts.c.id).where(staff_alerts.c.state != "open"),
+    select(waits_table.c.id).where(
+        waits_table.c.thread == bindparam("thread"), waits_table.c.ended_at.is_(None), waits_table.c.is_addressed
+    ),
+)
 _CHANGE = update(staff_alerts).where(staff_alerts.c.id == bindparam("alert"))
 _DUE = select(staff_alerts.c.id).where(staff_alerts.c.due_at <= bindparam("now")).limit(bindparam("most"))
 
@@ -67,8 +74,8 @@ def going_on(tx: Tx, thread: Thread) -> StaffAlert | None:
 
 
 def is_taken_over(tx: Tx, thread: Thread) -> bool:
-    alert = going_on(tx, thread)
-    return alert is not None and alert.silences_desk
+    """Tell whether the desk is to be silent: a person has the thread, or the customer has written to one."""
+    return bool(tx.rows(_SILENCING, thread=thread))
 
 
 def taken_over_in(tx: Tx, channel: str) -> Thread | None:
@@ -88,10 +95,18 @@ def change(tx: Tx, /, alert: StaffAlert, **columns: Any) -> None:
 
 
 def open_ticket(
-    tx: Tx, config: Config, thread: Thread, customer: str, summary: str, priority: Priority, trail: Sequence[str] = ()
+    tx: Tx,
+    config: Config,
+    thread: Thread,
+    customer: str,
+    summary: str,
+    priority: Priority,
+    trail: Sequence[str] = (),
+    forwards: bool = True,
 ) -> str:
     """Open a ticket and return its id. A high or urgent one also alerts the staff."""
-    ticket = tickets.add(tx, thread, customer, summary, priority)
+    ticket = tickets.add(tx, thread, customer, summary, priority, forwards)
+    waits.start(tx, config, thread, customer)
     if priority in ("high", "urgent"):
         if alert := going_on(tx, thread):
             whom = [alert.staff] if alert.staff else config.first_alerted
@@ -121,12 +136,32 @@ def take_over(tx: Tx, config: Config, thread: Thread, customer: str, staff: str,
 
 
 def customer_waits(tx: Tx, config: Config, alert: StaffAlert) -> None:
+    """Give whoever has a thread the usual time to answer, where no other time is set for a reply."""
     if alert.state == "taken" and alert.due_at is None:
         change(tx, alert, due_at=config.hours.after(tx.now, UNANSWERED_AFTER))
 
 
-def close(tx: Tx, alert: StaffAlert, staff: str) -> None:
+def start_climbing(tx: Tx, config: Config, thread: Thread, customer: str) -> int:
+    """Put a thread whose reply is overdue on the ladder, unless it is on it, and return its alert's id."""
+    due_at = config.ladder.due_at(tx.now)
+    if (alert := going_on(tx, thread)) is None:
+        return _start(tx, thread, customer, state="open", trail=[], due_at=due_at)
+    if alert.state == "taken":
+        change(tx, alert, state="neglected", rungs_climbed=0, due_at=due_at)
+    return alert.id
+
+
+def stand_down(tx: Tx, thread: Thread, staff: str) -> None:
+    """Stop the climbing that only an overdue reply caused, now that nobody waits for one."""
+    if (alert := going_on(tx, thread)) and alert.silences_desk:
+        change(tx, alert, state="taken", due_at=None)
+    elif alert and alert.ticket is None:
+        change(tx, alert, state="closed", staff=staff, due_at=None)
+
+
+def close(tx: Tx, config: Config, alert: StaffAlert, staff: str) -> None:
     change(tx, alert, state="closed", staff=staff, due_at=None)
+    waits.end(tx, config, alert.thread)
     audit.record(tx, "handed_back" if alert.silences_desk else "call_dismissed", staff, thread=str(alert.thread))
 
 
@@ -149,5 +184,7 @@ def enforce(tx: Tx, config: Config, alert_id: int) -> None:
     audit.record(tx, "call_escalated", None, thread=str(alert.thread))
 
 
-def _start(tx: Tx, thread: Thread, customer: str, **columns: Any) -> None:
-    outbox.draw_alert(tx, tx.value(_ADD, thread=thread, customer=customer, created_at=tx.now, **columns))
+def _start(tx: Tx, thread: Thread, customer: str, **columns: Any) -> int:
+    alert_id: int = tx.value(_ADD, thread=thread, customer=customer, created_at=tx.now, **columns)
+    outbox.draw_alert(tx, alert_id)
+    return alert_id

@@ -13,7 +13,7 @@ MOST_SHOWN = 10
 _ADD = upsert(attachments).on_conflict_do_nothing()
 _LATEST = (
     select(*attachments.c["link", "name"])
-    .where(attachments.c.thread == bindparam("thread"), attachments.c.writer == bindparam("writer"))
+    .where(attachments.c.thread == bindparam("thread"), attachments.c.writer.in_(bindparam("writers", expanding=True)))
     .order_by(attachments.c.ts.desc(), attachments.c.name.desc())
     .limit(MOST_SHOWN)
 )
@@ -24,9 +24,9 @@ def keep(tx: Tx, thread: Thread, ts: str, writer: str, names_by_link: Mapping[st
         tx.run(_ADD, thread=thread, ts=ts, link=link, writer=writer, name=name)
 
 
-def sent_by(tx: Tx, thread: Thread, writer: str) -> dict[str, str]:
-    """Return the names of someone's latest files in a thread, by link and oldest first."""
-    return dict(reversed(tx.rows(_LATEST, thread=thread, writer=writer)))
+def sent_by(tx: Tx, thread: Thread, writers: list[str]) -> dict[str, str]:
+    """Return the names of these people's latest files in a thread, by link and oldest first."""
+    return dict(reversed(tx.rows(_LATEST, thread=thread, writers=writers)))
 
 
 def forget(tx: Tx, thread: Thread, ts: str) -> None:

@@ -1,4 +1,4 @@
-"""How often a customer has complained, in whichever thread."""
+"""How often a customer or an account has complained, in whichever thread."""
 
 from datetime import timedelta
 

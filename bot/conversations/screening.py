@@ -1,19 +1,19 @@
 """Which of a thread's messages are answered. The others never reach the model."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from datetime import timedelta
-from itertools import takewhile
 
+from bot.accounts import accounts
+from bot.accounts.accounts import AccountChannel
 from bot.base.catalogue.language import language_of
 from bot.base.catalogue.wording import Language
 from bot.base.notifications import to_customer
-from bot.base.people import People
+from bot.base.people import Customer, People, is_group
 from bot.base.thread import Thread
 from bot.base.typed_text import as_typed
 from bot.config.schema import Config
-from bot.conversations import alerts, conversations, transcript
+from bot.conversations import addressing, alerts, conversations, drafts, transcript
 from bot.conversations.conversations import Conversation
 from bot.store import flags, inbox, outbox
 from bot.store.database import Tx
@@ -29,31 +29,37 @@ class Backlog:
     """Each with its place in its writer's last minute."""
     is_taken_over: bool
     during_takeover: list[transcript.TranscriptLine]
+    channel: AccountChannel | None
+    """Set if the thread is in an account's channel."""
+    participants: list[str] = field(default_factory=list)
+    """The account's people who have written in it before."""
+    has_draft: bool = False
 
 
 def load_backlog(tx: Tx, thread: Thread) -> Backlog:
     conversation = conversations.get(tx, thread)
     messages = [(message, inbox.place_in_minute(tx, message)) for message in inbox.waiting(tx, thread)]
+    channel = None if thread.is_direct else accounts.channel(tx, thread.channel)
     if conversation.owner is None:
-        return Backlog(conversation, messages, is_taken_over=False, during_takeover=[])
-    return Backlog(conversation, messages, alerts.is_taken_over(tx, thread), transcript.in_thread(tx, thread))
+        return Backlog(conversation, messages, False, [], channel)
+    is_taken_over, heard = alerts.is_taken_over(tx, thread), transcript.in_thread(tx, thread)
+    participants = conversations.participants_in(tx, thread) if conversation.account else []
+    has_draft = bool(channel and drafts.in_thread(tx, thread))
+    return Backlog(conversation, messages, is_taken_over, heard, channel, participants, has_draft)
 
 
 MINUTE = timedelta(minutes=1)
 FOR_EVER = timedelta(days=3650)
-
-OPENING_MENTION = re.compile(r"\s*<(?:@|!subteam\^)(\w+)")
-EMOJI_NAME = re.compile(r":[a-z0-9_+'-]{1,100}:")
-THANKS = re.compile(
-    r"((ok|okay|great|perfect|cool|awesome|many|got it) )?(thanks|thank you|thankyou|thx|ty|cheers)"
-    r"( (a lot|so much|very much|again|for (the|your) help))?|(好的 ?)?(谢谢(你|您)?|多谢|感谢)"
-)
 
 
 @dataclass
 class Screened:
     owner: str | None
     """Whose thread it is, if that had to be known."""
+    account: str | None = None
+    """The account whose people share it, if any."""
+    customers: set[str] = field(default_factory=set)
+    """Those of the writers whose thread it is."""
     accepted: list[Incoming] = field(default_factory=list)
     said: str = ""
     """The accepted ones as one text."""
@@ -63,6 +69,12 @@ class Screened:
     explanations: list[tuple[Incoming, str, timedelta]] = field(default_factory=list)
     by_owner: list[str] = field(default_factory=list)
     """All that the owner wrote, with what needs no answer from the desk: an emoji can answer an approver."""
+    last_writer: str = ""
+    """Of those."""
+    for_a_person: list[Incoming] = field(default_factory=list)
+    """The messages that mention one of us, in an account's channel."""
+    is_addressed: bool = False
+    """Whether any of those is written to that person, and not to the desk as well."""
     asked: list[str] = field(default_factory=list)
     """The ids of the requests under whose cards that is copied."""
     first_answer_to: list[str] = field(default_factory=list)
@@ -102,23 +114,28 @@ class Screen:
 
     async def sort(self, thread: Thread, backlog: Backlog) -> Screened:
         """Sort a thread's messages. It accepts as many as fit in one turn, and leaves the rest for the next."""
-        owner, messages = backlog.conversation.owner, backlog.messages  # there is no owner until the desk has spoken
-        limits, result = self._config.limits, Screened(owner)
-        if owner is None and thread.channel in self._config.mention_only:
-            result.skipped = [m for m, _ in takewhile(lambda pair: not self._mentions_desk(pair[0]), messages)]
+        conversation, messages, channel = backlog.conversation, backlog.messages, backlog.channel
+        limits, result = self._config.limits, Screened(conversation.owner, conversation.account)
+        if conversation.owner is None:  # as it is until the desk has spoken
+            result.skipped = await self._before_the_beginning(thread, backlog)
         if not (unsorted := messages[len(result.skipped) :]):
             return result
-        result.owner = owner or await self._starter(thread, messages[0][0])
-        staff = await self.staff_among([message for message, _ in unsorted], result.owner)
-        is_taken_over = self._staff_take_over and (backlog.is_taken_over or bool(staff))
+        written = [message for message, _ in unsorted]
+        result.owner = result.owner or (written[0].writer if channel else await self._starter(thread, messages[0][0]))
+        staff = await self.staff_among(written, result.owner, channel)
+        await self._find_customers(result, backlog, {message.writer for message in written} - staff)
+        calling = {m.ts for m in written if channel and m.writer in result.customers and await self._mentions_us(m)}
+        result.is_addressed = any(self._is_not_for_desk(message) for message in written if message.ts in calling)
+        is_taken_over = self._staff_take_over and (backlog.is_taken_over or bool(staff) or result.is_addressed)
 
         for message, place in unsorted:
-            needs_answer = not self._needs_no_answer(message)
-            if message.writer in staff or (message.writer == result.owner and is_taken_over):
+            needs_answer = message.ts in calling or not addressing.needs_no_answer(message, self._directory.bot_user)
+            is_theirs = message.writer in result.customers
+            if message.writer in staff or (is_theirs and is_taken_over):
                 result.during_takeover.append((message, self.text_of(message), needs_answer))
             elif not needs_answer:
                 result.skipped.append(message)
-            elif message.writer != result.owner:
+            elif not is_theirs:
                 result.turn_away(message, "start_your_own", FOR_EVER)
             elif place > limits.messages_per_user_per_minute and not message.result_of:
                 result.turn_away(message, "too_fast", MINUTE)
@@ -130,15 +147,54 @@ class Screen:
                 result.accepted.append(message)
             else:
                 break
-            if message.writer == result.owner and message.is_message:
+            result.for_a_person += [message] if message.ts in calling else []
+            if is_theirs and message.is_message:
                 result.by_owner.append(self.text_of(message))
+                result.last_writer = message.writer
         result.said = "\n\n".join(map(self.text_of, result.accepted))
         return result
 
-    async def staff_among(self, messages: list[Incoming], owner: str) -> set[str]:
-        """Return the staff who wrote any of these messages, leaving out the thread's owner."""
-        everyone, writers = self._config.all_staff, {message.writer for message in messages} - {owner}
-        return {user for user in writers if (await self._directory.person(user, everyone)).is_among(everyone)}
+    async def staff_among(self, messages: list[Incoming], owner: str, channel: AccountChannel | None) -> set[str]:
+        """Return the staff who wrote any of these messages, leaving out the thread's owner.
+
+        In an account's channel, all our own people count as staff.
+        """
+        writers = {message.writer for message in messages} - {owner}
+        return {user for user in writers if await (self._is_one_of_us if channel else self._is_staff)(user)}
+
+    async def _is_staff(self, user: str) -> bool:
+        return (await self._directory.person(user, self._config.all_staff)).is_among(self._config.all_staff)
+
+    async def _is_one_of_us(self, user: str) -> bool:
+        return await self._is_staff(user) or (await self._directory.customer(user)).is_ours
+
+    async def _mentions_us(self, message: Incoming) -> bool:
+        """Tell whether a message mentions one of our people, or a group, of which Slack doesn't say whose it is."""
+        others = (name for name in addressing.mentioned(message) if name != self._directory.bot_user)
+        return any([is_group(name) or await self._is_one_of_us(name) for name in others])
+
+    def _is_not_for_desk(self, message: Incoming) -> bool:
+        return addressing.addressee(message) not in (None, self._directory.bot_user)
+
+    async def _before_the_beginning(self, thread: Thread, backlog: Backlog) -> list[Incoming]:
+        """Return the first messages of a new thread, as long as they don't begin a conversation."""
+        skipped = []
+        for message, _ in backlog.messages:
+            is_ours = backlog.channel and await self._is_one_of_us(message.writer)
+            if not is_ours and (thread.channel not in self._config.mention_only or self._mentions_desk(message)):
+                break
+            skipped.append(message)
+        return skipped
+
+    async def _find_customers(self, result: Screened, backlog: Backlog, writers: set[str]) -> None:
+        """Work out whose thread it is. One that has held someone's own orders never becomes their account's."""
+        channel, customer = backlog.channel, self._directory.customer
+        if channel and result.owner and not (result.account or backlog.conversation.is_private):
+            result.account = channel.account_of(await customer(result.owner))
+        conversation = Conversation(result.owner, account=result.account)
+        for user in writers:
+            if conversation.admits(await customer(user) if result.account else Customer(user), channel):
+                result.customers.add(user)
 
     def text_of(self, message: Incoming) -> str:
         if message.choice:  # what is typed in a form comes without Slack's markup
@@ -146,8 +202,8 @@ class Screen:
         return as_typed(message.text, self._directory.bot_user) or ", ".join(message.files or [])
 
     def _fit_one_turn(self, messages: list[Incoming]) -> bool:
-        """Tell whether these messages fit in one turn. A button, a form or a result gets a turn to itself."""
-        if len(messages) > 1 and not all(message.is_message for message in messages):
+        """Tell whether these messages fit in one turn, which has one writer. A button or a result gets its own."""
+        if len(messages) > 1 and not all(m.is_message and m.writer == messages[0].writer for m in messages):
             return False
         return sum(len(message.text) for message in messages) <= self._config.limits.message_characters
 
@@ -159,19 +215,3 @@ class Screen:
 
     def _mentions_desk(self, message: Incoming) -> bool:
         return bool(re.search(rf"<@{self._directory.bot_user}\b", message.text))
-
-    def _needs_no_answer(self, message: Incoming) -> bool:
-        if not message.is_message:
-            return False
-        text = message.text
-        if addressee := OPENING_MENTION.match(text):
-            if addressee[1] != self._directory.bot_user:
-                return True
-            if not (text := text.partition(">")[2]).strip():
-                return False
-        if message.files or "?" in text or "？" in text:
-            return False
-        # What is left without emoji, punctuation and spacing.
-        kept = (c if unicodedata.category(c)[0] in "LN" else " " for c in EMOJI_NAME.sub(" ", text.lower()))
-        bare = " ".join("".join(kept).split())
-        return not bare or bool(THANKS.fullmatch(bare))

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, and_, exists, func, select
 
 from bot.config.workflows import SUPPORT
 from bot.store.database import Tx
-from bot.store.tables import conversations, gaps, staff_alerts, tickets
+from bot.store.tables import conversations, gaps, staff_alerts, tickets, waits
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Stats:
 
 
 IS_SOLVED_ALONE = and_(
-    *(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, staff_alerts, gaps))
+    *(~exists().where(table.c.thread == conversations.c.thread) for table in (tickets, staff_alerts, gaps, waits))
 )
 
 

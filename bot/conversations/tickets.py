@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, get_args
 
-from sqlalchemy import String, bindparam, case, cast, func, insert, select, update
+from sqlalchemy import String, bindparam, case, cast, func, insert, select, text, update
 
 from bot.base.thread import Thread
 from bot.store import audit, outbox, tables, texts
-from bot.store.database import Tx
-from bot.store.tables import staff_alerts, tickets
+from bot.store.database import Forward, Tx
+from bot.store.tables import conversations, staff_alerts, tickets
 from graphs.desk.turn import Priority
 
 PREFIX = "T-"
@@ -26,6 +26,9 @@ class Ticket:
     owner: str | None
     resolved_at: datetime | None
     rating: int | None
+    link: str | None
+    account: str | None
+    """Its name."""
     summary: str
 
     @property
@@ -38,11 +41,16 @@ _ADD = insert(tickets).returning(tickets.c.id)
 _CHANGE = update(tickets).where(tickets.c.id == bindparam("number"))
 _ALL = (
     select(
-        _ID.label("id"), *tickets.c["created_at", "priority", "customer", "thread", "owner", "resolved_at", "rating"]
+        _ID.label("id"),
+        *tickets.c["created_at", "priority", "customer", "thread", "owner", "resolved_at", "rating", "link"],
+        tables.accounts.c.name.label("account"),
+        tables.texts.c.text.label("summary"),
     )
-    .add_columns(tables.texts.c.text.label("summary"))
     .outerjoin_from(tickets, tables.texts, tables.texts.c.subject == _ID)
+    .outerjoin(conversations, conversations.c.thread == tickets.c.thread)
+    .outerjoin(tables.accounts, tables.accounts.c.id == conversations.c.account)
 )
+_TO_FORWARD = select(_ID.label("ticket")).where(text("is_to_forward"))  # spelt out, for the partial index
 _GET = _ALL.where(tickets.c.id == bindparam("number"))
 _IN_THREAD = (
     select(_ID.label("id"), tickets.c.resolved_at).where(tickets.c.thread == bindparam("thread")).order_by(tickets.c.id)
@@ -57,10 +65,13 @@ _ALERTS_SHOWING = select(staff_alerts.c.id).where(
 )
 
 
-def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority) -> str:
+def add(tx: Tx, thread: Thread, customer: str, summary: str, priority: Priority, forwards: bool) -> str:
     """Store a ticket and return its id. `alerts.open_ticket` also alerts the staff to a pressing one."""
-    number = tx.value(_ADD, thread=thread, customer=customer, priority=priority, created_at=tx.now)
+    number = tx.value(
+        _ADD, thread=thread, customer=customer, priority=priority, created_at=tx.now, is_to_forward=forwards
+    )
     ticket = f"{PREFIX}{number}"
+    tx.work += [Forward(ticket)] if forwards else []
     texts.keep(tx, ticket, "ticket_opened", customer, summary)
     audit.record(tx, "ticket_opened", customer, ticket=ticket, priority=priority, words=ticket)
     _redraw_alerts(tx, thread, ticket)
@@ -95,9 +106,22 @@ def resolve(tx: Tx, by: str, ticket: Ticket) -> None:
     audit.record(tx, "ticket_resolved", by, ticket=ticket.id)
 
 
-def rate(tx: Tx, ticket: Ticket, rating: int) -> None:
+def rate(tx: Tx, by: str, ticket: Ticket, rating: int) -> None:
     _change(tx, ticket, rating=rating)
-    audit.record(tx, "ticket_rated", ticket.customer, ticket=ticket.id, rating=rating)
+    audit.record(tx, "ticket_rated", by, ticket=ticket.id, rating=rating)
+
+
+def mark_forwarded(tx: Tx, ticket: Ticket) -> bool:
+    """Mark a ticket as handed on, and return False if it has been before."""
+    return bool(tx.run(_CHANGE.where(tickets.c.is_to_forward), number=_number(ticket.id), is_to_forward=False))
+
+
+def keep_link(tx: Tx, ticket: Ticket, link: str) -> None:
+    _change(tx, ticket, link=link)
+
+
+def unfinished(tx: Tx) -> list[Forward]:
+    return tx.all(Forward, _TO_FORWARD)
 
 
 def export(tx: Tx) -> Iterator[dict[str, Any]]:

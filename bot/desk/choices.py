@@ -1,7 +1,7 @@
 """A customer's buttons and forms. Each goes into the thread's inbox, like a message, and gets a turn."""
 
 import re
-from dataclasses import replace
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -23,39 +23,44 @@ from graphs.desk.turn import Choice
 from graphs.refusal import Refusal
 
 
-def admit(tx: Tx, config: Config, thread: Thread, user: str, even_in_takeover: bool = False) -> Wording | None:
-    """Return the thread's wording if this user may use its buttons now, or else tell them why not."""
-    conversation = conversations.get(tx, thread)
-    say = config.wording(conversation.language)
-    if conversation.owner == user and (even_in_takeover or not alerts.is_taken_over(tx, thread)):
-        return say
-    why = "person_has_thread" if conversation.owner == user else "start_your_own"
-    outbox.whisper(tx, thread, user, to_customer.line(say, why))
+class Admitted(NamedTuple):
+    customer: Customer
+    """As they speak in the thread."""
+    say: Wording
+
+
+def admit(tx: Tx, config: Config, thread: Thread, user: Customer, even_in_takeover: bool = False) -> Admitted | None:
+    """Let someone use a thread's buttons if they may now, or else tell them why not."""
+    customer, say = conversations.speaker(tx, thread, user), conversations.wording(tx, config, thread)
+    if customer and (even_in_takeover or not alerts.is_taken_over(tx, thread)):
+        return Admitted(customer, say)
+    outbox.whisper(tx, thread, user.id, to_customer.line(say, "person_has_thread" if customer else "start_your_own"))
     return None
 
 
-def press(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, label: str, once: str) -> None:
-    if say := admit(tx, config, thread, user, even_in_takeover=choice["tool"] == "withdraw_request"):
-        _add(tx, thread, user, choice, say(label), once)
+def press(tx: Tx, config: Config, thread: Thread, user: Customer, choice: Choice, label: str, once: str) -> None:
+    if admitted := admit(tx, config, thread, user, even_in_takeover=choice["tool"] == "withdraw_request"):
+        _add(tx, thread, user.id, choice, admitted.say(label), once)
 
 
-def submit(tx: Tx, config: Config, thread: Thread, user: str, choice: Choice, typed: str, once: str) -> None:
+def submit(tx: Tx, config: Config, thread: Thread, user: Customer, choice: Choice, typed: str, once: str) -> None:
     # If a person has taken over since the form was opened, what was typed goes to them.
     if admit(tx, config, thread, user, even_in_takeover=True):
-        _add(tx, thread, user, choice, typed, once)
+        _add(tx, thread, user.id, choice, typed, once)
 
 
-def give_feedback(tx: Tx, config: Config, thread: Thread, user: str, question: str, has_helped: bool) -> None:
+def give_feedback(tx: Tx, config: Config, thread: Thread, by: Customer, question: str, has_helped: bool) -> None:
     """Take a thumbs-up or a thumbs-down. An answer that didn't help is a knowledge gap, and a person is offered."""
-    if not (say := admit(tx, config, thread, user, even_in_takeover=True)):
+    if not (admitted := admit(tx, config, thread, by, even_in_takeover=True)):
         return
-    was_gap, conversation = gaps.forget(tx, thread, question), conversations.get(tx, thread)
+    user, say = by.id, admitted.say
+    was_gap = gaps.forget(tx, thread, question)
     if has_helped:
         outbox.whisper(tx, thread, user, to_customer.line(say, "thanks_for_feedback"))
         return
     gaps.record(tx, thread, user, question)
     if not (was_gap or alerts.going_on(tx, thread)):
-        conversations.save(tx, thread, replace(conversation, offer=offer_of("call_person")))
+        conversations.set_offer(tx, thread, offer_of("call_person"))
         person = to_customer.Buttons(say.language, thread, "", (to_customer.PERSON,))
         outbox.post(tx, thread, to_customer.line(say, "did_not_help"), person)
 
@@ -65,9 +70,9 @@ def _add(tx: Tx, thread: Thread, user: str, choice: Choice, words: str, once: st
     inbox.add(tx, inbox.Incoming(thread, inbox.ts_now(tx), user, words, client_msg_id=once, choice=choice))
 
 
-def as_of_now(tx: Tx, customer: str, choice: Choice) -> Choice:
+def as_of_now(tx: Tx, party: str, choice: Choice) -> Choice:
     """Point a choice at the request that waits now. The one on its button may have been changed or lowered since."""
-    current = records.current_id(tx, customer, choice["args"]["request_id"])
+    current = records.current_id(tx, party, choice["args"]["request_id"])
     return Choice(tool=choice["tool"], args=choice["args"] | {"request_id": current})
 
 
@@ -91,8 +96,8 @@ def likeliest_order(balances: list[Balance], named: str | None, said: str) -> st
 def objections_to_change(
     tx: Tx, say: Wording, customer: Customer, request_id: str, entered: dict[str, str]
 ) -> dict[str, str]:
-    request_id = records.current_id(tx, customer.id, request_id)
-    for request in records.waiting_for(tx, customer.id):
+    request_id = records.current_id(tx, customer.party, request_id)
+    for request in records.waiting_for(tx, customer.party):
         if request.id == request_id and request.order_id:
             return objections(tx, say, customer, entered | {"order_id": request.order_id}, request_id)
     return {"amount": say("refused_not_waiting")}

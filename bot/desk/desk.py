@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from typing import Protocol, cast
@@ -9,6 +10,8 @@ from typing import Protocol, cast
 import structlog
 from langchain_core.runnables import RunnableConfig
 
+from bot.accounts import accounts
+from bot.accounts.accounts import AccountChannel
 from bot.actions.source import Source, owner_behind_link
 from bot.approvals import comments, questions, records
 from bot.base import causes
@@ -18,7 +21,7 @@ from bot.base.people import Customer, People
 from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.conversations import alerts, conversations, transcript
+from bot.conversations import alerts, conversations, transcript, waits
 from bot.conversations.conversations import Conversation, ShowsThinking
 from bot.conversations.screening import Backlog, Screen, Screened
 from bot.desk import choices, results, takeover
@@ -83,7 +86,7 @@ class Desk:
     async def handle(self, thread: Thread, waiting: Backlog, failures: int) -> None:
         batch = await self._screen.sort(thread, waiting)
         language = language_of(batch.said) or waiting.conversation.language
-        conversation = replace(waiting.conversation, owner=batch.owner, language=language)
+        conversation = replace(waiting.conversation, owner=batch.owner, account=batch.account, language=language)
         if batch.owner and batch.by_owner:
             asked = await self._db.read(questions.open_to, batch.owner, thread)
             batch.asked = [request.id for request in asked]
@@ -92,54 +95,49 @@ class Desk:
             batch.turn_all_away("too_busy")
         if batch.accepted:
             with self._throttle.one_more():
-                await self._answer(thread, conversation, batch, waiting.during_takeover, failures)
+                await self._answer(thread, replace(waiting, conversation=conversation), batch, failures)
         else:
             await self._db.run(self._close_batch, thread, conversation, batch)
 
-    async def _answer(
-        self,
-        thread: Thread,
-        conversation: Conversation,
-        batch: Screened,
-        heard: list[transcript.TranscriptLine],
-        failures: int,
-    ) -> None:
-        customer = await self._directory.customer(batch.accepted[0].writer)
+    async def _answer(self, thread: Thread, backlog: Backlog, batch: Screened, failures: int) -> None:
+        customer = (await self._directory.customer(batch.accepted[0].writer)).speaking_for(batch.account)
         try:
-            checkpoint_id = await self._take_turn(thread, conversation, customer, batch, heard)
+            checkpoint_id = await self._take_turn(thread, backlog, customer, batch)
         except Exception as error:
             if failures + 1 < TRIES or isinstance(error, Unavailable):
                 raise
             log.exception("turn_given_up")
-            await self._db.run(self._give_up, thread, conversation, batch, type(error).__name__)
+            await self._db.run(self._give_up, thread, backlog.conversation, batch, type(error).__name__)
         else:
             if checkpoint_id:
                 await self._checkpoints.keep_only(str(thread), checkpoint_id)
 
-    async def _take_turn(
-        self,
-        thread: Thread,
-        conversation: Conversation,
-        customer: Customer,
-        batch: Screened,
-        heard: list[transcript.TranscriptLine],
-    ) -> str | None:
+    async def _take_turn(self, thread: Thread, backlog: Backlog, customer: Customer, batch: Screened) -> str | None:
         """Run and commit a turn, and return its checkpoint's id, or None if a takeover or an edit came meanwhile."""
-        first, parts = batch.accepted[0], self._parts()
-        turn = await self._prepare(parts, thread, conversation, customer, batch)
-        turn.during_takeover = [line.text for line in heard if line.writer == customer.id]
-        messages = takeover.with_transcript(heard, customer.id, None if turn.result else batch.said)
+        first, parts, conversation, heard = (
+            batch.accepted[0],
+            self._parts(),
+            backlog.conversation,
+            backlog.during_takeover,
+        )
+        turn = await self._prepare(parts, thread, backlog, customer, batch)
+        customers = [customer.id, *backlog.participants]
+        turn.during_takeover = [line.text for line in heard if line.writer in customers]
+        messages = takeover.with_transcript(heard, customers, None if turn.result else batch.said)
         turn.found.model_failure = "" if self._breaker.allows_a_try() else TIMEOUT
-        with self._thinking(thread, self._config.wording(conversation.language)("is_thinking")):
+        status = self._config.wording(conversation.language)("is_thinking")
+        with nullcontext() if _is_drafted(backlog.channel) else self._thinking(thread, status):
             state = await self._run_graph(parts.graph, thread, conversation, turn, messages)
         await self._throttle.before_ending()
         if turn.found.usage.model_calls:
             self._breaker.record(turn.found.model_failure)
         is_private = conversation.is_private or bool(state["orders"]) or turn.has_private_matter
         after = replace(conversation, checkpoint_id=self._checkpoints.last_saved(str(thread)), is_private=is_private)
+        after = replace(after, offer=None, tier=turn.found.tier)
         has_requests = turn.proposed.refunds or turn.proposed.calls
         owner = await owner_behind_link(self._db, self._directory, customer) if has_requests else None
-        staff_wrote = await self._screen.staff_among(await self._db.read(inbox.waiting, thread), customer.id)
+        since = await self._db.read(inbox.waiting, thread)
+        staff_wrote = await self._screen.staff_among(since, customer.id, backlog.channel)
 
         def commit(tx: Tx) -> str | None:
             if staff_wrote or alerts.is_taken_over(tx, thread) or batch.has_changed(tx, thread):
@@ -154,9 +152,12 @@ class Desk:
                 status = to_customer.Records(say.language, [request.status(say)])
                 outbox.tell_customer(tx, thread, customer.id, status)
             inbox.mark(tx, batch.accepted, "answered")
+            conversations.save(tx, thread, after, first.ts, turn.found.usage)
             self._close_batch(tx, thread, after, batch)  # first: an answer restarts a clock that the reply tells of
             config = self._live.read(tx) if has_requests else self._config
-            source = Source(OrderBook(tx, customer), thread, tuple(m.ts for m in batch.accepted), turn.said, owner)
+            asked_in = tuple(message.ts for message in batch.accepted)
+            is_drafted = _is_drafted(backlog.channel and accounts.channel(tx, thread.channel))  # as it is by now
+            source = Source(OrderBook(tx, customer), thread, asked_in, turn.said, owner, is_drafted)
             reply = Reply(tx, config, say, source, turn, state)
             results.commit(reply, [request] if request else [], parts.tools, is_private)
             if (
@@ -165,7 +166,8 @@ class Desk:
                 inbox.add_as_answered(tx, thread, inbox.ts_now(tx), customer.id, conversation.offer["once"])
             if heard:
                 transcript.forget(tx, thread)
-            conversations.save(tx, thread, replace(after, offer=reply.offer), first.ts, turn.found.usage)
+            if reply.offer:
+                conversations.set_offer(tx, thread, reply.offer)
             return after.checkpoint_id
 
         committed = await self._db.run(commit)
@@ -177,19 +179,30 @@ class Desk:
         return committed
 
     async def _prepare(
-        self, parts: DeskParts, thread: Thread, conversation: Conversation, customer: Customer, batch: Screened
+        self, parts: DeskParts, thread: Thread, backlog: Backlog, customer: Customer, batch: Screened
     ) -> Turn:
-        first, offer = batch.accepted[0], conversation.offer
+        first, offer = batch.accepted[0], backlog.conversation.offer
+        stripe_customer = backlog.channel.account.stripe_customer if backlog.channel and customer.account else None
         # After an approver's question, a yes may be for them.
         offered = offer["choice"] if offer and first.is_message and not batch.asked else None
         choice, offered = [await self._as_of_now(customer, one) for one in (first.choice, offered)]
         known = CustomerRecords(
-            self._db, parts.library, parts.shops, customer, thread, parts.tools, self._config, bool(choice)
+            self._db,
+            parts.library,
+            parts.shops,
+            customer,
+            thread,
+            parts.tools,
+            self._config,
+            bool(choice),
+            stripe_customer,
         )
         result = await self._db.read(_result_of, first.result_of) if first.result_of else None
         turn = Turn(known, batch.said, choice, result, is_passed_on=bool(batch.asked), offered=offered)
         if any(incoming.files for incoming in batch.accepted):
             turn.found.facts.append("The customer has just attached a file. You can't open it, but staff can.")
+        if backlog.has_draft:
+            turn.found.facts.append("Your last answer was never sent. Answer all that they have asked since.")
         for request_id in batch.first_answer_to:
             turn.is_answer, question = True, await self._db.read(comments.last_question, request_id)
             turn.found.facts.append(
@@ -199,7 +212,7 @@ class Desk:
 
     async def _as_of_now(self, customer: Customer, choice: Choice | None) -> Choice | None:
         is_about_request = choice and "request_id" in choice["args"]
-        return await self._db.read(choices.as_of_now, customer.id, choice) if choice and is_about_request else choice
+        return await self._db.read(choices.as_of_now, customer.party, choice) if choice and is_about_request else choice
 
     async def _run_graph(
         self, graph: DeskGraph, thread: Thread, conversation: Conversation, turn: Turn, messages: list[Message]
@@ -213,20 +226,29 @@ class Desk:
 
     def _give_up(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened, cause: str) -> None:
         why = f"the desk failed {TRIES} times ({causes.in_words(cause)})"
+        conversations.save(tx, thread, replace(conversation, offer=None))
         results.call_a_person(tx, self._config, thread, batch.accepted[0].writer, why, batch.said)
         outbox.post(tx, thread, to_customer.line(self._config.wording(conversation.language), "could_not_answer"))
         inbox.mark(tx, batch.accepted, "failed")
-        conversations.save(tx, thread, replace(conversation, offer=None))
         self._close_batch(tx, thread, conversation, batch)
 
     def _close_batch(self, tx: Tx, thread: Thread, conversation: Conversation, batch: Screened) -> None:
         for request_id in batch.asked:
-            questions.hear(tx, request_id, "\n".join(batch.by_owner))
+            questions.hear(tx, request_id, batch.last_writer, "\n".join(batch.by_owner))
         if batch.during_takeover:
             takeover.listen(tx, self._config, thread, conversation, batch)
+        elif batch.for_a_person:
+            conversations.save(tx, thread, conversation)
+            waits.start(tx, self._config, thread, batch.for_a_person[0].writer, batch.for_a_person[0].written_at)
+        if batch.account and (batch.accepted or batch.during_takeover):
+            conversations.add_participants(tx, thread, batch.customers)
         batch.commit_skipped(tx, self._config, conversation.language)
         if inbox.waiting(tx, thread):
             tx.work.append(Drain(thread))
+
+
+def _is_drafted(channel: AccountChannel | None) -> bool:
+    return channel is not None and channel.account.mode == "draft"
 
 
 def _result_of(tx: Tx, request_id: str) -> ToolResult:

@@ -66,7 +66,7 @@ def take_in(tx: Tx, config: Config, edit: Edit) -> None:
     thread = _conversation_of(tx, edit)
     if (run := runs.going_on(tx, thread)) and inbox.message_behind(run.ts) == edit.ts:
         runs.note_edit(tx, run, edit.as_typed)
-    for request in records.latest_in(tx, thread, edit.writer):
+    for request in (request for request in records.latest_in(tx, thread) if request.requester == edit.writer):
         is_undecided = records.is_undecided(tx, request)
         is_taken_back = edit.caused(request) and _takes_back(tx, edit, request)
         # A deletion needn't be a change of mind, so that is left to the approver.
@@ -75,15 +75,18 @@ def take_in(tx: Tx, config: Config, edit: Edit) -> None:
         elif request.can_be_stopped and (is_undecided or edit.caused(request)) and not request.is_silent:
             _withdraw(tx, config, edit, request)
         elif is_taken_back and request.money and request.state in MAY_HAVE_GONE_OUT:
-            news = to_staff.ChangedTooLate(request.id, request.subject, edit.writer, thread, edit.as_typed)
+            news = to_staff.ChangedTooLate(
+                request.id, request.subject, edit.writer, thread, edit.as_typed, request.terms.account
+            )
             outbox.post(tx, config.approvals.channel, news)
 
 
 def _conversation_of(tx: Tx, edit: Edit) -> Thread:
-    """Find the edited message's conversation. A direct message may have joined one that Slack doesn't thread."""
+    """Find the edited message's conversation. An unthreaded message may have joined one that Slack doesn't thread."""
     if stored := inbox.get(tx, edit.thread.channel, edit.ts):
         return stored.thread
-    return next((r.thread for r in records.waiting_for(tx, edit.writer) if r.thread and edit.caused(r)), edit.thread)
+    waiting = records.waiting_in_channel(tx, edit.thread.channel)
+    return next((request.thread for request in waiting if request.thread and edit.caused(request)), edit.thread)
 
 
 def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
@@ -95,7 +98,10 @@ def _takes_back(tx: Tx, edit: Edit, request: Request) -> bool:
     if not isinstance(request, RefundRequest) or len(request.terms.asked_in) > 1:
         return False
     terms, refund = request.terms, request.refund
-    order_book, order = OrderBook(tx, Customer(edit.writer, request.email)), book.get(tx, refund.order_id)
+    order_book, order = (
+        OrderBook(tx, Customer(edit.writer, request.email).speaking_for(request.account)),
+        book.get(tx, refund.order_id),
+    )
     amount = (terms.original or refund).amount
     now = consent.of(order_book, [edit.as_typed], [order.order_id], order, amount, is_change=bool(terms.replaces))
     return get_args(Consent).index(now) > get_args(Consent).index(terms.consent)

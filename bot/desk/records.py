@@ -17,22 +17,23 @@ from bot.base.people import Customer
 from bot.base.thread import Thread
 from bot.config.schema import Config
 from bot.conversations import complaints, tickets
+from bot.desk.billing import REFRESH_SECONDS, LiveBilling, schema_of
 from bot.knowledge.library import Library
-from bot.orders import book, ledger, tiers
+from bot.orders import book, ledger
 from bot.orders.book import Order, OrderBook
 from bot.orders.statements import refund_statuses
 from bot.shops.shops import OWN, Shops
 from bot.store import texts
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import OwnTool
+from graphs.desk.keywords import topics_in
 from graphs.desk.state import ORDERS_KEPT, add_orders
 from graphs.desk.turn import Article, Briefing, CallProposal, OrderFacts, PaidBack, WaitingRequest
 from graphs.refusal import Refusal
 
 log = structlog.get_logger()
 
-TICKETS_TOLD = 5
-REFRESH_SECONDS = 5
+TICKETS_TOLD, INVOICES_TOLD = 5, 3
 LOOKED_UP_AT_ONCE = 3
 WITH_A_DIGIT = re.compile(r"(?<![\w$€£¥.,/-])(?=[\w/-]{0,40}\d)#?[a-z0-9][\w/-]{0,99}", re.I | re.A)
 
@@ -48,10 +49,12 @@ class CustomerRecords:
         tools: Mapping[str, OwnTool],
         config: Config,
         is_choice: bool,
+        stripe_customer: str | None,
     ) -> None:
         self._db, self._library, self._customer, self._thread = db, library, customer, thread
         self._shops, self._tools, self._config, self._is_choice = shops, tools, config, is_choice
         self._refreshed: set[str] = set()
+        self._billing = LiveBilling(shops, stripe_customer) if stripe_customer and shops.billing else None
 
     async def briefing(self, said: str, orders: list[str]) -> Briefing:
         def read(tx: Tx) -> Briefing:
@@ -68,15 +71,15 @@ class CustomerRecords:
                 for ticket, resolved in list(opened.items())[-TICKETS_TOLD:]
             ]
             ids = [order.order_id for order in discussed]
-            everything = [r for r in records.waiting_for(tx, self._customer.id) if not r.terms.pause]
+            everything = [r for r in records.waiting_for(tx, self._customer.party) if not r.terms.pause]
             waiting = self._to_be_shown(everything, ids)[-ORDERS_KEPT:]
             numbers = [] if candidates else book.LIKE_AN_ORDER.findall(book.as_ascii(said))
             unknown = next((number for number in numbers if number.upper() not in opened), "")[:40]
             facts += [f"{unknown} isn't one of this customer's orders."] if unknown and ids else []
             facts += [r.status(ENGLISH) for r in waiting if r.order_id and r.order_id not in ids]
-            if self._tools:
-                calls = records.put_to_approvers(tx, ToolCall, self._thread, self._customer.id)
-                calls += records.paying_calls(tx, self._thread, self._customer.id)
+            if self._tools or self._billing:
+                calls = records.put_to_approvers(tx, ToolCall, self._thread)
+                calls += records.paying_calls(tx, self._thread)
                 facts += dict.fromkeys(request.status(ENGLISH) for request in calls)
             return Briefing(
                 [
@@ -84,16 +87,20 @@ class CustomerRecords:
                     for o in named
                 ],
                 facts,
-                tiers.of(tx, order_book),
-                complaints.earlier(tx, self._customer.id, self._thread, len(opened)),
+                order_book.tier,
+                complaints.earlier(tx, self._customer.party, self._thread, len(opened)),
                 [WaitingRequest(request.id, request.order_id) for request in waiting],
                 [order.order_id for order in which[:ORDERS_KEPT]],
                 unknown,
                 bool(everything),
+                order_book.account.name if order_book.account else "",
+                has_billing=bool(self._billing),
             )
 
-        if OWN in self._shops.by_name:
-            await self._refresh(*(_like_order_numbers(said) or orders[-1:]))
+        if OWN in self._shops.by_name or self._billing:
+            references = _like_order_numbers(said) or orders[-1:]
+            if references or self._is_choice or "order" in topics_in(said):  # other messages don't wait for Stripe
+                await self._refresh(*references)
         return await self._db.read(read)
 
     async def _refresh(self, *references: str) -> None:
@@ -112,6 +119,8 @@ class CustomerRecords:
                 except Exception as error:
                     log.warning("order_not_refreshed", error=type(error).__name__)
 
+        if self._billing:
+            await self._billing.read_invoices()
         if self._shops.are_live:
             await asyncio.gather(*map(refresh, references))
 
@@ -131,6 +140,15 @@ class CustomerRecords:
         await self._refresh(reference)
         return await self._db.read(read)
 
+    async def billing(self) -> tuple[list[str], list[OrderFacts]]:
+        def latest(tx: Tx) -> list[Order]:
+            return OrderBook(tx, self._customer).latest(INVOICES_TOLD)[::-1]
+
+        assert self._billing
+        facts, _ = await asyncio.gather(self._billing.plan(), self._billing.read_invoices())
+        await self._refresh(*(order.order_id for order in await self._db.read(latest)))
+        return facts, await self._db.read(lambda tx: [OrderFacts(o.order_id, _describe(tx, o)) for o in latest(tx)])
+
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         await self._refresh(reference)
         verdict = await self._db.read(
@@ -139,7 +157,7 @@ class CustomerRecords:
         return verdict if isinstance(verdict, Refusal) else verdict.order.order_id
 
     def check_call(self, proposal: CallProposal) -> Refusal | None:
-        asked = call.read(self._config, proposal.tool, proposal.arguments, self._tools[proposal.tool].schema)
+        asked = call.read(self._config, proposal.tool, proposal.arguments, schema_of(proposal, self._tools))
         return asked if isinstance(asked, Refusal) else None
 
     def explain(self, refusal: Refusal) -> str:
@@ -151,7 +169,7 @@ class CustomerRecords:
             refunds = sorted((refund for one in balances for refund in one.refunds), key=lambda r: r.created_at)
             amounts = [refund.amount for refund in refunds if refund.standing == "paid"]
             amounts += filter(None, (one.order.refunded_by_shop for one in balances))
-            calls = records.paying_calls(tx, self._thread, self._customer.id)
+            calls = records.paying_calls(tx, self._thread)
             amounts += [request.amount for request in calls if request.amount and request.paid_at]
             latest = [*(refund.standing == "paid" for refund in refunds[-1:]), *(one.paid_at for one in calls[-1:])]
             return PaidBack(amounts, bool(amounts) and all(latest))

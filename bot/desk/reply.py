@@ -146,9 +146,9 @@ class Reply:
 
     def _latest_requests(self) -> list[Notification]:
         """Show the customer alone their latest requests, which they made where this channel may not have read them."""
-        customer = self.source.order_book.customer.id
-        waiting = [request for request in records.waiting_for(self.tx, customer) if not request.terms.pause]
-        latest = records.latest_of(self.tx, customer, REQUESTS_LISTED)
+        party = self.source.order_book.customer.party
+        waiting = [request for request in records.waiting_for(self.tx, party) if not request.terms.pause]
+        latest = records.latest_of(self.tx, party, REQUESTS_LISTED)
         ended = [r for r in latest if r.state not in (State.WAITING, *AMENDED) and not (r.is_silent or r.terms.pause)]
         if not (waiting or ended):
             return self.statuses([self.say("no_refund")], [])
@@ -161,7 +161,7 @@ class Reply:
         return self.statuses(self._ledger_lines(self._balances(self.state["orders"]), waiting), waiting)
 
     def _ledger_lines(self, balances: list[ledger.Balance], waiting: list[Request]) -> list[str]:
-        calls = records.paying_calls(self.tx, self.source.thread, self.source.order_book.customer.id)
+        calls = records.paying_calls(self.tx, self.source.thread)
         on_orders = statements.ledger_lines(self.say, balances) if balances or not (waiting or calls) else []
         return [*on_orders, *(request.status(self.say) for request in calls if request.state not in AMENDED)]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple, cast
 
-from bot.actions.proposals import Unconfirmed, propose_call, propose_refund
+from bot.actions.proposals import Unconfirmed, propose_call, propose_credit, propose_refund
 from bot.actions.refund.limits import Consent
 from bot.actions.source import Source
 from bot.approvals import lifecycle, records
@@ -14,6 +14,7 @@ from bot.base.catalogue.wording import Wording
 from bot.base.notifications import Notification, to_customer
 from bot.conversations.conversations import Offer
 from bot.desk import consent
+from bot.desk.billing import schema_of
 from bot.desk.reply import Reply
 from bot.orders import ledger, statements
 from bot.orders.book import Order, OrderBook
@@ -21,7 +22,7 @@ from bot.store import audit
 from bot.tools.own_tool import OwnTool
 from graphs.desk.keywords import asks_to_withdraw
 from graphs.desk.state import DeskState, written_by_customer
-from graphs.desk.turn import RefundProposal, Turn
+from graphs.desk.turn import CreditProposal, RefundProposal, Turn
 from graphs.refusal import Refusal
 
 
@@ -41,12 +42,14 @@ def commit(reply: Reply, tools: Mapping[str, OwnTool]) -> Told:
     is_meant = turn.choice or asks_to_withdraw(turn.said)
     kept = [] if is_meant else [records.get(tx, request_id) for request_id in withdrawals]
     results: list[Request | Refusal | Unconfirmed] = [
-        *(kept or (lifecycle.withdraw(tx, customer, request_id) for request_id in withdrawals))
+        *(kept or (lifecycle.withdraw(tx, source.order_book.customer, request_id) for request_id in withdrawals))
     ]
     for proposal in turn.proposed.refunds:
         consent_to = partial(_consent, source.order_book, turn, reply.state, proposal)
         results.append(propose_refund(tx, reply.config, source, proposal, consent_to))
-    results += [propose_call(tx, reply.config, source, call, tools[call.tool].schema) for call in turn.proposed.calls]
+    for call in turn.proposed.calls:
+        propose = propose_credit if isinstance(call, CreditProposal) else propose_call
+        results.append(propose(tx, reply.config, source, call, schema_of(call, tools)))
 
     told = [old for request_id in replaced if (old := records.get(tx, request_id)).state == State.WITHDRAWN]
     # One that needs nobody is answered by its outcome, a moment later.

@@ -4,16 +4,14 @@ import secrets
 from collections.abc import Mapping
 from functools import partial
 
-from bot.actions import proposals
 from bot.actions.source import Source
 from bot.approvals import receipts
 from bot.approvals.request import Request
 from bot.approvals.states import State
-from bot.base.notifications import Notification, Text, answer_in_pieces, links_in
+from bot.base.notifications import Answer, Heading, Notification, Text, answer_in_pieces, links_in, to_customer
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.config.workflows import TICKET
-from bot.conversations import alerts, complaints, tickets
+from bot.conversations import alerts, complaints, drafts, tickets
 from bot.desk import requests
 from bot.desk.reply import Reply
 from bot.orders import link_requests
@@ -26,6 +24,7 @@ from graphs.desk.turn import Turn
 
 MESSAGES_QUOTED, CHARACTERS_QUOTED = 5, 1000
 HANDOFFS_SHOWN = 8
+WORTH_DRAFTING = ("ticket_opened", "person_asked", "answer_passed_on", "refused_no_such_order", "cant_match")
 
 
 def call_a_person(
@@ -44,7 +43,7 @@ def commit(reply: Reply, reported: list[Request], tools: Mapping[str, OwnTool], 
     turn, proposed = reply.turn, reply.turn.proposed
     _record_routing(reply.tx, reply.source, turn)
     told = requests.commit(reply, tools)
-    parts = [*told.parts, *_people(reply, forwards_tickets=TICKET in tools)]
+    parts = [*told.parts, *_people(reply)]
     is_answer = turn.is_answer or (proposed.guidance and proposed.guidance.topic == "answer")
     if is_answer and not (proposed.withdrawals or proposed.refunds):
         parts.append(reply.line("answer_passed_on"))
@@ -58,7 +57,30 @@ def commit(reply: Reply, reported: list[Request], tools: Mapping[str, OwnTool], 
         parts += reply.guided(proposed.guidance) if proposed.guidance else reply.footnotes()
     if proposed.lists_orders:
         reply.list_orders()
-    _post(reply, "" if from_templates else proposed.answer, parts, [*reported, *told.requests], is_private)
+    if reply.source.is_drafted and not from_templates:
+        _draft(reply, [*parts, *reply.private])
+    else:
+        if reply.source.order_book.account or reply.source.is_drafted:
+            drafts.overtake(reply.tx, reply.config, reply.source.thread)
+        _post(reply, "" if from_templates else proposed.answer, parts, [*reported, *told.requests], is_private)
+
+
+def _draft(reply: Reply, parts: list[Notification]) -> None:
+    """Put the answer's words before the staff. Its buttons, and the lines that point to them, are left out."""
+    source, answer, reply.offer = reply.source, reply.turn.proposed.answer, None
+    lines = [answer]
+    for part in parts:
+        match part:
+            case Answer(text) | Text(text) | Heading(text):
+                lines.append(text)
+            case to_customer.Records(_, statements) if not answer:
+                lines += statements
+            case to_customer.Line(_, key, values) if key in WORTH_DRAFTING:
+                lines.append(reply.say(key, **values))
+            case to_customer.Sources(_, links):
+                lines += (f"{title}: {link}" for title, link in links.items() if link)
+    customer = source.order_book.customer.id
+    drafts.add(reply.tx, reply.config, source.thread, customer, source.said, "\n\n".join(filter(None, lines)))
 
 
 def _post(reply: Reply, answer: str, closing: list[Notification], told_of: list[Request], is_private: bool) -> None:
@@ -96,7 +118,7 @@ def _trusted_links(turn: Turn) -> set[str]:
 def _record_routing(tx: Tx, source: Source, turn: Turn) -> None:
     thread, customer = source.thread, source.order_book.customer.id
     if turn.found.complaint:
-        complaints.record(tx, customer, thread, len(tickets.in_thread(tx, thread)))
+        complaints.record(tx, source.order_book.customer.party, thread, len(tickets.in_thread(tx, thread)))
     for route, by, reason in turn.found.routed:
         why = {"reason": reason}
         if by not in ("rule", "examples"):  # a model's reason may repeat what the customer wrote
@@ -105,7 +127,7 @@ def _record_routing(tx: Tx, source: Source, turn: Turn) -> None:
         audit.record(tx, "routed", customer, None, None, thread=str(thread), route=route, by=by, **why)
 
 
-def _people(reply: Reply, forwards_tickets: bool) -> list[Notification]:
+def _people(reply: Reply) -> list[Notification]:
     """Open any ticket, alert the staff or ask the admins for a link, and return what the customer is told of that."""
     tx, config, turn, order_book, thread = (
         reply.tx,
@@ -119,8 +141,6 @@ def _people(reply: Reply, forwards_tickets: bool) -> list[Notification]:
     if proposal := turn.proposed.ticket:
         priority = "high" if turn.why_staff and proposal.priority != "urgent" else proposal.priority
         ticket = alerts.open_ticket(tx, config, thread, customer, proposal.summary, priority, trail)
-        if forwards_tickets:
-            proposals.forward_ticket(tx, reply.source, ticket, proposal)
         parts.append(reply.line("ticket_opened", ticket=ticket))
         # What was typed in a form isn't repeated for the whole channel to read.
         if not (turn.asks_for_refund or turn.choice or any(claims.claims_in(proposal.summary))):

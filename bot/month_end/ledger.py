@@ -16,7 +16,7 @@ from bot.approvals.states import State
 from bot.base.period import Period
 from bot.store.database import Tx
 from bot.store.erasing import ERASED
-from bot.store.tables import people, requests, texts, votes
+from bot.store.tables import accounts, people, requests, texts, votes
 from bot.tools.payment_results import REFERENCE_CHARACTERS
 
 REASONS = ("reason", "description", "memo", "note")
@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     currency: str
     state: str
     customer: str
+    account: str | None
     email: str | None
     order_id: str | None
     reason: str
@@ -70,6 +71,7 @@ def _rows(period: Period) -> Select[*tuple[Any, ...]]:
             *requests.c["automatic", "paid_via", "paid_at", "reference"],
             name_of(requests.c.requester).label("name"),
             requests.c.requester,
+            select(accounts.c.name).where(accounts.c.id == requests.c.account).scalar_subquery().label("account"),
             approvers.where(votes.c.request_id == requests.c.id).scalar_subquery().label("approvers"),
             *map(_text, ("requested", "said", "result")),
         )
@@ -89,6 +91,7 @@ def entries(tx: Tx, period: Period, zone: tzinfo) -> Iterator[Entry]:
             currency=row.currency,
             state=standing(row.kind, row.state, row.paid_at),
             customer=(row.name == row.requester and row.email) or row.name,
+            account=row.account,
             email=row.email,
             order_id=row.order_id,
             reason=(row.requested if is_refund else _reason_among(row.requested)) or row.said or "",

@@ -1,4 +1,4 @@
-"""Matching a period of the ledger against Stripe's refunds."""
+"""Matching a period of the ledger against Stripe's refunds, and the credits that Signoff has made there."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,8 @@ from bot.store.database import Database, Tx
 from bot.store.tables import orders, requests
 
 if TYPE_CHECKING:  # it needs an extra
-    from bot.shops.stripe import Stripe, StripeRefund
+    from bot.shops.stripe import StripeRefund
+    from bot.shops.stripe_billing import StripeBilling
 
 REFUND_ID = re.compile(r"\b(?:re|pyr)_\w+")
 IDS_AT_A_TIME = 400
@@ -38,6 +39,8 @@ class Ours(NamedTuple):
     paid_at: datetime | None
     reference: str | None
     payment_id: str | None
+    stripe_customer: str | None
+    """Whose balance it credits, if it does."""
 
     @property
     def money(self) -> Money:
@@ -71,7 +74,7 @@ class Reconciliation:
     paid_otherwise: list[Money] = field(default_factory=list)
 
 
-async def reconcile(db: Database, stripe: "Stripe", period: Period) -> Reconciliation:
+async def reconcile(db: Database, stripe: "StripeBilling", period: Period) -> Reconciliation:
     # The ledger is read last, so that it has any refund that the bot makes meanwhile.
     theirs = {refund.id: refund for refund in await stripe.refunds_in(period)}
     ours = await db.read(_ours, period, theirs.values())
@@ -86,7 +89,8 @@ def _ours(tx: Tx, period: Period, theirs: Collection["StripeRefund"]) -> list[Ou
     """Return the period's payments, failed ones too, and those of any other time that Stripe's refunds point to."""
 
     def where(condition: ColumnElement[bool]) -> list[Ours]:
-        rows = select(*requests.c[Ours._fields[:-1]], orders.c.payment_id).outerjoin(orders)
+        credited = requests.c.terms["stripe_customer"].as_string().label("stripe_customer")
+        rows = select(*requests.c[Ours._fields[:-2]], orders.c.payment_id, credited).outerjoin(orders)
         return tx.all(Ours, rows.where(requests.c.amount.is_not(None), condition))
 
     ours = where((requests.c.cleared_at >= period.start) & (requests.c.cleared_at < period.end))
@@ -101,7 +105,9 @@ def _ours(tx: Tx, period: Period, theirs: Collection["StripeRefund"]) -> list[Ou
     return list(dict.fromkeys(ours))
 
 
-async def _look_for(stripe: "Stripe", one: Ours) -> list["StripeRefund"]:
+async def _look_for(stripe: "StripeBilling", one: Ours) -> list["StripeRefund"]:
+    if one.stripe_customer:  # Stripe lists credits only by customer
+        return [credit for credit in await stripe.credits_of(one.stripe_customer) if credit.request_id == one.id]
     if one.paid_via == STRIPE and one.payment_id:
         return [refund for refund in await stripe.refunds_of(one.payment_id) if refund.request_id == one.id]
     return list(filter(None, [await stripe.refund(one.refund_id)])) if one.refund_id else []

@@ -5,18 +5,19 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from string import ascii_lowercase, digits
 
 from sqlalchemy import bindparam, func, select
 
+from bot.accounts import accounts
 from bot.base.people import Customer
-from bot.orders import links
+from bot.orders import links, tiers
 from bot.spending.totals import Payee
 from bot.store.database import Tx
-from bot.store.tables import orders
+from bot.store.tables import account_emails, orders
 
-EMAIL = re.compile(r"[^@\s<>|,;]+@[^@\s<>|,;]+")
 WORD = re.compile(r"[a-z0-9]+(?:[-_/][a-z0-9]+)*")
 DOTTED_WORD = re.compile(r"[a-z0-9]+(?:[-_/.][a-z0-9]+)*")
 WORDS_TRIED = 200
@@ -65,6 +66,8 @@ class Order:
     linked_to: str | None
     linked_by: str | None
     linked_at: datetime | None
+    stripe_customer: str | None
+    """Set for an invoice that was read from Stripe."""
 
     @property
     def is_ordinary(self) -> bool:
@@ -95,12 +98,16 @@ _OWNED = select(orders).where(
     orders.c.email.in_([bindparam("profile"), bindparam("linked")])
     # Compared in a way that keeps the planner from going through all the orders with no email.
     | ((orders.c.linked_to == bindparam("customer")) & (func.coalesce(orders.c.email, "") == ""))
+    | orders.c.email.in_(select(account_emails.c.email).where(account_emails.c.account == bindparam("account")))
+    | (orders.c.stripe_customer == bindparam("stripe_customer"))
 )
+_NOBODY = dict.fromkeys(("customer", "profile", "linked", "account", "stripe_customer"))
 _BY_KEYS = _OWNED.where(orders.c.key.in_(bindparam("keys", expanding=True)))
 _FROM_THE_SLASH = func.ltrim(orders.c.key, ascii_lowercase + digits)
 _IN_ANY_SHOP = _OWNED.where(_FROM_THE_SLASH.in_(bindparam("endings", expanding=True))).order_by(orders.c.key)
 _ANY_BY_KEYS = select(orders).where(orders.c.key.in_(bindparam("keys", expanding=True))).limit(1)
 _BY_ENDING = _OWNED.where(orders.c.key.endswith(bindparam("number")))
+_ALIKE = _OWNED.where(*(orders.c[name] == bindparam(name) for name in ("total", "currency")))
 _LATEST = _OWNED.order_by(orders.c.placed_at.desc(), orders.c.key.desc()).limit(bindparam("most"))
 
 
@@ -119,7 +126,7 @@ def with_number_in(tx: Tx, text: str) -> Order | None:
 
 
 def has_orders(tx: Tx, email: str) -> bool:
-    return bool(tx.rows(_LATEST, most=1, profile=email, linked=None, customer=None))
+    return bool(tx.rows(_LATEST, most=1, **_NOBODY | {"profile": email}))
 
 
 def as_ascii(text: str) -> str:
@@ -135,20 +142,38 @@ def numbers_in(text: str) -> list[str]:
 
 
 class OrderBook:
-    """One customer's orders: those with the email in their profile, and those that an admin has linked to them."""
+    """The orders that one customer may see and refund.
+
+    Those are their account's, where they speak for one. Otherwise they are those with the email in their profile, and
+    those that an admin has linked to them.
+    """
 
     def __init__(self, tx: Tx, customer: Customer) -> None:
-        self._tx = tx
-        self.customer = customer
-        self.link = links.of(tx, customer.id)
-        self.payee = Payee(customer.id, customer.profile_email, self.link.email if self.link else None)
-        self.emails = {"profile": self.payee.profile, "linked": self.payee.linked}
-        self._whose = self.payee._asdict()
+        self._tx, self.customer = tx, customer
+        self.account = accounts.find(tx, customer.account)
+        self.link = None if customer.account else links.of(tx, customer.id)
+        self.emails = {"profile": customer.profile_email, "linked": self.link.email if self.link else None}
+        theirs = {"account": customer.account, "stripe_customer": self.account and self.account.stripe_customer}
+        self._whose = _NOBODY | (theirs if customer.account else {"customer": customer.id, **self.emails})
+
+    @cached_property
+    def payee(self) -> Payee:
+        return Payee.of(self._tx, self.customer.id, **self.emails, account=self.customer.account)
+
+    @property
+    def tier(self) -> str:
+        return self.account.tier or "" if self.account else tiers.of(self._tx, self.customer.id, **self.emails)
 
     @property
     def email(self) -> str | None:
         """The email that a team's tool is given."""
+        if self.account:
+            return next(iter(accounts.emails_of(self._tx, self.account.id)), None)
         return self.link.email if self.link else self.customer.profile_email
+
+    def alike(self, order: Order) -> list[Order]:
+        """Return their orders that have the same total as this one."""
+        return self._tx.all(Order, _ALIKE, total=order.total, currency=order.currency, **self._whose)
 
     def with_ids(self, order_ids: list[str]) -> list[Order]:
         keys = [key_of(order_id) for order_id in order_ids]

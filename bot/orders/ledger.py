@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from sqlalchemy import bindparam, func, select
 
+from bot.approvals import records
 from bot.approvals.states import PAID_OR_RESERVED, State
 from bot.base import money
 from bot.base.catalogue.wording import Wording
@@ -115,7 +116,7 @@ REFUNDS = select(*(requests.c[field.name] for field in fields(Refund))).order_by
 _ON_ORDER = REFUNDS.where(requests.c.order_id == bindparam("order_id"))
 _ON_ORDERS = REFUNDS.where(requests.c.order_id.in_(bindparam("order_ids", expanding=True)))
 _DONE_FOR = select(requests.c.automatic, requests.c.created_at).where(
-    requests.c.requester == bindparam("customer"), requests.c.state == State.DONE, requests.c.amount.is_not(None)
+    records.IS_THEIRS, requests.c.state == State.DONE, requests.c.amount.is_not(None)
 )
 
 
@@ -164,9 +165,9 @@ def check_amount(standing: Balance, amount: Decimal) -> Refusal | None:
     return Refusal(code, {"order": order.order_id, **values})
 
 
-def approved_since(tx: Tx, customer: str, since: datetime) -> bool:
-    """Tell whether a person has approved a payment that this customer asked for since then."""
-    return any(not automatic and made >= since for automatic, made in tx.rows(_DONE_FOR, customer=customer))
+def approved_since(tx: Tx, party: str, since: datetime) -> bool:
+    """Tell whether a person has approved a payment that this customer or account asked for since then."""
+    return any(not automatic and made >= since for automatic, made in tx.rows(_DONE_FOR, party=party))
 
 
 def export_orders(tx: Tx) -> Iterator[dict[str, Any]]:

@@ -54,7 +54,7 @@ def ask_admins(tx: Tx, config: Config, order_book: OrderBook, thread: Thread, sa
     """
     said, customer = said[:READ], order_book.customer.id
     emails = [email.lower() for email in TYPED_EMAIL.findall(said) if email.lower() not in order_book.emails.values()]
-    if not (emails or book.numbers_in(said)):
+    if order_book.account or not (emails or book.numbers_in(said)):
         return False
     is_matched = bool(order_book.latest(1))
     if is_matched and order_book.customer.profile_email:

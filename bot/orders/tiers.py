@@ -1,8 +1,7 @@
-"""A customer's tier. It comes from an admin or from their orders, and never from what they write."""
+"""The tier of a customer who is in no account. It comes from an admin or their orders, never from their words."""
 
 from sqlalchemy import bindparam, delete, func, insert, select, text
 
-from bot.orders.book import OrderBook
 from bot.store import audit
 from bot.store.database import Tx
 from bot.store.tables import orders, tiers
@@ -17,8 +16,8 @@ _OF_LATEST_ORDER = (
 _OF = select(func.coalesce(_SET_BY_ADMIN.scalar_subquery(), _OF_LATEST_ORDER.scalar_subquery(), ""))
 
 
-def of(tx: Tx, order_book: OrderBook) -> str:
-    return str(tx.value(_OF, customer=order_book.customer.id, **order_book.emails))
+def of(tx: Tx, customer: str, profile: str | None, linked: str | None) -> str:
+    return str(tx.value(_OF, customer=customer, profile=profile, linked=linked))
 
 
 def set_for(tx: Tx, admin: str, customer: str, tier: str | None) -> None:

@@ -5,17 +5,12 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
-
 from bot.orders import ledger
-from bot.orders.book import Order, without_shop
+from bot.orders.book import Order, OrderBook, without_shop
 from bot.store.database import Tx
-from bot.store.tables import orders
 
 DAYS_APART = 3
 STRIPES_IDS = ("ch_", "py_", "pi_")
-
-_ALIKE = select(orders).where(*(orders.c[name] == bindparam(name) for name in ("email", "total", "currency")))
 
 
 class Purchase(NamedTuple):
@@ -25,14 +20,18 @@ class Purchase(NamedTuple):
     total: Decimal
     currency: str
     placed_at: datetime | None
+    is_invoice: bool = False
 
     @classmethod
     def of(cls, order: Order) -> "Purchase":
-        return cls._make(getattr(order, name) for name in cls._fields)
+        """Describe an order of a known customer, who may have several emails."""
+        return cls(
+            order.order_id, order.key, None, order.total, order.currency, order.placed_at, bool(order.stripe_customer)
+        )
 
     @property
     def is_named_by_stripe(self) -> bool:
-        return without_shop(self.key).startswith(STRIPES_IDS)
+        return self.is_invoice or without_shop(self.key).startswith(STRIPES_IDS)
 
 
 class Purchases:
@@ -60,10 +59,9 @@ class Purchases:
         return next((days[day] for day in (*near, None) if day in days), None)
 
 
-def refunded_twin(tx: Tx, order: Order) -> str | None:
+def refunded_twin(tx: Tx, order_book: OrderBook, order: Order) -> str | None:
     """Find an order that may be the same purchase, and on which money has gone back or is in question."""
-    alike = tx.all(Order, _ALIKE, email=order.email, total=order.total, currency=order.currency)
-    others = [other for other in alike if other.order_id != order.order_id]
+    others = [other for other in order_book.alike(order) if other.order_id != order.order_id]
     refunds, spent = ledger.refunds_on(tx, [other.order_id for other in others]), Purchases()
     for other in others:
         if other.is_disputed or ledger.Balance(other, refunds.get(other.order_id, [])).spent:

@@ -11,11 +11,12 @@ from bot.approvals import deadlines, records
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
-from bot.conversations import alerts, gaps
+from bot.conversations import alerts, gaps, sla, tickets, waits
 from bot.jobs.queue import JobQueue
 from bot.runtime.health import Health
 from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
+from bot.slack.audience import Audience
 from bot.slack.client import Connection
 from bot.store import bookmarks, erasing, flags, inbox, names, outbox, runs
 from bot.store.backend import Unavailable
@@ -41,12 +42,14 @@ class Bot:
     reloader: Reloader
     health: Health
     connection: Connection
+    audience: Audience
     _caught_up_on: object = None
 
     async def sweep(self) -> None:
         """Act on the deadlines that have passed, and pick up whatever was left unfinished."""
         try:
             if (connection := await self.connection()) not in (None, self._caught_up_on):
+                await self.audience.forget()
                 await self.db.run(bookmarks.fall_behind)
                 self._caught_up_on = connection
             if self.db.backend.is_shared:  # another replica may have taken a command that changes the config
@@ -57,10 +60,11 @@ class Bot:
             log.warning("sweep_put_off", cause=repr(error))
 
     async def _act_on_what_is_due(self, config: Config) -> None:
-        requests, due_alerts, unsettled, digest_is_due, unfinished = await self.db.read(_look, config)
+        requests, due_alerts, due_waits, unsettled, digest_is_due, unfinished = await self.db.read(_look, config)
         await self.jobs.offer(unfinished)
         steps = {request_id: self.teams.run(deadlines.enforce, request_id) for request_id in requests}
         steps |= {f"alert {alert_id}": self.db.run(alerts.enforce, config, alert_id) for alert_id in due_alerts}
+        steps |= {f"wait {wait_id}": self.db.run(sla.enforce, config, wait_id) for wait_id in due_waits}
         steps |= {f"unknown {request_id}": self.db.run(unknown.remind, config, request_id) for request_id in unsettled}
         if digest_is_due:
             steps["digest"] = self.db.run(digest.send_if_due, config)
@@ -74,10 +78,11 @@ class Bot:
             pass
 
 
-def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool, list[Work]]:
+def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[int], list[str], bool, list[Work]]:
     return (
         records.due(tx, DEADLINES_PER_SWEEP),
         alerts.due(tx, DEADLINES_PER_SWEEP),
+        waits.due(tx, DEADLINES_PER_SWEEP),
         records.unknown_and_due(tx, DEADLINES_PER_SWEEP),
         digest.is_due(tx, config),
         [
@@ -88,6 +93,7 @@ def _look(tx: Tx, config: Config) -> tuple[list[str], list[int], list[str], bool
             *inbox.unfinished(tx),
             *bookmarks.unfinished(tx),
             *names.unfinished(tx),
+            *tickets.unfinished(tx),
         ],
     )
 

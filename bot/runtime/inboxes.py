@@ -13,6 +13,7 @@ from bot.conversations.screening import load_backlog
 from bot.desk.desk import TRIES, Desk
 from bot.jobs.attempts import RetryLater
 from bot.jobs.load import TurnThrottle
+from bot.slack.audience import Audience
 from bot.slack.directory import Directory
 from bot.slack.failures import FAILED_CALL
 from bot.store import inbox, outbox
@@ -29,11 +30,12 @@ class Inboxes:
         db: Database,
         live: LiveConfig,
         directory: Directory,
+        audience: Audience,
         desk: Desk,
         throttle: TurnThrottle,
         warm: asyncio.Event,
     ) -> None:
-        self._db, self._live = db, live
+        self._db, self._live, self._audience = db, live, audience
         self._desk, self._intake = desk, Intake(db, live, directory)
         self._throttle, self._warm = throttle, warm
 
@@ -44,6 +46,9 @@ class Inboxes:
             if not waiting.messages:
                 return
             if (workflow := waiting.conversation.workflow_in(self._live.current, thread)) == SUPPORT:
+                writers = {message.writer for message, _ in waiting.messages}
+                if waiting.channel and await self._audience.before_turn(waiting.channel, writers):
+                    waiting = await self._db.read(load_backlog, thread)
                 await self._warm.wait()
                 await self._desk.handle(thread, waiting, failures)
             else:

@@ -8,6 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 import structlog
 
@@ -21,7 +22,6 @@ from bot.models.providers import Models
 from bot.runtime import user_loop_watch
 from bot.runtime.overrides import Overrides
 from bot.runtime.preloading import preload
-from bot.shops.interface import Shop
 from bot.shops.shops import Shops, load_own
 from bot.store.checkpoints import Checkpoints
 from bot.store.database import Database
@@ -30,6 +30,9 @@ from bot.tools.toolbox import Toolbox
 from bot.workflows import loading
 from bot.workflows.loading import Workflow
 from graphs.desk.graph import DeskGraph, build_desk
+
+if TYPE_CHECKING:  # it needs an extra
+    from bot.shops.stripe_billing import StripeBilling
 
 log = structlog.get_logger()
 
@@ -61,7 +64,7 @@ class Resources:
         self,
         db: Database,
         models: Models,
-        stripe: Shop | None,
+        stripe: "StripeBilling | None",
         checkpoints: Checkpoints,
         tell_admins: Callable[[str], Awaitable[None]],
         overrides: Overrides,

@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC
+from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.actions import changes, earlier_calls, recovery
 from bot.actions.action import Effects
 from bot.actions.refund.paying import Refunds
+from bot.actions.ticket_copy import Forwarder
 from bot.approvals.runner import ActionRunner
 from bot.approvals.team import Teams
 from bot.base.json_schema import Schema
@@ -35,6 +37,7 @@ from bot.runtime.reload import Reloader
 from bot.runtime.resources import Resources
 from bot.shops.shops import open_stripe
 from bot.slack import startup
+from bot.slack.audience import SURVEY_SECONDS, Audience
 from bot.slack.client import listening, listening_on, open_client
 from bot.slack.commands.dispatch import Commands
 from bot.slack.delivery.private_channels import WATCH_SECONDS, PrivateChannels
@@ -45,6 +48,7 @@ from bot.slack.history.catch_up import History
 from bot.slack.history.recall import Recall
 from bot.slack.listeners.app import build_bolt_app
 from bot.slack.listeners.events import ChannelEvents
+from bot.slack.render.text import address_of
 from bot.store import bookmarks, names, outbox, restores
 from bot.store.database import (
     Advance,
@@ -53,6 +57,7 @@ from bot.store.database import (
     Database,
     Drain,
     Follow,
+    Forward,
     LookUp,
     Proceed,
     Review,
@@ -119,17 +124,21 @@ async def running(
         await list_groups()
 
         thinking = await stack.enter_async_context(aclosing(Thinking(client)))
-        throttle, recall = TurnThrottle(db), Recall(db, live, client, directory)
+        audience = Audience(db, client, directory)
+        throttle, recall = TurnThrottle(db), Recall(db, live, client, directory, audience)
         desk = Desk(db, checkpoints, live, directory, lambda: resources.parts, throttle, thinking.shown_in)
-        inboxes = Inboxes(db, live, directory, desk, throttle, resources.warm)
+        inboxes = Inboxes(db, live, directory, audience, desk, throttle, resources.warm)
         history = History(db, live, client, directory, recall)
         workflows = WorkflowRunner(
             db, checkpoints, live, directory, lambda: resources.parts, throttle, thinking.shown_in
         )
         refunds = Refunds(db, live, lambda: resources.parts.shops)
-        effects = Effects(db, live, refunds, lambda: resources.parts.tools)
+        effects = Effects(db, live, refunds, lambda: resources.parts.tools, lambda: resources.parts.shops.billing)
+        forwarder = Forwarder(
+            db, directory, lambda: resources.parts.tools, partial(address_of, directory.workspace_url)
+        )
         actions = ActionRunner(db, checkpoints, teams, effects)
-        sender = Sender(db, live, client, directory, teams, private_channels)
+        sender = Sender(db, live, client, directory, teams, private_channels, audience)
         await sender.recover()
 
         async def do(work: Work, failures: int) -> None:
@@ -149,6 +158,8 @@ async def running(
                     await history.catch_up(source)
                 case LookUp(user):
                     await db.run(names.keep, user, await directory.name(user))
+                case Forward(ticket):
+                    await forwarder.forward(ticket)
                 case Review():
                     await reload.review(db, live, teams)
 
@@ -159,7 +170,17 @@ async def running(
         events = ChannelEvents(db, live, directory, private_channels)
         commands = Commands(db, live, directory, teams, lambda: resources.embedder)
         app = build_bolt_app(
-            db, live, client, directory, teams, events, commands, identity, secret, lambda: resources.parts.tools
+            db,
+            live,
+            client,
+            directory,
+            teams,
+            audience,
+            events,
+            commands,
+            identity,
+            secret,
+            lambda: resources.parts.tools,
         )
         connection = await stack.enter_async_context(
             listening_on(app, ports.host, ports.http)
@@ -170,13 +191,14 @@ async def running(
         if ports.health:
             await stack.enter_async_context(serving(health.app(), ports.host, ports.health))
 
-        bot = Bot(db, live, teams, jobs, resources, reloader, health, connection)
+        bot = Bot(db, live, teams, jobs, resources, reloader, health, connection, audience)
         bot.jobs.wake(Review())
         await bot.sweep()
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         scheduler.add_job(bot.sweep, "interval", seconds=1)
         scheduler.add_job(bot.reloader.look, "interval", seconds=reload.LOOK_SECONDS)
         scheduler.add_job(private_channels.watch, "interval", seconds=WATCH_SECONDS)
+        scheduler.add_job(audience.survey, "interval", seconds=SURVEY_SECONDS, next_run_time=system_clock())
         scheduler.add_job(list_groups, "interval", seconds=RELIST_SECONDS)
         scheduler.add_job(bot.tidy, "interval", hours=1)
         scheduler.start()

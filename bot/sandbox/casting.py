@@ -1,6 +1,7 @@
 """Making up the people whom a config names, and customers with orders to suit it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, count
 
@@ -45,7 +46,7 @@ def users_in(config: Config, name: str) -> list[str]:
     return [f"U{name}M{number}" for number in range(1, max([2, *needed]) + 1)]
 
 
-def customers(config: Config) -> list[Persona]:
+def customers(config: Config, personas: Sequence[Persona] = sample.CUSTOMERS) -> list[Persona]:
     """Return the sample's customers with amounts in the config's currency, raised to stay over its threshold."""
     factor = max(math.ceil((config.thresholds.get(config.currency) or 0) / SAMPLE_THRESHOLD), 1)
     amounts = {
@@ -58,7 +59,7 @@ def customers(config: Config) -> list[Persona]:
             suggestions=tuple(text.format_map(amounts) for text in persona.suggestions),
             orders=tuple(o._replace(total=o.total * factor, currency=config.currency) for o in persona.orders),
         )
-        for persona in sample.CUSTOMERS
+        for persona in personas
     ]
 
 

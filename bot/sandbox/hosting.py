@@ -50,6 +50,6 @@ async def hosted(
             openai_api_key=visitors.openai_api_key,
             openai_base_url=visitors.openai_base_url,
         )
-        sample.import_orders(database, customers)
+        sample.import_data(database, customers)
         bot = running(settings, config_in(folder), slack.workspace.clock, overrides=overrides)
         yield address, await stack.enter_async_context(bot)

@@ -21,6 +21,7 @@ EVENTS = {
     "decision_refused": "Was refused a decision",
     "command_refused": "Was refused a command",
     "refund_recorded": "Recorded for finance to pay",
+    "account_changed": "Set up or changed an account",
     "budget_low": "Warned of a budget",
     "tool_refused": "Was refused a payment",
     "config_changed": "Changed a setting",

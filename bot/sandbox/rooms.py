@@ -9,7 +9,7 @@ from bot.config import names
 from bot.config.desk import shipped
 from bot.config.schema import Config
 from bot.config.workflows import PIPELINE, REVIEW, SUPPORT, TRAVEL
-from bot.sandbox.sample import STORE_CREDIT
+from bot.sandbox.sample import COMPANY, COMPANYS_CHANNEL, COMPANYS_ORGANISATION, STORE_CREDIT
 
 HOW_TO_SET_A_MODEL = "Set SIGNOFF_MODEL and its provider's key in .env, and start the sandbox again."
 PRIVATE = {
@@ -31,6 +31,18 @@ class Room:
     """At the desk, these come after the customer's own."""
     prefix: str = ""
     """What a suggestion begins with, where only a mention is answered."""
+    organisation: str | None = None
+    """The company that it is shared with. Its people see no other channel."""
+
+
+COMPANYS_ROOM = Room(
+    COMPANYS_CHANNEL,
+    "harbour-cafes",
+    "desk",
+    f"You work at {COMPANY}, a wholesale customer",
+    "In this channel, Ivy and Raj share their orders and threads. Start a thread as one, and go on as the other.",
+    organisation=COMPANYS_ORGANISATION,
+)
 
 
 def rooms_of(config: Config, has_model: bool) -> list[Room]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dotenv import dotenv_values
 
-from bot.config.approvals import VARIABLES
+from bot.config.approvals import CREDIT, VARIABLES
 from bot.config.schema import Config
 from bot.config.workflows import REPLACEABLE, TRAVEL, is_python, tool_name
 from bot.runtime.overrides import Overrides
@@ -68,12 +68,12 @@ def _without_a_shop(config: Config) -> Config:
 
     agents = {name: agent.model_copy(update={"tools": built_in(agent.tools)}) for name, agent in config.agents.items()}
     servers = {name: server.model_copy(update={"performs": ()}) for name, server in config.mcp.items()}
-    return config.model_copy(update={"shop": None, "agents": agents, "mcp": servers})
+    return config.model_copy(update={"shop": None, "tickets": None, "agents": agents, "mcp": servers})
 
 
 def _without_idle_servers(config: Config) -> Config:
     """Leave out the MCP servers whose tools nothing can ask for, such as one that is only there to pay refunds."""
-    known = {*VARIABLES, TRAVEL, *config.own_graphs, *map(tool_name, config.own_tools)}
+    known = {*VARIABLES, CREDIT, TRAVEL, *config.own_graphs, *map(tool_name, config.own_tools)}
     travel_looks = TRAVEL in config.channels.values() and TRAVEL not in config.tools
     if travel_looks or any(policy.tool not in known for policy in config.policies):
         return config  # any of the servers may have that tool

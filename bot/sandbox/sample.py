@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.accounts import importing
 from bot.config.desk import Embeddings
 from bot.config.file import load_config
 from bot.config.schema import Config
@@ -27,6 +28,13 @@ AMOUNTS = {"small": Decimal(40), "large": Decimal(800)}
 """For the customers' suggestions: one under the sample's threshold, and one over it."""
 SHIPPING, DESCALING = FOR_THE_ARTICLES = "Do you ship to Japan?", "如何给咖啡机除垢？"
 
+COMPANY, COMPANYS_CHANNEL, COMPANYS_EMAIL, COMPANYS_ORGANISATION = (
+    "Harbour Cafés",
+    "CHARBOUR",
+    "ap@harbour.example",
+    "THARBOUR",
+)
+
 
 class SampleOrder(NamedTuple):
     order_id: str
@@ -44,6 +52,8 @@ class Persona:
     role: str
     suggestions: tuple[str, ...] = APPROVERS_COMMANDS
     orders: tuple[SampleOrder, ...] = ()
+    organisation: str | None = None
+    """Set for someone from the sample company, whose orders these are."""
 
     @property
     def first_name(self) -> str:
@@ -51,7 +61,8 @@ class Persona:
 
     @property
     def email(self) -> str:
-        return f"{self.first_name.lower()}@example.com"
+        """The email on their orders."""
+        return COMPANYS_EMAIL if self.organisation else f"{self.first_name.lower()}@example.com"
 
 
 CUSTOMERS = (
@@ -88,10 +99,36 @@ CUSTOMERS = (
         ),
     ),
 )
+COMPANYS_ORDERS = (
+    SampleOrder("H-3001", "12 grinders", Decimal("4800.00"), "USD", "delivered", "ZX-4468-2214"),
+    SampleOrder("H-3002", "40 kg of beans", Decimal("960.00"), "USD", "shipped", "ZX-4472-6630"),
+)
+COMPANYS_PEOPLE = (
+    Persona(
+        "UIVY",
+        "Ivy Tanaka",
+        "Harbour",
+        (
+            "Where is our order H-3002?",
+            "Two grinders on H-3001 are broken. Please refund {large}.",
+            "@sam our deliveries have stopped",
+        ),
+        COMPANYS_ORDERS,
+        COMPANYS_ORGANISATION,
+    ),
+    Persona(
+        "URAJ",
+        "Raj Mehta",
+        "Harbour",
+        ("Any news on our refund?", "Please refund {small} on H-3002", "I'd like to talk to a person"),
+        COMPANYS_ORDERS,
+        COMPANYS_ORGANISATION,
+    ),
+)
 STAFF = (
     Persona("UMARIA", "Maria Lopez", "Manager", (*APPROVERS_COMMANDS, "/signoff away @sam 3d", "/signoff back")),
     Persona("UDANA", "Dana Weiss", "Director"),
-    Persona("UALEX", "Alex Chen", "Admin", ADMINS_COMMANDS),
+    Persona("UALEX", "Alex Chen", "Admin", (*ADMINS_COMMANDS, "/signoff account #harbour-cafes mode draft")),
     Persona("USAM", "Sam Patel", "Staff", STAFFS_COMMANDS),
 )
 
@@ -118,11 +155,19 @@ def build_workspace(clock: Clock, customers: Sequence[Persona]) -> Workspace:
     return workspace
 
 
-def import_orders(database: Path, customers: Sequence[Persona]) -> None:
-    """Import the customers' orders by way of a CSV file, as a shop would."""
-    export = database.parent.with_name("orders.csv")
-    with export.open("w", newline="") as file:
-        rows = [(customer.email, *order) for customer in customers for order in customer.orders]
-        csv.writer(file).writerows([("email", *SampleOrder._fields), *rows])
+def import_data(database: Path, customers: Sequence[Persona]) -> None:
+    """Import the customers' orders, and any company's account, by way of CSV files as a shop would."""
+    orders = dict.fromkeys((customer.email, *order) for customer in customers for order in customer.orders)
     with closing(Database(database)) as db:
-        importer.import_orders(db, export)
+        importer.import_orders(db, _save(database, "orders.csv", ("email", *SampleOrder._fields), *orders))
+        if any(customer.organisation for customer in customers):
+            header = ("account", "channel", "organisation", "emails", "tier", "owner")
+            row = (COMPANY, COMPANYS_CHANNEL, COMPANYS_ORGANISATION, COMPANYS_EMAIL, "wholesale", "USAM")
+            with db.transaction() as tx:
+                importing.store(tx, importing.read(_save(database, "accounts.csv", header, row)))
+
+
+def _save(database: Path, name: str, *rows: Sequence[object]) -> Path:
+    with (path := database.parent.with_name(name)).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path

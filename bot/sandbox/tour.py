@@ -44,6 +44,9 @@ def steps(tx: Tx, config: Config, scene: Scene, log: Sequence[dict[str, Any]], h
     if has_desk:
         how = "As Chloe, ask for a person. Then press Take over on the team's side."
         yield Step("Take over from the bot", how, "taken_over" in events)
+    if any(customer.organisation for customer in scene.customers):
+        how = "As Ivy, ask for a refund on H-3001. Its card names her company. Then be Raj, and reply in her thread."
+        yield Step("Be a company", how, any(row["event"] == "requested" and "account" in row["detail"] for row in log))
     if STORE_CREDIT in config.channels.values():
         how = "Ask for $200 in #credit. Its card shows what is left of the budget. Lower it, or approve it."
         yield Step("Give store credit", how, any(row["event"] == "tool_ran" and row["amount"] for row in log))

@@ -47,7 +47,9 @@ def examine(settings: Settings) -> Iterator[Finding]:
         config = keys.with_values(config, values)
     yield from doctor_slack.examine(settings, config)
     yield attempt("Database", lambda: _database(settings.database))
-    if config and (config.own_tools or config.mcp or config.shop or set(config.channels.values()) - {SUPPORT}):
+    if config and (
+        config.own_tools or config.mcp or config.shop or config.tickets or set(config.channels.values()) - {SUPPORT}
+    ):
         yield attempt("Tools, workflows", lambda: asyncio.run(_tools_and_workflows(settings, config)))
     if settings.stripe_api_key.get_secret_value():
         yield attempt("Stripe", lambda: asyncio.run(_stripe(settings)))

@@ -39,7 +39,9 @@ def examine(settings: Settings, config: Config | None) -> Iterator[Finding]:
         yield Finding("note", "Channels, people", "They can't be checked until the above is mended.")
         return
     if not config.channels:
-        yield Finding("note", "Support channel", "None is under [channels], so only direct messages are answered.")
+        yield Finding(
+            "note", "Support channel", "None is under [channels], so only accounts and direct messages are answered."
+        )
     for channel, workflow in config.channels.items():
         yield check("Support channel" if workflow == SUPPORT else "Workflow channel", _joined, "channels", channel)
     if config.review:

@@ -19,6 +19,9 @@ class Payout:
     customer_id: str
     customer_email: str | None
     payment_id: str | None
+    account: str = ""
+    """The name of the account for which it was asked, if any."""
+    tier: str = ""
 
 
 @dataclass(frozen=True)

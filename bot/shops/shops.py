@@ -4,7 +4,7 @@ import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy.exc import IntegrityError
 
@@ -14,7 +14,7 @@ from bot.config.approvals import REFUND
 from bot.config.environment import Settings
 from bot.config.schema import Config
 from bot.config.workflows import LOOKUP
-from bot.orders import book
+from bot.orders import book, invoices
 from bot.orders.book import Order
 from bot.orders.importing import layouts, merging
 from bot.orders.importing.cells import DECIMAL_POINT
@@ -23,10 +23,14 @@ from bot.orders.importing.payment_words import becomes
 from bot.orders.importing.rows import Row, RowReader, listed
 from bot.orders.ledger import FINANCE
 from bot.shops import own as own_shop
+from bot.shops.billing import Billing
 from bot.shops.interface import Payment, Payout, Shop
 from bot.shops.tools import ToolShop
 from bot.store.database import Database, Tx
 from bot.tools.own_tool import NotDone, OwnTool
+
+if TYPE_CHECKING:  # it needs an extra
+    from bot.shops.stripe_billing import StripeBilling
 
 
 class Finance:
@@ -47,8 +51,9 @@ COLUMN_OF = layouts.OURS.sheet({}, has_default_currency=False).column_of
 
 
 class Shops:
-    def __init__(self, db: Database, stripe: Shop | None, own: Shop | None) -> None:
+    def __init__(self, db: Database, stripe: "StripeBilling | None", own: Shop | None) -> None:
         self._db = db
+        self.billing: Billing | None = stripe
         given = {FINANCE: Finance(), STRIPE: stripe, OWN: own}
         self.by_name: dict[str, Shop] = {name: shop for name, shop in given.items() if shop is not None}
 
@@ -57,14 +62,23 @@ class Shops:
         return len(self.by_name) > 1
 
     def payer_of(self, order: Order) -> str:
-        return STRIPE if STRIPE in self.by_name and order.payment_id else OWN if OWN in self.by_name else FINANCE
+        if STRIPE in self.by_name and order.payment_id:
+            return STRIPE
+        return OWN if OWN in self.by_name and not order.stripe_customer else FINANCE
+
+    async def read_invoices(self, customer: str) -> None:
+        """Bring a Stripe customer's invoices among the orders up to date. It raises as `refresh` does."""
+        found = await self.billing.invoices(customer) if self.billing else []
+        if await self._db.read(lambda tx: any(invoices.changes(tx, customer, found))):
+            await self._db.run(invoices.take_in, customer, found)
 
     async def refresh(self, order_id: str) -> None:
         """Update an order's record from the shops.
 
         Raises `NotDone` if a shop's answer rules out a refund, and anything else if it gave none.
         """
-        if own := self.by_name.get(OWN):
+        # An invoice is Stripe's alone. The team's shop may have another order with its number.
+        if (own := self.by_name.get(OWN)) and not await self._db.read(_is_invoice, order_id):
             await self._take_in(await own.look_up(order_id), OWN)
         if (
             (stripe := self.by_name.get(STRIPE))
@@ -86,6 +100,10 @@ class Shops:
             raise NotDone("the shop gives it a payment that is another order's") from None
         except (ValueError, SignoffError) as error:
             raise NotDone(f"the shop's record of it can't be used: {error}") from None
+
+
+def _is_invoice(tx: Tx, order_id: str) -> bool:
+    return bool((order := book.find(tx, order_id)) and order.stripe_customer)
 
 
 def _row(found: object) -> Row:
@@ -124,10 +142,10 @@ async def open_stripe(settings: Settings, db: Database) -> AsyncIterator[Any]:
         yield None
         return
     try:
-        from bot.shops.stripe import Stripe
+        from bot.shops.stripe_billing import StripeBilling
     except ImportError:
         raise SignoffError(
             "STRIPE_API_KEY is set, so Signoff needs its extra `stripe`: pip install '.[stripe]'"
         ) from None
-    async with aclosing(Stripe(settings, db)) as stripe:
+    async with aclosing(StripeBilling(settings, db)) as stripe:
         yield stripe

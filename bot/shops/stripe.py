@@ -67,7 +67,7 @@ class Stripe:
             await self._api.charges.list_async({"limit": 1})
             await self._api.refunds.list_async({"limit": 1})
         except stripe.StripeError as error:
-            raise SignoffError(f"{_words(error)}. It must read payments, and write refunds.") from None
+            raise SignoffError(f"{words_of(error)}. It must read payments, and write refunds.") from None
 
     async def look_up(self, order_id: str) -> Mapping[str, Any]:
         """Return the order's record, with what Stripe knows of its payment. `refunded` leaves out Signoff's own."""
@@ -75,38 +75,32 @@ class Stripe:
         try:
             charge, refunds = await self._charge(payment_id), await self._refunds(payment_id)
         except REFUSALS as error:
-            raise NotDone(f"Stripe says: {_words(error)}") from None
+            raise NotDone(f"Stripe says: {words_of(error)}") from None
         balance = await self._db.read(lambda tx: ledger.balance(tx, book.get(tx, order_id)))
         order, counted = balance.order, {refund.id for refund in balance.refunds if refund.state in PAID_OR_RESERVED}
         found = {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status")}
         if charge is None or not (charge.captured and charge.status == "succeeded"):
             return found | {"unpaid": order.total, "refunded": 0}
         _check_units(order, charge)
-        theirs = [refund for refund in refunds if refund.status not in FAILED and _our_id(refund) not in counted]
-        found["refunded"] = _in_major_units(sum(refund.amount for refund in theirs), order.currency)
+        theirs = [refund for refund in refunds if refund.status not in FAILED and our_id(refund) not in counted]
+        found["refunded"] = in_major_units(sum(refund.amount for refund in theirs), order.currency)
         # A partial capture leaves `amount` as it was, and makes no refund of the rest.
-        found["paid"] = _in_major_units(charge.amount_captured, order.currency)
+        found["paid"] = in_major_units(charge.amount_captured, order.currency)
         return found | ({"status": "disputed"} if getattr(charge, "disputed", False) else {})
 
     async def pay(self, payout: Payout) -> Payment:
         assert payout.payment_id
-        amount, step = payout.amount.scaleb(decimals(payout.currency)), 10 if payout.currency in THREE_DECIMALS else 1
-        if amount % step:  # to round it would pay something other than what was approved
-            smallest = money.show(_in_major_units(step, payout.currency), payout.currency)
-            return Payment("failed", reason=f"Stripe refunds only multiples of {smallest}")
-        params = _by_payment(payout.payment_id) | {"amount": int(amount), "metadata": {OUR_ID: payout.id}}
         try:
+            amount = in_minor_units(Money(payout.amount, payout.currency))
+            params = _by_payment(payout.payment_id) | {"amount": amount, "metadata": {OUR_ID: payout.id}}
             return _payment(await self._api.refunds.create_async(params, {"idempotency_key": payout.id}))
-        except REFUSALS as error:
-            # A key that is still in use means that an earlier try is under way.
-            if error.code == "idempotency_key_in_use":
-                raise
-            return Payment("failed", reason=_words(error))
+        except (NotDone, *REFUSALS) as error:
+            return refused(error)
 
     async def trace(self, payout: Payout) -> Payment | None:
         """Find a payout's refund by its metadata, because Stripe forgets an idempotency key after a day."""
         assert payout.payment_id
-        ours = (refund for refund in await self._refunds(payout.payment_id) if _our_id(refund) == payout.id)
+        ours = (refund for refund in await self._refunds(payout.payment_id) if our_id(refund) == payout.id)
         return next(map(_payment, ours), None)
 
     async def refunds_in(self, period: Period) -> list[StripeRefund]:
@@ -122,7 +116,7 @@ class Stripe:
         except stripe.StripeError as error:
             if error.http_status == HTTPStatus.NOT_FOUND:
                 return None
-            raise _unreadable(error) from None
+            raise unreadable(error) from None
 
     async def _listed(self, only: Any) -> list[StripeRefund]:
         try:
@@ -131,7 +125,7 @@ class Stripe:
         except stripe.StripeError as error:
             if error.code == "resource_missing":
                 return []
-            raise _unreadable(error) from None
+            raise unreadable(error) from None
 
     async def _charge(self, payment_id: str) -> stripe.Charge | None:
         if payment_id.startswith("pi_"):
@@ -153,16 +147,31 @@ def _check_units(order: Order, charge: stripe.Charge) -> None:
         raise NotDone(f"its payment at Stripe, {charge.amount}, isn't the order's total in hundredths")
 
 
-def _in_major_units(amount: int, currency: str) -> Decimal:
+def in_major_units(amount: int, currency: str) -> Decimal:
     return Decimal(amount).scaleb(-decimals(currency))
+
+
+def in_minor_units(paid: Money) -> int:
+    amount, step = paid.amount.scaleb(decimals(paid.currency)), 10 if paid.currency in THREE_DECIMALS else 1
+    if amount % step:  # to round it would pay something other than what was approved
+        raise NotDone(f"Stripe pays only multiples of {money.show(in_major_units(step, paid.currency), paid.currency)}")
+    return int(amount)
+
+
+def refused(error: NotDone | stripe.StripeError) -> Payment:
+    if isinstance(error, NotDone):
+        return Payment("failed", reason=str(error))
+    if error.code == "idempotency_key_in_use":  # an earlier try is under way
+        raise error
+    return Payment("failed", reason=words_of(error))
 
 
 def _by_payment(payment_id: str) -> Any:
     return {"payment_intent" if payment_id.startswith("pi_") else "charge": payment_id}
 
 
-def _our_id(refund: stripe.Refund) -> str | None:
-    found: str | None = (refund.to_dict().get("metadata") or {}).get(OUR_ID)
+def our_id(made: stripe.StripeObject) -> str | None:
+    found: str | None = (made.to_dict().get("metadata") or {}).get(OUR_ID)
     return found
 
 
@@ -175,16 +184,16 @@ def _payment(refund: stripe.Refund) -> Payment:
 def _refund(refund: stripe.Refund) -> StripeRefund:
     currency, fields = refund.currency.upper(), refund.to_dict()
     payment_ids = tuple(filter(None, (fields.get("charge"), fields.get("payment_intent"))))
-    amount, created_at = _in_major_units(refund.amount, currency), datetime.fromtimestamp(refund.created, UTC)
+    amount, created_at = in_major_units(refund.amount, currency), datetime.fromtimestamp(refund.created, UTC)
     return StripeRefund(
-        refund.id, _our_id(refund), Money(amount, currency), _payment(refund).state, payment_ids, created_at
+        refund.id, our_id(refund), Money(amount, currency), _payment(refund).state, payment_ids, created_at
     )
 
 
-def _unreadable(error: stripe.StripeError) -> SignoffError:
-    return SignoffError(f"Stripe's refunds can't be read, so nothing was compared: {_words(error).splitlines()[0]}")
+def unreadable(error: stripe.StripeError) -> SignoffError:
+    return SignoffError(f"Stripe's records can't be read, so nothing was compared: {words_of(error).splitlines()[0]}")
 
 
-def _words(error: stripe.StripeError) -> str:
+def words_of(error: stripe.StripeError) -> str:
     """Return a Stripe error's message, except that for a wrong key, which repeats part of the key."""
     return "STRIPE_API_KEY is refused" if isinstance(error, stripe.AuthenticationError) else str(error.user_message)

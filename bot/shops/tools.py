@@ -32,7 +32,8 @@ class ToolShop:
             return Payment("recorded")
         arguments = built_ins.fitted(tool, vars(payout) | {"amount": money.plain(payout.amount, payout.currency)})
         try:
-            answer = await tool.call(arguments, Caller(payout.customer_id, payout.customer_email, payout.id))
+            caller = Caller(payout.customer_id, payout.customer_email, payout.id, payout.account, payout.tier)
+            answer = await tool.call(arguments, caller)
         except NotDone as refusal:
             return Payment("failed", reason=str(refusal))
         return Payment("paid", payment_results.reference_in(answer) or answer)

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from bot.accounts import accounts
 from bot.approvals import records
 from bot.base.thread import Thread
 from bot.config.schema import Config
-from bot.conversations import alerts, attachments
+from bot.conversations import alerts, attachments, conversations
 from bot.desk import edits
 from bot.desk.edits import Edit
+from bot.orders.book import LIKE_AN_ORDER
 from bot.slack.render.blocks import words_in
 from bot.slack.render.text import escape
 from bot.store import inbox, outbox
@@ -20,18 +22,31 @@ def take_in(tx: Tx, config: Config, channel: str, message: dict[str, Any]) -> No
     names = [_storable(file.get("name")) or "file" for file in files]
     thread, sent_as = _thread_of(channel, message), message.get("client_msg_id")
     incoming = inbox.Incoming(thread, message["ts"], message["user"], _text_of(message), names or None, sent_as)
-    if not incoming.thread.is_direct:
-        inbox.add(tx, incoming)
-    elif taken_over := alerts.taken_over_in(tx, channel):  # which no pause ends
-        inbox.add(tx, replace(incoming, thread=taken_over))
-    else:
-        inbox.add_direct(tx, incoming, config.limits.direct_messages_idle)
+    inbox.add(tx, replace(incoming, thread=_conversation_of(tx, config, incoming) or thread))
     if files and (stored := inbox.get(tx, channel, incoming.ts)):
         links = {file["permalink"]: name for file, name in zip(files, names, strict=True) if file.get("permalink")}
         attachments.keep(tx, stored.thread, incoming.ts, incoming.writer, links)
-        for request in records.undecided_in(tx, stored.thread, incoming.writer):
+        for request in records.undecided_in(tx, stored.thread):
             for approval in records.approvals_of(tx, request.id)[-1:]:
                 outbox.draw_card(tx, request.id, approval.stage)
+
+
+def _conversation_of(tx: Tx, config: Config, message: inbox.Incoming) -> Thread | None:
+    """Find the conversation that a message goes on with although Slack doesn't thread them, if there is one."""
+    channel = message.thread.channel
+    if message.thread.is_direct:  # where no pause ends a takeover
+        return alerts.taken_over_in(tx, channel) or inbox.conversation_of(
+            tx, message, config.limits.direct_messages_idle
+        )
+    if not accounts.has_channel(tx, channel):
+        return None
+    if message.ts != message.thread.ts:
+        return inbox.joined_by_parent(tx, message)
+    if (begun := inbox.just_begun_by(tx, message, config.limits.quick_lines)) is None:
+        return None
+    # Once one order has been dealt with, a line that names an order stands by itself.
+    is_another_matter = conversations.get(tx, begun).is_private and LIKE_AN_ORDER.search(message.text)
+    return None if is_another_matter else begun
 
 
 def take_in_edit(tx: Tx, config: Config, channel: str, message: dict[str, Any], is_gone: bool) -> None:

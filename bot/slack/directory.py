@@ -1,4 +1,4 @@
-"""Who is who and who reads what, according to Slack. Answers are kept briefly, to stay within its rate limits."""
+"""Who is who, according to Slack. Answers are kept briefly, to stay within its rate limits."""
 
 import asyncio
 import re
@@ -25,10 +25,10 @@ log = structlog.get_logger()
 SLACK_ITSELF = ("USLACKBOT", "USLACK")
 BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
 """Subtypes of message."""
+NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_bot")
 MENTION, MOST_NAMES = re.compile(r"<@(\w{1,30})>"), 100
 
 PROFILE_SECONDS = 300
-CHANNEL_SECONDS = 30
 GROUP_SECONDS = 30
 LAST_LIST_SECONDS = 15 * 60
 """How old a group's list may be, while Slack's rate limit keeps us from a newer one."""
@@ -52,11 +52,10 @@ class RateLimited(Exception):
 class Directory:
     def __init__(self, client: AsyncWebClient, identity: AuthorizeResult) -> None:
         self._client = client
-        self._ours = {identity.team_id, identity.enterprise_id} - {None}
+        self.ours = {identity.team_id, identity.enterprise_id} - {None}
         """The workspace, and on Enterprise Grid its organisation."""
         self.bot_user, self.workspace_url = str(identity.bot_user_id), str(identity.url)
         self.profile = alru_cache(10_000, ttl=PROFILE_SECONDS)(self._profile)
-        self.is_crowded = alru_cache(10_000, ttl=CHANNEL_SECONDS)(self._is_crowded)
         self._members = alru_cache(None, ttl=GROUP_SECONDS)(self._list_members)
         self._hanging: set[str] = set()
         self._last_lists: dict[str, Listing] = {}
@@ -67,7 +66,9 @@ class Directory:
         # Another organisation's admin can put any email in a profile, so only our own members' count.
         trusted = self._is_member(profile) and profile.get("is_email_confirmed", True)
         email = profile.get("profile", {}).get("email") if trusted else None
-        return Customer(user, email.lower() if email else None, await self.name(user))
+        organisations = frozenset() if self._is_member(profile) else _organisations_of(profile)
+        is_ours = self._is_member(profile) and not any(map(profile.get, NOT_FULL_MEMBERS))
+        return Customer(user, email.lower() if email else None, await self.name(user), organisations, is_ours)
 
     async def name(self, user: str) -> str | None:
         profile = (await self.profile(user) or {}).get("profile", {})
@@ -134,20 +135,11 @@ class Directory:
 
     def _is_member(self, profile: Mapping[str, Any]) -> bool:
         """Return whether a user is ours. On Enterprise Grid, `team_id` may be a sibling workspace's, or absent."""
-        organisation = (profile.get("enterprise_user") or {}).get("enterprise_id")
-        return not self._ours.isdisjoint([profile.get("team_id"), organisation])
+        return not self.ours.isdisjoint(_organisations_of(profile))
 
     async def _profile(self, user: str) -> dict[str, Any] | None:
         profile: dict[str, Any] | None = await _ask(self._client.users_info(user=user), "user")
         return profile
-
-    async def _is_crowded(self, channel: str) -> bool:
-        """Return whether several outside organisations read the channel. If Slack doesn't name them, assume so."""
-        info = (await self._client.conversations_info(channel=channel))["channel"]
-        if not info.get("is_ext_shared"):
-            return False
-        teams = {*info.get("connected_team_ids", ()), *info.get("shared_team_ids", ())}
-        return len(teams - {*self._ours, *info.get("internal_team_ids", ())}) != 1
 
     async def _best_list(self, group: str) -> frozenset[str]:
         """Return the group's members, or under Slack's rate limit those that it listed last, if that was lately."""
@@ -175,6 +167,12 @@ class Directory:
             raise
         self._last_lists[group] = Listing(members, monotonic())
         return members
+
+
+def _organisations_of(profile: Mapping[str, Any]) -> frozenset[str]:
+    return frozenset(
+        filter(None, [profile.get("team_id"), (profile.get("enterprise_user") or {}).get("enterprise_id")])
+    )
 
 
 async def _ask(call: Awaitable[AsyncSlackResponse], field: str) -> Any:

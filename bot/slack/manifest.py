@@ -20,7 +20,15 @@ BOT_SCOPES = (
     "users:read",
     "users:read.email",
 )
-BOT_EVENTS = ("app_home_opened", "channel_shared", "message.channels", "message.groups", "message.im")
+BOT_EVENTS = (
+    "app_home_opened",
+    "channel_id_changed",
+    "channel_shared",
+    "member_joined_channel",
+    "message.channels",
+    "message.groups",
+    "message.im",
+)
 
 MANIFEST: dict[str, Any] = {
     "display_information": {

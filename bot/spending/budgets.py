@@ -7,6 +7,8 @@ from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
 
+from bot.accounts import accounts
+from bot.approvals.request import Request
 from bot.base import money
 from bot.base.money import Money
 from bot.base.notifications import to_staff
@@ -14,6 +16,7 @@ from bot.base.period import Period
 from bot.config.money import Budget
 from bot.config.schema import Config
 from bot.spending import totals
+from bot.spending.totals import Payee
 from bot.store import audit, flags, outbox
 from bot.store.database import Tx
 
@@ -53,7 +56,8 @@ class Standing:
         how_much = f"{money.show(left, currency)} left of" if left >= 0 else f"{money.show(-left, currency)} over its"
         uncounted = {code: total for code, total in self.spent.items() if not self.limits.get(code)}
         besides = f", not counting {money.show_all(uncounted)}" if uncounted else ""
-        return f"{how_much} {money.show(limit, currency)} {PERIODS[self.budget.per]}{besides}"
+        theirs = " for them" if self.budget.per_account else ""
+        return f"{how_much} {money.show(limit, currency)} {PERIODS[self.budget.per]}{theirs}{besides}"
 
 
 def period_of(config: Config, budget: Budget, at: datetime) -> Period:
@@ -61,24 +65,30 @@ def period_of(config: Config, budget: Budget, at: datetime) -> Period:
     return Period.around(at.astimezone(zone).date(), budget.per, zone)
 
 
-def standings(tx: Tx, config: Config, tool: str | None = None) -> list[Standing]:
-    """Return where the budgets stand now: all, or those that cover a tool."""
-    return [
-        Standing.of(config, budget, totals.cleared_in(tx, period_of(config, budget, tx.now), budget.tools))
-        for budget in config.budgets
-        if tool is None or budget.covers(tool)
-    ]
+def standings(tx: Tx, config: Config, tool: str | None = None, payee: Payee | None = None) -> list[Standing]:
+    """Return where the budgets stand now: all, or those that cover a tool. Those by account need a payee."""
+
+    def standing(budget: Budget) -> Standing:
+        period, whose = period_of(config, budget, tx.now), payee if budget.per_account else None
+        return Standing.of(config, budget, totals.cleared_in(tx, period, budget.tools, whose))
+
+    covering = (budget for budget in config.budgets if tool is None or budget.covers(tool))
+    return [standing(budget) for budget in covering if payee or not budget.per_account]
 
 
-def warn_of_low_ones(tx: Tx, config: Config, tool: str, currency: str) -> None:
-    """Tell the admins, once in a period, when a budget of this tool reaches 80%, and once when it is used up."""
-    for standing in standings(tx, config, tool):
+def warn_of_low_ones(tx: Tx, config: Config, request: Request) -> None:
+    """Tell the admins, once in a period, when a payment's budget reaches 80%, and once when it is used up."""
+    payee = Payee.behind(tx, request)
+    for standing in standings(tx, config, request.tool, payee):
         budget, period = standing.budget, period_of(config, standing.budget, tx.now)
         # A budget that has been raised is warned of afresh.
-        key = f"budget {budget.name} {budget.per} {money.show_all(standing.limits)}"
+        whose = payee.account or payee.customer if budget.per_account else ""
+        key = f"budget {budget.name} {budget.per} {money.show_all(standing.limits)}{whose}"
         reached = [mark for mark in WARNED_AT if standing.used >= mark]
         if [mark for mark in reached if flags.first_in(tx, period.end - tx.now, f"{key} {mark}")]:
             percent = math.floor(standing.used * 100)
             audit.record(tx, "budget_low", None, budget=budget.name, percent=percent)
-            news = to_staff.BudgetRunningLow(list(config.admins), budget.name, percent, standing.in_words(currency))
+            left = standing.in_words(str(request.currency))
+            whom = {"account": accounts.name_of(tx, payee.account), "requester": request.requester} if whose else {}
+            news = to_staff.BudgetRunningLow(list(config.admins), budget.name, percent, left, **whom)
             outbox.post(tx, config.approvals.channel, news)

@@ -17,7 +17,7 @@ from bot.base.notifications import to_staff
 from bot.config.schema import DAILY_LIMIT_FACTOR, Config
 from bot.spending import budgets, totals
 from bot.spending.budgets import Standing
-from bot.spending.totals import Spent
+from bot.spending.totals import Payee, Spent
 from bot.store import flags, outbox
 from bot.store.database import Tx
 
@@ -69,12 +69,13 @@ class LedgerOutflow:
 
     tx: Tx
     config: Config
+    payee: Payee
 
     def automatic_today(self) -> Mapping[str, Spent]:
         return totals.automatic_today(self.tx)
 
     def budgets_of(self, tool: str) -> list[Standing]:
-        return budgets.standings(self.tx, self.config, tool)
+        return budgets.standings(self.tx, self.config, tool, self.payee)
 
 
 def impose(config: Config, on_amount: Ruling, tool: str, asked: Money, facts: Facts, outflow: Outflow) -> Ruling:

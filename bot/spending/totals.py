@@ -3,16 +3,20 @@
 from collections.abc import Collection, Mapping
 from datetime import timedelta
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, or_, select
 
+from bot.accounts import accounts
+from bot.approvals.request import Request
 from bot.approvals.states import PAID_OR_RESERVED, State
 from bot.base.money import Money
 from bot.base.period import Period
 from bot.base.thread import Thread
+from bot.store.backend import Statement
 from bot.store.database import Tx
-from bot.store.tables import requests
+from bot.store.tables import account_emails, requests
 
 CUSTOMER_PERIOD = timedelta(days=30)
 DAY = timedelta(hours=24)
@@ -27,11 +31,23 @@ class Spent(NamedTuple):
 
 
 class Payee(NamedTuple):
-    """Whose money counts together: that of one Slack user, or of either of their emails."""
+    """Whose money counts together: that of one Slack user, of either of their emails, and of their account."""
 
     customer: str
     profile: str | None
     linked: str | None = None
+    account: str | None = None
+
+    @classmethod
+    def of(cls, tx: Tx, customer: str, profile: str | None, linked: str | None, account: str | None) -> "Payee":
+        """Make a payee. Someone who has an account's billing email counts with it, wherever they ask."""
+        return cls(
+            customer, profile, linked, account or accounts.billed_as(tx, linked) or accounts.billed_as(tx, profile)
+        )
+
+    @classmethod
+    def behind(cls, tx: Tx, request: Request) -> "Payee":
+        return cls.of(tx, request.requester, request.email, None, request.account)
 
 
 _IS_SPENT = or_(*(requests.c.state == state for state in PAID_OR_RESERVED))
@@ -41,7 +57,10 @@ _TOTALS = (
     .group_by(requests.c.currency)
 )
 _IS_THEIRS = or_(
-    requests.c.requester == bindparam("customer"), requests.c.email.in_([bindparam("profile"), bindparam("linked")])
+    requests.c.requester == bindparam("customer"),
+    requests.c.email.in_([bindparam("profile"), bindparam("linked")]),
+    requests.c.account == bindparam("account"),
+    requests.c.email.in_(select(account_emails.c.email).where(account_emails.c.account == bindparam("account"))),
 )
 _OF_CUSTOMER = _TOTALS.where(
     _IS_THEIRS,
@@ -50,7 +69,7 @@ _OF_CUSTOMER = _TOTALS.where(
 )
 _AUTOMATIC = _TOTALS.add_columns(func.count()).where(requests.c.automatic, requests.c.created_at > bindparam("since"))
 _CLEARED = _TOTALS.where(requests.c.cleared_at >= bindparam("start"), requests.c.cleared_at < bindparam("end"))
-_CLEARED_FOR_TOOLS = _CLEARED.where(requests.c.tool.in_(bindparam("tools", expanding=True)))
+_WITH_TOOLS = requests.c.tool.in_(bindparam("tools", expanding=True))
 _WITH_TOOL = select(requests.c.state).where(
     _IS_THEIRS,
     requests.c.tool == bindparam("tool"),
@@ -59,7 +78,9 @@ _WITH_TOOL = select(requests.c.state).where(
 )
 _ENDINGS = _WITH_TOOL.distinct()
 _SAME = _WITH_TOOL.where(
-    _IS_SPENT, *(requests.c[name] == bindparam(name) for name in ("thread", "amount", "currency"))
+    _IS_SPENT,
+    *(requests.c[name] == bindparam(name) for name in ("amount", "currency")),
+    or_(requests.c.thread == bindparam("thread"), requests.c.account == bindparam("account")),
 ).limit(1)
 
 
@@ -72,11 +93,15 @@ def automatic_today(tx: Tx) -> dict[str, Spent]:
     return {currency: Spent(total, count) for currency, total, count in tx.rows(_AUTOMATIC, since=tx.now - DAY)}
 
 
-def cleared_in(tx: Tx, period: Period, tools: Collection[str] | None = None) -> Mapping[str, Decimal]:
-    """Sum what was approved in a period, or needed no approval, and hasn't failed."""
-    if tools is None:
-        return dict(tx.rows(_CLEARED, **period._asdict()))
-    return dict(tx.rows(_CLEARED_FOR_TOOLS, **period._asdict(), tools=list(tools)))
+def cleared_in(tx: Tx, period: Period, tools: Collection[str] | None, payee: Payee | None) -> Mapping[str, Decimal]:
+    """Sum what was approved in a period, or needed no approval, and hasn't failed. None means all tools, or payees."""
+    only = ({} if tools is None else {"tools": list(tools)}) | (payee._asdict() if payee else {})
+    return dict(tx.rows(_cleared(tools is not None, payee is not None), **period._asdict(), **only))
+
+
+@cache
+def _cleared(by_tool: bool, by_payee: bool) -> Statement:
+    return _CLEARED.where(*[_WITH_TOOLS] * by_tool, *[_IS_THEIRS] * by_payee)
 
 
 def recent_states(tx: Tx, payee: Payee, tool: str) -> set[State]:
@@ -85,4 +110,5 @@ def recent_states(tx: Tx, payee: Payee, tool: str) -> set[State]:
 
 
 def is_repeat(tx: Tx, payee: Payee, thread: Thread, tool: str, asked: Money) -> bool:
+    """Tell whether the same was asked for in the last day, in this thread or in any of their account's."""
     return bool(tx.rows(_SAME, **payee._asdict(), **asked._asdict(), thread=thread, tool=tool, since=tx.now - DAY))

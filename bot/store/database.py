@@ -79,7 +79,14 @@ class LookUp:
     user: str
 
 
-Work = Drain | Proceed | Advance | Follow | Send | Review | CatchUp | LookUp
+@dataclass(frozen=True)
+class Forward:
+    """The work of handing a ticket to the team's own `create_ticket`."""
+
+    ticket: str
+
+
+Work = Drain | Proceed | Advance | Follow | Send | Review | CatchUp | LookUp | Forward
 """What a transaction leaves to be done. After a crash the sweep finds it in the tables, and every start reviews."""
 
 

@@ -12,9 +12,11 @@ from bot.store.database import Tx
 from bot.store.tables import (
     attachments,
     conversations,
+    drafts,
     gaps,
     inbox,
     outbox,
+    participants,
     people,
     requests,
     runs,
@@ -51,7 +53,8 @@ def expire_some(tx: Tx, kept_for: timedelta | None) -> int:
 
 def forget(tx: Tx, user: str) -> tuple[int, int]:
     """Erase a user's conversations and other texts, and return how many there were of each."""
-    theirs = select(_THREAD).where(conversations.c.owner == user)
+    joined = select(participants.c.thread).where(participants.c.person == user)
+    theirs = select(_THREAD).where((conversations.c.owner == user) | _THREAD.in_(joined))
     # A refund runs on its order and amount. Any other request runs on its words.
     if busy := tx.value(theirs.where(_BEING_ANSWERED | _has_unfinished_request(requests.c.order_id.is_(None)))):
         raise SignoffError(f"Nothing was erased: the thread {busy} is still going on. Decide its request, or wait.")
@@ -79,6 +82,6 @@ def _erase(tx: Tx, threads: Sequence[Thread]) -> None:
     tx.run(update(staff_alerts).where(staff_alerts.c.thread.in_(threads)), trail=[])
     tx.run(delete(outbox).where(outbox.c.lane.in_(keys), outbox.c.held_until.is_not(None)))
     tx.run(update(gaps).where(gaps.c.thread.in_(threads)), question="")
-    for table in (transcripts, attachments):
+    for table in (transcripts, attachments, drafts, participants):
         tx.run(delete(table).where(table.c.thread.in_(threads)))
     tx.backend.erase_checkpoints(tx.connection, keys)

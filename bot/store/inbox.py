@@ -2,12 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, null, or_, select, text, update
+from sqlalchemy import Text, bindparam, delete, func, null, or_, select, text, type_coerce, update
 
 from bot.base.thread import Thread
 from bot.store import bookmarks
@@ -33,6 +33,10 @@ class Incoming:
     client_msg_id: str | None = None
     choice: Choice | None = None
     result_of: str | None = None
+
+    @property
+    def written_at(self) -> datetime:
+        return datetime.fromtimestamp(float(self.ts), UTC)
 
     @property
     def is_message(self) -> bool:
@@ -73,6 +77,14 @@ _COUNT = select(func.count()).where(
 _IN_CHANNEL = select(inbox.c.thread).where(inbox.c.channel == bindparam("channel"))
 _THREAD_OF = _IN_CHANNEL.where(inbox.c.ts == bindparam("ts"))
 _LATEST_SINCE = _IN_CHANNEL.where(inbox.c.ts > bindparam("since")).order_by(inbox.c.ts.desc()).limit(1)
+_JUST_BEGUN = (
+    select(inbox.c.thread)
+    .where(inbox.c.writer == bindparam("writer"), inbox.c.ts > bindparam("since"), inbox.c.ts < bindparam("until"))
+    .where(type_coerce(inbox.c.thread, Text) == inbox.c.channel + ":" + inbox.c.ts)
+    .where(inbox.c.channel == bindparam("channel"), inbox.c.handled.is_distinct_from("skipped"))
+    .order_by(inbox.c.ts.desc())
+    .limit(1)
+)
 _THREADS = select(inbox.c.thread).where(_UNHANDLED).distinct()
 
 
@@ -82,14 +94,29 @@ def add(tx: Tx, message: Incoming) -> None:
         tx.work.append(Drain(message.thread))
 
 
-def add_direct(tx: Tx, message: Incoming, idle: timedelta) -> None:
-    """Store a direct message in the conversation that is going on, if any, since people don't thread them."""
-    channel = message.thread.channel
-    if message.ts == message.thread.ts:
-        joined = tx.value(_LATEST_SINCE, channel=channel, since=str(Decimal(message.ts) - int(idle.total_seconds())))
-    else:
-        joined = tx.value(_THREAD_OF, channel=channel, ts=message.thread.ts)
-    add(tx, replace(message, thread=joined or message.thread))
+def conversation_of(tx: Tx, message: Incoming, idle: timedelta) -> Thread | None:
+    """Find the conversation that a direct message goes on with, if any, since people don't thread them."""
+    if message.ts != message.thread.ts:
+        return joined_by_parent(tx, message)
+    found: Thread | None = tx.value(_LATEST_SINCE, channel=message.thread.channel, since=_before(message, idle))
+    return found
+
+
+def just_begun_by(tx: Tx, message: Incoming, within: timedelta) -> Thread | None:
+    """Find a thread that this message's writer began a moment before it."""
+    values = {"channel": message.thread.channel, "writer": message.writer, "until": message.ts}
+    found: Thread | None = tx.value(_JUST_BEGUN, since=_before(message, within), **values)
+    return found
+
+
+def joined_by_parent(tx: Tx, reply: Incoming) -> Thread | None:
+    """Find the conversation of the message that a reply is under, which may have joined another's thread."""
+    found: Thread | None = tx.value(_THREAD_OF, channel=reply.thread.channel, ts=reply.thread.ts)
+    return found
+
+
+def _before(message: Incoming, length: timedelta) -> str:
+    return str(Decimal(message.ts) - int(length.total_seconds()))
 
 
 def get(tx: Tx, channel: str, ts: str) -> Stored | None:
@@ -167,8 +194,7 @@ def place_in_minute(tx: Tx, message: Incoming) -> int:
 
     It goes by Slack's clock, so that a backlog which arrives all at once isn't taken for a flood.
     """
-    since = str(Decimal(message.ts) - 60)
-    return int(tx.value(_COUNT, writer=message.writer, since=since, until=message.ts))
+    return int(tx.value(_COUNT, writer=message.writer, since=_before(message, timedelta(minutes=1)), until=message.ts))
 
 
 def unfinished(tx: Tx) -> list[Drain]:

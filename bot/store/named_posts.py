@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, select
 
 from bot.base.notifications import Notification
 from bot.base.thread import Thread
@@ -44,6 +44,11 @@ def place_of(tx: Tx, name: str) -> Place:
 
 def keep_place(tx: Tx, name: str, channel: str, ts: str) -> None:
     tx.run(_KEEP, name=name, digest="", channel=channel, ts=ts)
+
+
+def forget(tx: Tx, name: str) -> None:
+    """Leave a message as it is, so that the next of its name is a new one."""
+    tx.run(delete(named_posts).where(named_posts.c.name == name))
 
 
 def _is_new(tx: Tx, name: str, text: str) -> bool:

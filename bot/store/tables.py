@@ -26,6 +26,67 @@ def partial_index(name: str, column: str, where: str, unique: bool = False) -> I
     return Index(name, column, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
 
 
+# Accounts
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    # What the spellings of its name share.
+    Column("key", Text, nullable=False),
+    Column("stripe_customer", Text),
+    Column("tier", Text),
+    Column("owner", Text),
+    Column("mode", Text, nullable=False),
+    UniqueConstraint("key", name="accounts_one_per_name"),
+    UniqueConstraint("stripe_customer", name="accounts_one_per_stripe_customer"),
+)
+
+account_channels = Table(
+    "account_channels",
+    metadata,
+    Column("channel", Text, primary_key=True),
+    Column("account", ForeignKey("accounts.id"), nullable=False),
+    # Whose people speak for the account there. It is NULL until Slack has been asked, and empty if nobody's do.
+    Column("organisation", Text),
+    Index("account_channels_by_account", "account"),
+)
+
+account_emails = Table(
+    "account_emails",
+    metadata,
+    Column("email", Text, primary_key=True),
+    Column("account", ForeignKey("accounts.id"), nullable=False),
+    Index("account_emails_by_account", "account"),
+)
+
+account_guests = Table(
+    "account_guests",
+    metadata,
+    Column("account", ForeignKey("accounts.id"), primary_key=True),
+    Column("guest", Text, primary_key=True),
+)
+
+# When each admin last gave an account more people or more orders. `admin` is empty if Signoff did.
+account_links = Table(
+    "account_links",
+    metadata,
+    Column("account", ForeignKey("accounts.id"), primary_key=True),
+    Column("admin", Text, primary_key=True),
+    Column("linked_at", Instant, nullable=False),
+)
+
+# The other organisations that read each channel, as Slack last said. They are NULL if it didn't name them.
+readers = Table(
+    "readers",
+    metadata,
+    Column("channel", Text, primary_key=True),
+    Column("outsiders", JSON(none_as_null=True)),
+    Column("as_of", Instant, nullable=False),
+    Column("good_until", Instant, nullable=False),
+)
+
 # Conversations
 
 inbox = Table(
@@ -77,8 +138,52 @@ conversations = Table(
     Column("is_private", Boolean, nullable=False, server_default=true()),
     # What a yes would choose, if the desk's last answer ended with a question of its own.
     Column("offer", JSON(none_as_null=True)),
+    # If it is set, the thread belongs to all of that account's people, and `owner` only began it.
+    Column("account", Text),
+    Column("tier", Text),
     Index("conversations_by_age", "started_at"),
     Index("conversations_by_activity", "active_at"),
+)
+
+# Who has written in an account's thread, so that their words can be found and erased.
+participants = Table(
+    "participants",
+    metadata,
+    Column("thread", ThreadKey, primary_key=True),
+    Column("person", Text, primary_key=True),
+)
+
+# A customer's wait for a person's reply.
+waits = Table(
+    "waits",
+    metadata,
+    Column("id", INTEGER, primary_key=True),
+    Column("thread", ThreadKey, nullable=False),
+    Column("customer", Text, nullable=False),
+    Column("account", Text),
+    # Whether they have written to a person, so that the desk keeps out of it.
+    Column("is_addressed", Boolean, nullable=False),
+    Column("started_at", Instant, nullable=False),
+    Column("deadline", Instant, nullable=False),
+    # When the owner is to be warned, and after that the deadline.
+    Column("due_at", Instant),
+    Column("ended_at", Instant),
+    # In business hours. It is NULL if the wait ended without a reply.
+    Column("replied_in", Length),
+    Index("waits_by_age", "started_at"),
+    Index("waits_by_thread", "thread"),
+    partial_index("waits_one_per_thread", "thread", "ended_at IS NULL", unique=True),
+    partial_index("waits_due", "due_at", "due_at IS NOT NULL"),
+)
+
+# An answer that waits for the staff to send it. The row goes once they have decided.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("thread", ThreadKey, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("customer", Text, nullable=False),
+    Column("text", Text, nullable=False),
 )
 
 # A workflow's answer to one message, from when its turn comes until the graph has ended, through all its pauses.
@@ -187,6 +292,11 @@ tickets = Table(
     Column("owner", Text),
     Column("resolved_at", Instant),
     Column("rating", INTEGER),
+    # Set until it has been handed to the team's own `create_ticket`, or there has turned out to be none.
+    Column("is_to_forward", Boolean, nullable=False, server_default=false()),
+    # Its address in the team's tracker.
+    Column("link", Text),
+    partial_index("tickets_to_forward", "id", "is_to_forward"),
     CheckConstraint("rating BETWEEN 1 AND 5", name="tickets_rated_1_to_5"),
     Index("tickets_by_thread", "thread"),
     Index("tickets_by_ending", "resolved_at"),
@@ -238,6 +348,9 @@ orders = Table(
     Column("linked_to", Text),
     Column("linked_by", Text),
     Column("linked_at", Instant),
+    # Set for an invoice that was read from Stripe. It belongs to the account that has this customer.
+    Column("stripe_customer", Text),
+    partial_index("orders_invoiced", "stripe_customer", "stripe_customer IS NOT NULL"),
     UniqueConstraint("key", name="orders_one_per_number"),
     CheckConstraint("total >= 0 AND refunded_by_shop >= 0 AND unpaid >= 0", name="orders_not_negative"),
     partial_index("orders_one_per_payment", "payment_id", "payment_id IS NOT NULL", unique=True),
@@ -277,6 +390,8 @@ requests = Table(
     # None for a change of config, which is asked for by command.
     Column("thread", ThreadKey),
     Column("requester", Text, nullable=False),
+    # The account for which it was asked, if any.
+    Column("account", Text),
     Column("order_id", ForeignKey("orders.order_id")),
     Column("email", Text),
     Column("amount", Amount),
@@ -325,6 +440,8 @@ requests = Table(
     Index("requests_by_order", "order_id"),
     Index("requests_by_email", "email"),
     Index("requests_by_requester", "requester"),
+    Index("requests_by_thread", "thread"),
+    partial_index("requests_by_account", "account", "account IS NOT NULL"),
     Index("requests_by_age", "automatic", "created_at"),
     Index("requests_by_ending", "ended_at"),
     Index("requests_by_clearing", "cleared_at"),

@@ -11,7 +11,7 @@ from bot.config.workflows import LOOKUP, TICKET, tool_name
 from bot.tools.own_tool import OwnTool
 
 NEEDED = {LOOKUP: {"order_id"}, REFUND: {"order_id", "amount"}, TICKET: {"summary"}}
-OPTIONAL = {LOOKUP: set(), REFUND: {"reason", "currency"}, TICKET: {"priority", "ticket"}}
+OPTIONAL = {LOOKUP: set(), REFUND: {"reason", "currency"}, TICKET: {"priority", "ticket", "thread"}}
 IN_MINOR_UNITS = re.compile(
     r"(?<!not )\b(in|of) (\S+ )?(cents|pence|minor units?)\b|\((cents|pence)\)|smallest (currency )?unit", re.IGNORECASE
 )

@@ -85,7 +85,8 @@ async def connect(config: Config, name: str, db: Database | None) -> Server:
         return listing
 
     known = await db.read(_listing, key) if db else None
-    needed = {tool_name(tool) for tool in config.own_tools if tool.startswith(f"{name}/")}
+    named = [*config.own_tools, *([config.tickets.tool] if config.tickets else [])]
+    needed = {tool_name(tool) for tool in named if tool.startswith(f"{name}/")}
     asking = asyncio.create_task(list_tools())
     await asyncio.wait([asking], timeout=KNOWN_SERVER_SECONDS if known and needed <= known.keys() else None)
     listing = answer if asking.done() and isinstance(answer := asking.result(), dict) else known

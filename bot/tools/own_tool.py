@@ -16,6 +16,9 @@ class Caller(NamedTuple):
     customer_id: str
     customer_email: str | None
     idempotency_key: str
+    customer_account: str = ""
+    """The name of the account for which they ask, if any."""
+    customer_tier: str = ""
 
 
 class NotDone(Exception):

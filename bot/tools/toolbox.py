@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from bot.base.errors import SignoffError
 from bot.config.schema import Config
-from bot.config.workflows import REPLACEABLE, TRAVEL, is_python, tool_name
+from bot.config.workflows import REPLACEABLE, TICKET, TRAVEL, is_python, tool_name
 from bot.store.database import Database
 from bot.tools import built_ins, python
 from bot.tools.own_tool import OwnTool
+from bot.tools.tracker import Tracker
 
 if TYPE_CHECKING:
     from bot.tools.mcp import Server
@@ -30,6 +31,9 @@ class Toolbox:
         if TRAVEL in config.channels.values() and TRAVEL not in config.tools:
             references |= {reference for reference in offered if tool_name(reference) in config.tools_of(TRAVEL)}
 
+        if config.tickets:  # which takes the place of any `create_ticket`
+            references = {reference for reference in references if tool_name(reference) != TICKET}
+
         tools: dict[str, OwnTool] = {}
         for reference in sorted(references):
             if (name := tool_name(reference)) in tools:
@@ -40,6 +44,8 @@ class Toolbox:
             tools[name] = _find(reference, config, offered)
             if name in REPLACEABLE:
                 built_ins.check(reference, tools[name])
+        if config.tickets:
+            tools[TICKET] = Tracker.of(_find(config.tickets.tool, config, offered), config.tickets)
         return tools
 
     def listed(self, config: Config) -> set[str]:

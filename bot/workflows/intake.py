@@ -27,7 +27,7 @@ class Intake:
     async def handle(self, thread: Thread, waiting: Backlog, workflow: str) -> None:
         config = self._live.current
         screen = Screen(config, self._directory, staff_take_over=False)
-        batch = await screen.sort(thread, waiting)
+        batch = await screen.sort(thread, replace(waiting, channel=None))  # a workflow has no accounts
         typed = {
             m.ts: m.text if m.choice else screen.text_of(replace(m, text=await self._directory.with_names(m.text)))
             for m in batch.accepted
@@ -53,7 +53,7 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
     say = conversations.wording(tx, config, thread)
     asked = questions.open_to(tx, owner, thread) if batch.by_owner else []  # a form answers no question
     for request in asked:
-        questions.hear(tx, request.id, "\n".join(batch.by_owner))
+        questions.hear(tx, request.id, owner, "\n".join(batch.by_owner))
     # The first thing written after an approver's question is for the approver. The graph would take it for a new order.
     is_answer, is_held = any(request.answers_due == questions.ANSWERS_COPIED for request in asked), False
     inbox.mark(tx, batch.accepted, "answered")
@@ -67,7 +67,7 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
             pauses.tell_of(tx, config, thread, [records.get(tx, request.id) for request in waiting])
         elif is_withdraw_button:
             outbox.post(tx, thread, to_customer.line(say, "refused_not_waiting"))
-        elif is_answer and not pauses.drafts_replaced_by(tx, thread, owner, [text]):
+        elif is_answer and not pauses.drafts_replaced_by(tx, thread, [text]):
             outbox.post(tx, thread, to_customer.line(say, "answer_passed_on"))
         elif incoming.text.strip():
             inbox.hold(tx, incoming, text)
@@ -77,13 +77,13 @@ def _take(tx: Tx, config: Config, thread: Thread, owner: str, batch: Screened, t
         runs.start_next(tx, thread, waited=False)
     elif is_held:
         pauses.withdraw_corrected_drafts(tx, thread, owner)
-        if waiting := records.holding_up(tx, thread, owner):
+        if waiting := records.holding_up(tx, thread):
             pauses.tell_of(tx, config, thread, waiting)
 
 
 def _to_withdraw(tx: Tx, thread: Thread, incoming: Incoming) -> list[Request]:
     """Return all that the thread waits for, unless the withdrawal is by the button of a pause that is over."""
-    waiting = records.undecided_in(tx, thread, incoming.writer)
+    waiting = records.undecided_in(tx, thread)
     if incoming.choice is None:
         return waiting
     meant = records.current_id(tx, incoming.writer, incoming.choice["args"].get("request_id", ""))
@@ -93,7 +93,7 @@ def _to_withdraw(tx: Tx, thread: Thread, incoming: Incoming) -> list[Request]:
 def _hear_staff(tx: Tx, config: Config, thread: Thread, batch: Screened) -> None:
     """Put what the staff write in the thread on the cards that it is waiting for. The graph never gets it."""
     for incoming, text, _ in batch.during_takeover:
-        waiting = [r for r in records.undecided_in(tx, thread, str(batch.owner)) if comments.has_room(tx, r)]
+        waiting = [r for r in records.undecided_in(tx, thread) if comments.has_room(tx, r)]
         for request in waiting:
             comments.add(tx, request, "wrote", incoming.writer, text)
         if waiting:

@@ -11,6 +11,7 @@ from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 from pydantic import BaseModel
 
+from bot.actions import call
 from bot.base.errors import SignoffError
 from bot.base.json_schema import Schema
 from bot.config.approvals import VARIABLES
@@ -92,6 +93,7 @@ def _check_settings(
         }
         known = [name for schema in schemas.values() for name in schema.get("properties", ())]
         known += arguments.VARIABLES if any(MoneyArguments.of(config, *tool) for tool in schemas.items()) else ()
+        known += call.OF_CUSTOMER
         if schemas and not any(schema.get("additionalProperties") for schema in schemas.values()):
             policy.require_variables_among(dict.fromkeys(known))
 

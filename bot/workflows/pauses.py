@@ -20,6 +20,7 @@ from bot.approvals.states import DECLINED, State
 from bot.base.catalogue.wording import ENGLISH
 from bot.base.json_schema import Schema
 from bot.base.notifications import Notification, to_customer
+from bot.base.people import Customer
 from bot.base.thread import Thread
 from bot.config.approvals import PUBLISH
 from bot.config.schema import Config
@@ -177,20 +178,20 @@ def tell_of(tx: Tx, config: Config, thread: Thread, waiting: list[Request]) -> N
 
 
 def withdraw(tx: Tx, thread: Thread, owner: str, why: str, but_for: Collection[str] = ()) -> None:
-    for request in records.undecided_in(tx, thread, owner):
+    for request in records.undecided_in(tx, thread):
         if request.interrupt not in but_for:
-            lifecycle.withdraw(tx, owner, request.id, why)
+            lifecycle.withdraw(tx, Customer(owner), request.id, why)
 
 
-def drafts_replaced_by(tx: Tx, thread: Thread, owner: str, messages: Collection[str]) -> list[Request]:
+def drafts_replaced_by(tx: Tx, thread: Thread, messages: Collection[str]) -> list[Request]:
     """Return the drafts that wait in a thread, if one of these messages is a new version."""
-    drafts = (request for request in records.undecided_in(tx, thread, owner) if isinstance(request, Publication))
+    drafts = (request for request in records.undecided_in(tx, thread) if isinstance(request, Publication))
     return [draft for draft in drafts if any(version_in(text, publishing.text_of(tx, draft)) for text in messages)]
 
 
 def withdraw_corrected_drafts(tx: Tx, thread: Thread, owner: str) -> None:
-    for draft in drafts_replaced_by(tx, thread, owner, [held.text for held in inbox.held(tx, thread)]):
-        lifecycle.withdraw(tx, owner, draft.id, "The writer has sent a new version.")
+    for draft in drafts_replaced_by(tx, thread, [held.text for held in inbox.held(tx, thread)]):
+        lifecycle.withdraw(tx, Customer(owner), draft.id, "The writer has sent a new version.")
 
 
 def _answer_from(tx: Tx, request: Request) -> Answer:

@@ -20,7 +20,7 @@ from graphs.desk.agents import Agent
 from graphs.desk.guide import take_turn
 from graphs.desk.keywords import asks_about_refund, only_withdraws, says_yes
 from graphs.desk.state import DeskState, from_desk, written_by_customer
-from graphs.desk.tools import Step, Tool, tool_schemas, while_waiting
+from graphs.desk.tools import Step, Tool, tool_schemas, while_waiting, with_billing
 from graphs.desk.triage import GENERAL, HUMAN, Router, Situation, Triage, decide
 from graphs.desk.turn import Choice, Turn
 
@@ -40,12 +40,13 @@ def build_desk(
     """Build the desk's graph. `patience` is how many seconds one model call may take, with the client's retries."""
     models = {name: agent.model for name, agent in agents.items() if agent.model}
 
-    def tools_of(name: str, has_waiting: bool) -> Mapping[str, type[Tool]]:
-        return while_waiting(agents[name].tools) if has_waiting else agents[name].tools
+    def tools_of(name: str, has_waiting: bool, has_billing: bool) -> Mapping[str, type[Tool]]:
+        tools = while_waiting(agents[name].tools) if has_waiting else agents[name].tools
+        return with_billing(tools) if has_billing else tools
 
     @cache
-    def with_tools(name: str, has_waiting: bool) -> asking.WithTools:
-        return models[name].bind_tools(tool_schemas(tools_of(name, has_waiting)))
+    def with_tools(name: str, has_waiting: bool, has_billing: bool) -> asking.WithTools:
+        return models[name].bind_tools(tool_schemas(tools_of(name, has_waiting, has_billing)))
 
     def move(state: DeskState, turn: Turn, route: str, by: str, reason: str, summary: str = "") -> DeskState:
         assert turn.found.triage
@@ -66,7 +67,8 @@ def build_desk(
         update: DeskState = {"orders": turn.found.named}
         update |= {"lost_track": False} if briefing.named else {}
         turn.found.waiting, turn.found.has_waiting = briefing.waiting, briefing.has_waiting
-        turn.found.unknown_number = briefing.unknown_number
+        turn.found.unknown_number, turn.found.tier = briefing.unknown_number, briefing.tier
+        turn.found.has_billing = briefing.has_billing
         turn.choice = turn.choice or (turn.offered if says_yes(turn.said) else _plain_withdrawal(turn))
         if turn.choice:
             return Command(update=update, goto="guide")
@@ -105,7 +107,7 @@ def build_desk(
         if active.reads_articles and turn.found.articles is None and not turn.result:
             await _find_articles(state, turn)
 
-        kind = active.name, bool(turn.found.waiting)
+        kind = active.name, bool(turn.found.waiting), turn.found.has_billing
         if answer := await asking.ask(active, with_tools(*kind), tools_of(*kind), state, turn, patience):
             return await use_tools(state, turn, answer)
         if turn.proposed.is_withheld:
@@ -118,7 +120,7 @@ def build_desk(
     async def use_tools(state: DeskState, turn: Turn, answer: AIMessage) -> Command[Literal["agent", "guide"]]:
         """Run an answer's tool calls. A call only reads or proposes, so it needs no node or checkpoint of its own."""
         active, calls = agents[state["agent"]], calls_in(answer)
-        step = Step(state, turn, tools_of(active.name, bool(turn.found.waiting)))
+        step = Step(state, turn, tools_of(active.name, bool(turn.found.waiting), turn.found.has_billing))
         results = [await step.answer(call) for call in calls]
         messages = [history.from_model(answer, active.model_id), *results]
         turn.found.history = turn.found.history + messages

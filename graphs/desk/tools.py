@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from langchain_core.messages import ToolCall
 from langchain_core.utils.function_calling import convert_to_openai_function
@@ -16,7 +16,15 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from graphs.desk.history import since_customer
 from graphs.desk.keywords import asks_to_change
 from graphs.desk.state import DeskState, Handoff, Message, written_by_customer
-from graphs.desk.turn import CallProposal, Priority, RefundProposal, TicketProposal, Turn, WaitingRequest
+from graphs.desk.turn import (
+    CallProposal,
+    CreditProposal,
+    Priority,
+    RefundProposal,
+    TicketProposal,
+    Turn,
+    WaitingRequest,
+)
 from graphs.refusal import Refusal
 
 NOTE_CHARACTERS = 1000
@@ -236,6 +244,8 @@ class CallPerson(Tool):
 class TeamsTool(Tool):
     """The base of a tool that a team has added. It runs after the turn, and only with the approval that it needs."""
 
+    proposes: ClassVar[type[CallProposal]] = CallProposal
+
     async def run(self, step: Step, name: str) -> str:
         arguments = self.model_dump(mode="json")
         if len(json.dumps(arguments, ensure_ascii=False)) > ARGUMENT_CHARACTERS:
@@ -246,11 +256,31 @@ class TeamsTool(Tool):
         made = sum("awaits" in message for message in since_customer(step.state["messages"]))
         if made >= CALLS_IN_A_ROW or not step.turn.found.may_call_teams_tools:
             raise ToolError("no more such calls until the customer has written again. Answer them now.")
-        if refusal := step.turn.records.check_call(call := CallProposal(name, arguments)):
+        if refusal := step.turn.records.check_call(call := self.proposes(name, arguments)):
             step.turn.proposed.refusals.append(refusal)
             raise ToolError(f"nothing was requested. {step.turn.records.explain(refusal)}")
         step.turn.proposed.calls.append(call)
         return SUBMITTED
+
+
+class LookupBilling(Tool):
+    """Get the subscription, the credit balance and the latest invoices. An invoice's number is an order's number."""
+
+    async def run(self, step: Step, name: str) -> str:
+        facts, invoices = await step.turn.records.billing()
+        step.turn.found.has_read_billing = True
+        step.orders += [invoice.order_id for invoice in invoices]
+        return "\n".join([*facts, *(invoice.description for invoice in invoices)])
+
+
+class CreditBalance(TeamsTool):
+    """Ask for credit that comes off the next invoices, in place of a refund. A person may have to approve it."""
+
+    proposes = CreditProposal
+
+    amount: Annotated[Decimal, WithJsonSchema({"type": "number", "description": "Such as 19.99"})]
+    currency: str = Field(description="That of their invoices, such as USD")
+    reason: Note = Field(description="Why, in the customer's own terms")
 
 
 class Transfer(Tool):
@@ -280,6 +310,13 @@ def while_waiting(tools: Mapping[str, type[Tool]]) -> dict[str, type[Tool]]:
     """Add the tools for a customer's waiting request to an agent's. At other times they would only cost tokens."""
     added = ("withdraw_request", "change_refund") if "apply_refund" in tools else ("withdraw_request",)
     return {**tools, **{name: TOOLS[name] for name in added}}
+
+
+def with_billing(tools: Mapping[str, type[Tool]]) -> dict[str, type[Tool]]:
+    """Add the tools for an account that has a Stripe customer. A team's own tool of the same name comes first."""
+    added: dict[str, type[Tool]] = {"lookup_billing": LookupBilling} if "lookup_order" in tools else {}
+    added |= {"credit_balance": CreditBalance} if "apply_refund" in tools else {}
+    return {**tools, **{name: tool for name, tool in added.items() if name not in tools}}
 
 
 def transfer_to(handles: str) -> type[Tool]:

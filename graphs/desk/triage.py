@@ -18,6 +18,7 @@ class Situation:
 
     text: str
     keywords: list[str]
+    account: str
     tier: str
     orders: list[dict[str, str | float]]
     agent: str
@@ -33,6 +34,7 @@ class Situation:
         situation = cls(
             text=text,
             keywords=keywords,
+            account=briefing.account,
             tier=briefing.tier,
             orders=briefing.named,
             agent=state.get("agent", ""),

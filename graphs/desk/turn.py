@@ -47,6 +47,10 @@ class Briefing(NamedTuple):
     """If it names none, what looks like the number of an order that isn't theirs."""
     has_waiting: bool = False
     """Whether any request of theirs waits, even one that this thread mustn't show."""
+    account: str = ""
+    """The name of the account for which they speak, if any."""
+    has_billing: bool = False
+    """Whether that account's subscription and balance can be read."""
 
 
 class PaidBack(NamedTuple):
@@ -69,6 +73,9 @@ class Records(Protocol):
 
     async def orders(self, reference: str) -> list[OrderFacts]:
         """Return the customer's orders with this number."""
+
+    async def billing(self) -> tuple[list[str], list[OrderFacts]]:
+        """Return the facts on the account's subscription and balance, and its latest invoices, oldest first."""
 
     async def check_refund(self, reference: str, amount: Decimal, replacing: str | None) -> str | Refusal:
         """Return the id of the order if such a refund can be asked for, or else why not."""
@@ -101,6 +108,10 @@ class CallProposal:
 
     tool: str
     arguments: dict[str, Any]
+
+
+class CreditProposal(CallProposal):
+    """A call for credit on an account's balance, which Signoff makes itself."""
 
 
 class ToolResult(NamedTuple):
@@ -155,6 +166,9 @@ class Findings:
     unknown_number: str = ""
     waiting: Sequence[WaitingRequest] = ()
     has_waiting: bool = False
+    has_billing: bool = False
+    has_read_billing: bool = False
+    tier: str = ""
     articles: list[Article] | None = None
     earlier_articles: list[Article] = field(default_factory=list)
     history: list[dict[str, Any]] = field(default_factory=list)
@@ -239,6 +253,7 @@ class Turn:
             self.result
             or self.proposed.calls
             or self.found.waiting
+            or self.found.has_read_billing
             or self.proposed.which
             or self.is_answer
             or (self.choice and self.choice["args"])

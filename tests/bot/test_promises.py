@@ -236,7 +236,11 @@ def check_sign_off(day, payment, log):
     """Every vote that it was paid on was really cast, by someone who could, and there were enough."""
     rows = [row for row in log if row["request_id"] == payment.id]
     asked = next(row for row in log if row["request_id"] == rows[0]["detail"].get("in_place_of", payment.id))
-    stages = LARGE_STAGES if Decimal(asked["amount"]) >= LARGE else USUAL_STAGES
+    # A small credit that isn't freed, because of earlier ones, goes to whoever would decide all of them at once.
+    in_all = re.search(r"comes to \$([\d,]+)\S*, which no policy frees", str(asked["detail"]["rules"]))
+    stages = (
+        LARGE_STAGES if Decimal(in_all[1].replace(",", "") if in_all else asked["amount"]) >= LARGE else USUAL_STAGES
+    )
     was_lowered, counted, used_up = asked is not rows[0], Counter(), [asked["actor"]]
     for vote in (row for row in rows if row["event"] == "approved"):
         hand, stage = vote["actor"], vote["detail"]["stage"]

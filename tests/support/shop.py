@@ -26,7 +26,7 @@ from bot.orders import payouts
 from bot.orders.importing import importer
 from bot.runtime.wiring import running
 from bot.sandbox.slack.stand_in import StandIn
-from bot.sandbox.slack.workspace import BOT, TEAM, Workspace
+from bot.sandbox.slack.workspace import BOT, Workspace
 from bot.store import audit
 from bot.store.database import Database
 from tests.support import tills
@@ -146,9 +146,6 @@ class Shop:
         (self.folder / "orders.csv").write_text("\n".join([header, *rows]))
         with closing(Database(self.settings.database, self.clock)) as db:
             return importer.import_orders(db, self.folder / "orders.csv", importer.Options(**options))
-
-    def share(self, channel, *organisations):
-        self.workspace.channels[channel] |= {"is_ext_shared": True, "connected_team_ids": [TEAM, *organisations]}
 
     def back_up(self):
         folder = Path(tempfile.mkdtemp(dir=self.folder))

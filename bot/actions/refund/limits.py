@@ -62,6 +62,8 @@ class Asked(NamedTuple):
     amount: Decimal
     currency: str
     reason: str
+    account: str
+    tier: str
 
 
 def facts_of(
@@ -75,7 +77,7 @@ def facts_of(
         earlier,
         Money(amount, order.currency),
         cautions=(*_cautions(tx, balance, amount), *cautions),
-        doubts=tuple(_doubts(tx, balance)),
+        doubts=tuple(_doubts(tx, order_book, balance)),
         paused=config.approvals.paused,
         in_doubt=balance.is_in_doubt(amount),
     )
@@ -112,10 +114,10 @@ def _over_threshold(config: Config, asked: Asked, facts: Facts) -> Iterator[str]
         yield f"The customer has also had {money.show_all(unmeasured)} lately, for which no threshold is set."
 
 
-def _doubts(tx: Tx, balance: Balance) -> Iterator[str]:
+def _doubts(tx: Tx, order_book: OrderBook, balance: Balance) -> Iterator[str]:
     for how in endings_among({refund.state for refund in balance.refunds}, DOUBTFUL_ENDINGS):
         yield f"An earlier refund on this order {how}. Check in the shop whether it was paid."
-    if twin := twins.refunded_twin(tx, balance.order):
+    if twin := twins.refunded_twin(tx, order_book, balance.order):
         yield f"Order {twin} may be the same purchase, and has had a refund or a dispute."
 
 

@@ -7,16 +7,18 @@ from typing import TypeVar
 
 import structlog
 
+from bot.accounts import accounts
 from bot.actions import results, unknown
 from bot.actions.refund.request import RefundRequest
 from bot.approvals import lifecycle, records
-from bot.approvals.states import State
+from bot.approvals.states import UNENDED, State
 from bot.base import causes
 from bot.base.notifications import to_customer, to_staff
 from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import conversations
 from bot.orders import book, ledger, links
+from bot.orders.book import Order
 from bot.orders.ledger import FINANCE
 from bot.shops.interface import Payment, Payout, Shop, Traceable
 from bot.shops.shops import Shops
@@ -30,8 +32,6 @@ from bot.tools.payment_results import REFERENCE_CHARACTERS
 log = structlog.get_logger()
 T = TypeVar("T")
 
-TRIED_FOR = timedelta(hours=1)
-"""While a shop doesn't answer. Then the refund has failed, or if it was sent, is unknown."""
 FOLLOWED_FOR = timedelta(days=35)
 """A bank can send back a refund that has succeeded, for about a month."""
 PAUSES = {
@@ -48,7 +48,7 @@ class Refunds:
 
     async def perform(self, request: RefundRequest) -> None:
         """Pay a refund, or find out what came of an earlier try. If this raises, it is run again after a pause."""
-        if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):
+        if request.state not in UNENDED:
             return
         try:
             await self._perform(request, self._shops())
@@ -99,6 +99,8 @@ class Refunds:
     async def _get_ready(self, shops: Shops, order_id: str) -> str | None:
         """Refresh the order, which the shop may have refunded in the hours since, and return any obstacle."""
         try:
+            if customer := (await self._db.read(book.get, order_id)).stripe_customer:
+                await self._ask(shops.read_invoices(customer))
             await self._ask(shops.refresh(order_id))
             payer = shops.by_name[shops.payer_of(await self._db.read(book.get, order_id))]
             if isinstance(payer, ToolShop) and payer.apply_refund:
@@ -146,11 +148,9 @@ def _start(
 
 
 def _what_changed(tx: Tx, request: RefundRequest) -> str | None:
-    shown = request.terms.order  # None if it was recovered from Slack
-    order, link = book.get(tx, request.refund.order_id), links.of(tx, request.requester)
+    shown, order = request.terms.order, book.get(tx, request.refund.order_id)  # not shown if it was recovered
     balance = ledger.balance(tx, order)
-    is_linked = order.linked_to == request.requester if order.email is None else link and link.email == request.email
-    if order.email != request.email or (shown and shown.owned_by_link and not is_linked):
+    if order.email != request.email or not _is_still_theirs(tx, request, order):
         return "the order no longer belongs to this customer"
     if balance.is_overdrawn:
         return "less than that is now left of the order"
@@ -159,6 +159,17 @@ def _what_changed(tx: Tx, request: RefundRequest) -> str | None:
     if order.status != (shown and shown.status) and not order.is_ordinary:
         return f"the order's status has become “{order.status}”"
     return None
+
+
+def _is_still_theirs(tx: Tx, request: RefundRequest, order: Order) -> bool:
+    if request.account:
+        linked = request.thread and accounts.channel(tx, request.thread.channel)
+        holders = {accounts.billed_as(tx, order.email, order.stripe_customer), linked and linked.account.id}
+        return holders == {request.account}
+    if not (request.terms.order and request.terms.order.owned_by_link):
+        return True
+    link = links.of(tx, request.requester)
+    return order.linked_to == request.requester if order.email is None else bool(link and link.email == request.email)
 
 
 def _payout(tx: Tx, request: RefundRequest) -> Payout:
@@ -173,6 +184,7 @@ def _payout(tx: Tx, request: RefundRequest) -> Payout:
         request.requester,
         request.email,
         payment_id,
+        **request.terms.of_customer,
     )
 
 
@@ -219,24 +231,12 @@ def _age(tx: Tx, request: RefundRequest) -> timedelta:
 
 
 def _gives_up(tx: Tx, config: Config, request_id: str, cause: str) -> bool:
-    """End a refund that has been tried for too long, and return whether it has ended.
-
-    Until then, the customer hears once that it is under way.
-    """
-    request = records.get_as(tx, RefundRequest, request_id)
-    assert request.thread
-    if request.state not in (State.WAITING, State.CLEARED, State.RUNNING):
+    """End a refund that has been tried for too long. Until then, the customer hears once that it is under way."""
+    if unknown.gives_up(tx, config, request_id, cause):
         return True
-    if tx.now - (request.ready_since or tx.now) < TRIED_FOR:
-        if flags.first_in(tx, TRIED_FOR, f"{request.id} delayed"):
-            say = conversations.wording(tx, config, request.thread)
-            lines = [request.refund.status(say, State.RUNNING), say("will_be_settled")]
-            outbox.tell_customer(
-                tx, request.thread, request.requester, to_customer.Records(say.language, lines), is_outcome=True
-            )
-        return False
-    if request.tries:
-        unknown.report(tx, config, request, f"the shop hasn't answered for an hour ({cause})")
-    else:
-        results.fail(tx, config, request, f"it was not paid, because the shop hasn't answered for an hour ({cause})")
-    return True
+    request = records.get_as(tx, RefundRequest, request_id)
+    if request.thread and flags.first_in(tx, unknown.TRIED_FOR, f"{request.id} delayed"):
+        say = conversations.wording(tx, config, request.thread)
+        news = to_customer.Records(say.language, [request.refund.status(say, State.RUNNING), say("will_be_settled")])
+        outbox.tell_customer(tx, request.thread, request.requester, news, is_outcome=True)
+    return False

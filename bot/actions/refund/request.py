@@ -59,7 +59,9 @@ class RefundRequest(Action):
         return super().on_receipt | {"paid_via": self.refund.paid_via}
 
     def ruling(self, config: Config, requested: str, outflow: Outflow) -> Ruling | None:
-        asked = limits.Asked(self.refund.order_id, self.refund.amount, self.refund.currency, requested)
+        asked = limits.Asked(
+            self.refund.order_id, self.refund.amount, self.refund.currency, requested, **self.terms.of_customer
+        )
         return limits.rule_on_refund(config, asked, self.terms.facts, outflow) if self.terms.facts else None
 
     def amendment(self, tx: Tx, config: Config, change: Decimal | dict[str, Any]) -> Amendment | Refusal:

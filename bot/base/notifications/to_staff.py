@@ -71,6 +71,7 @@ class OutcomeUnknown(Notification):
     tries: int
     why: str
     whom: People
+    account: str = ""
 
 
 class NotSettled(Notification):
@@ -84,6 +85,7 @@ class Settled(Notification):
     requester: str
     person: str
     finding: str
+    account: str = ""
 
 
 class StillPending(Notification):
@@ -100,6 +102,7 @@ class ChangedTooLate(Notification):
     requester: str
     thread: Thread
     text: str
+    account: str = ""
 
 
 class DailyLimitReached(Notification):
@@ -112,6 +115,9 @@ class BudgetRunningLow(Notification):
     budget: str
     percent: int
     standing: str
+    requester: str = ""
+    """Given only for a budget by account."""
+    account: str = ""
 
 
 # Finance
@@ -186,6 +192,7 @@ class TicketAssigned(Notification):
     customer: str
     thread: Thread
     text: str
+    account: str = ""
 
 
 class LinkRequested(Notification):
@@ -223,6 +230,64 @@ class Refused(Notification):
 
     code: str
     values: dict[str, Any]
+
+
+# Accounts. Each is given by its name.
+
+
+class Invited(Notification):
+    """A card that asks the admins whose channel this is. `people` has whoever invited the bot, if Slack says."""
+
+    admins: People
+    channel: str
+    people: People
+
+
+class InvitationDecided(Notification):
+    admin: str
+    channel: str
+    account: str
+    """Empty if it wasn't linked."""
+
+
+class AccountChanged(Notification):
+    admin: str
+    account: str
+    details: dict[str, Any]
+    gives_access: bool
+
+
+class OrganisationUnclear(Notification):
+    channels: list[str]
+
+
+class ReplyDue(Notification):
+    """A warning that a customer's time for a reply is running out, or that it has."""
+
+    wait: int
+    whom: People
+    customer: str
+    account: str
+    thread: Thread
+    deadline: datetime
+    is_late: bool
+
+
+class WaitDismissed(Notification):
+    person: str
+
+
+class Draft(Notification):
+    """The card of an answer that waits for the staff. `ending` says what came of it, and `people` who chose that."""
+
+    id: str
+    customer: str
+    account: str
+    thread: Thread
+    said: str
+    draft: str
+    ending: str
+    people: People
 
 
 # Faults

@@ -19,7 +19,7 @@ from bot.spending import budgets
 from bot.spending.budgets import Standing
 from bot.store.columns import MICROSECOND, loaded_instant
 from bot.store.database import Tx
-from bot.store.tables import conversations, requests, votes
+from bot.store.tables import accounts, conversations, requests, votes
 
 SLOT = timedelta(minutes=15) // MICROSECOND
 """Every time zone's day begins on one of these, so the database can group by them without knowing the zone."""
@@ -53,6 +53,16 @@ def money_out(tx: Tx, period: Period) -> list[Outgoing]:
     keys = [requests.c.tool, requests.c.currency]
     found = _by_day(tx, period, requests.c.cleared_at, in_the_ledger(*period), keys, sums)
     return [Outgoing._make((*key, *totals)) for key, totals in found.items()]
+
+
+def money_by_account(tx: Tx, period: Period) -> dict[str, dict[str, Decimal]]:
+    """Sum what went to each account, by its name and then by currency."""
+    sums = select(accounts.c.name, requests.c.currency, func.sum(requests.c.amount)).where(in_the_ledger(*period))
+    sums = sums.join_from(requests, accounts, accounts.c.id == requests.c.account)
+    found = defaultdict[str, dict[str, Decimal]](dict)
+    for name, currency, total in tx.rows(sums.group_by(accounts.c.name, requests.c.currency).order_by(accounts.c.name)):
+        found[name][currency] = total
+    return found
 
 
 def conversations_by_day(tx: Tx, period: Period) -> dict[date, tuple[int, int]]:

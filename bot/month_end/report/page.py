@@ -17,7 +17,7 @@ from bot.base.terminal import rough_duration
 from bot.config import names
 from bot.config.money import Budget
 from bot.config.schema import Config
-from bot.conversations import stats
+from bot.conversations import reply_times, stats
 from bot.month_end import ledger
 from bot.month_end.report import charts, data
 from bot.month_end.report.data import Outgoing
@@ -33,7 +33,12 @@ def write(tx: Tx, config: Config, period: Period) -> str:
     with_earlier = data.money_out(tx, Period(start, period.end))
     outgoing = [out for out in with_earlier if out.day >= days[0]]
     environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-    environment.filters |= {"money": money.show, "duration": rough_duration, "count": "{:,}".format}
+    environment.filters |= {
+        "money": money.show,
+        "amounts": money.show_all,
+        "duration": rough_duration,
+        "count": "{:,}".format,
+    }
     return environment.get_template("report.html").render(
         period=period,
         now=now,
@@ -41,7 +46,12 @@ def write(tx: Tx, config: Config, period: Period) -> str:
         figures=figures.between(tx, *period, is_past=not period.has(now)),
         desk=stats.between(tx, *period),
         currencies=[_currency(total, outgoing, days) for total in ledger.totals(tx, period)],
-        budgets=[_budget(config, budget, period, with_earlier, now) for budget in config.budgets],
+        budgets=[
+            _budget(config, budget, period, with_earlier, now) for budget in config.budgets if not budget.per_account
+        ],
+        by_account=[budget.name for budget in config.budgets if budget.per_account],
+        replies=reply_times.by_account(tx, *period),
+        paid_to=data.money_by_account(tx, period),
         waits=_waits(data.waits(tx, period)),
         approvers=_outcomes(data.votes_by_approver(tx, period), data.VOTES),
         policies=_outcomes(data.outcomes_by_policy(tx, period), data.OUTCOMES),

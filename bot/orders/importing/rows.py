@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from bot.base import money
+from bot.base.people import EMAIL
 from bot.base.sheet import NOT_UTF_8
 from bot.base.terminal import printable
-from bot.orders.book import EMAIL, UNKNOWN_STATUS, in_shop, key_of
+from bot.orders.book import UNKNOWN_STATUS, in_shop, key_of
 from bot.orders.importing import cells
 from bot.orders.importing.payment_words import ALL, NEVER_PAID, NO_DISPUTE, words_of
 from bot.orders.twins import STRIPES_IDS

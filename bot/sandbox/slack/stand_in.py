@@ -23,7 +23,7 @@ class StandIn:
         app.router.add_get(self.socket.path, self.socket.connect)
 
     def as_markup(self, typed: str) -> str:
-        """Convert typed text as Slack does: escape its three special characters, and make @name a mention."""
+        """Convert typed text as Slack does: escape its three special characters, and link @name and #channel."""
         ids = {
             name.lower(): user
             for user, person in self.workspace.people.items()
@@ -33,7 +33,11 @@ class StandIn:
         def mention(found: re.Match[str]) -> str:
             return f"<@{ids[found[1].lower()]}>" if found[1].lower() in ids else found[0]
 
-        return re.sub(r"(?<!\S)@(\w+(?:\.\w+)*)", mention, escape(typed))
+        channels = {
+            f"#{info['name']}": f"<#{channel}|{info['name']}>" for channel, info in self.workspace.channels.items()
+        }
+        linked = re.sub(r"(?<!\S)#[\w-]+", lambda found: channels.get(found[0], found[0]), escape(typed))
+        return re.sub(r"(?<!\S)@(\w+(?:\.\w+)*)", mention, linked)
 
     async def write(self, user: str, channel: str, text: str, thread_ts: str | None = None) -> Message:
         message = self.workspace.post(channel, user, {"text": text, "client_msg_id": secrets.token_hex(8)}, thread_ts)

@@ -35,6 +35,7 @@ SCOPES: dict[str, str | dict[str, str] | None] = {
     "chat.update": "chat:write",
     "conversations.history": HISTORY,
     "conversations.info": READ,
+    "conversations.list": READ,
     "conversations.members": READ,
     "conversations.open": "im:write",
     "conversations.replies": HISTORY,
@@ -196,6 +197,13 @@ class WebApi:
 
     async def _conversations_info(self, channel: str, **_: Any) -> Json:
         return {"channel": self._channel(channel)}
+
+    async def _conversations_list(self, **query: Any) -> Json:
+        workspace = self._workspace
+        seen = (
+            one for one, info in workspace.channels.items() if BOT in workspace.members[one] or not info["is_private"]
+        )
+        return self._page("channels", [one for one in map(self._channel, seen) if not one.get("is_archived")], **query)
 
     async def _conversations_members(self, channel: str, **query: Any) -> Json:
         return self._page("members", sorted(self._workspace.members[channel]), **query)

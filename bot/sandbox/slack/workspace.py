@@ -94,6 +94,13 @@ class Workspace:
         grid = {"team_id": "TSIBLING", "enterprise_user": {"enterprise_id": organisation, "teams": ["TSIBLING"]}}
         self.add_person(user, name, email).update(grid)
 
+    def add_outsider(self, user: str, name: str, organisation: str, title: str = "") -> None:
+        """Add someone from another organisation, whose email Slack doesn't give."""
+        self.add_person(user, name, None, title)["team_id"] = organisation
+
+    def share(self, channel: str, *organisations: str) -> None:
+        self.channels[channel] |= {"is_ext_shared": True, "connected_team_ids": [TEAM, *organisations]}
+
     def add_group(self, group: str, handle: str, *users: str) -> None:
         self.groups[group] = {"id": group, "handle": handle, "name": handle.title(), "users": list(users)}
 

@@ -116,7 +116,7 @@ export class Pane {
   // Writing
 
   get threadKey() {
-    return `${this.persona.id} ${this.place.channel}`;
+    return `${this.persona.organisation ?? this.persona.id} ${this.place.channel}`; // colleagues share their threads
   }
 
   get thread() {

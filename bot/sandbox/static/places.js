@@ -16,7 +16,8 @@ const inRoom = (room) => ({ key: room.id, label: `#${room.name}`, channel: room.
 
 export function customersPlaces(customer) {
   const orders = () => table("Your orders", "orders", customer.orders);
-  const rooms = world.scene.rooms.filter(({ kind }) => kind !== "private").map((room) => {
+  const isTheirs = ({ kind, organisation }) => kind !== "private" && organisation === customer.organisation;
+  const rooms = world.scene.rooms.filter(isTheirs).map((room) => {
     const isDesk = room.kind === "desk";
     return {
       ...inRoom(room),
@@ -33,7 +34,7 @@ export function customersPlaces(customer) {
     intro: () => intro("Your direct messages with Signoff", "Everyone in a channel can read its threads. This is private.", orders()),
     suggestions: customer.suggestions,
   };
-  return [...rooms, direct];
+  return customer.organisation ? rooms : [...rooms, direct]; // a company's orders are theirs only in its channel
 }
 
 // `watched` is the channel that the customer is in, which the team's side can read too.
@@ -64,7 +65,7 @@ export function teamsPlaces(person, watched) {
     key: "direct",
     label: "DM",
     channel: `D${person.id}`,
-    intro: () => intro("Direct messages from Signoff", "Deputies hear here of their duty, and admins of faults and of their changes."),
+    intro: () => intro("Direct messages from Signoff", "Deputies hear here of their duty, an account's owner of who waits, and admins of faults."),
   };
   const log = {
     key: "log",

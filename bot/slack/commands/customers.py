@@ -3,10 +3,9 @@
 import asyncio
 
 from bot.base.notifications import to_staff
-from bot.base.people import Person
+from bot.base.people import EMAIL, Person
 from bot.base.typed_text import as_typed
 from bot.orders import book, links, tiers
-from bot.orders.book import EMAIL
 from bot.slack.commands import USER, Command, CommandGroup
 from bot.slack.directory import LOOKUP_SECONDS
 from bot.slack.render.blocks import Content, note

@@ -9,12 +9,12 @@ from bot.base.hours import DAY
 from bot.base.notifications import to_staff
 from bot.base.people import Person
 from bot.base.period import Period
-from bot.conversations import gaps, staff_actions, stats, tickets
+from bot.conversations import gaps, reply_times, staff_actions, stats, tickets
 from bot.knowledge.words import spelling
 from bot.slack.commands import USER, Command, CommandGroup, Mistyped, typed
 from bot.slack.render import reports
 from bot.slack.render.blocks import Content, marked, message, note, plain
-from bot.slack.render.text import duration, mention, thread_link
+from bot.slack.render.text import customer_of, duration, link, mention, thread_link
 from bot.store import outbox
 from bot.store.database import Tx
 
@@ -43,8 +43,10 @@ class DeskCommands(CommandGroup):
         blocks = [marked(f"*{count:,} unresolved.*{more}" if count else "No ticket is unresolved.")]
         for ticket in listed:
             status = f"assigned to {mention(ticket.owner)}" if ticket.owner else "open"
-            whose = f"{mention(ticket.customer)} in {thread_link(self.directory.workspace_url, ticket.thread)}"
-            blocks += [marked(f"`{ticket.id}` {ticket.priority}, {status}: {whose}")]
+            where = thread_link(self.directory.workspace_url, ticket.thread)
+            whose = f"{customer_of(ticket.customer, ticket.account)} in {where}"
+            filed = f" · {link(ticket.link, 'in the tracker')}" if ticket.link else ""
+            blocks += [marked(f"`{ticket.id}` {ticket.priority}, {status}: {whose}{filed}")]
             blocks += [plain(ticket.summary[:SUMMARY_CHARACTERS])]
         return message(*blocks)
 
@@ -58,7 +60,9 @@ class DeskCommands(CommandGroup):
                 return _not_unresolved(ticket)
             tickets.assign(tx, person.id, ticket, owner)
             if owner != person.id:
-                news = to_staff.TicketAssigned(person.id, ticket.id, ticket.customer, ticket.thread, ticket.summary)
+                news = to_staff.TicketAssigned(
+                    person.id, ticket.id, ticket.customer, ticket.thread, ticket.summary, ticket.account or ""
+                )
                 outbox.post(tx, owner, news)
             return note(f"`{ticket.id}` is assigned to {mention(owner)}.")
 
@@ -95,6 +99,7 @@ class DeskCommands(CommandGroup):
 
         def read(tx: Tx, team: Team) -> Content:
             blocks = [marked(f"*{heading}*"), reports.desk(stats.between(tx, *period))]
+            blocks += reports.replies(reply_times.by_account(tx, *period))
             if team.reads_requests(person.id):
                 blocks += [
                     marked("*Approvals*"),

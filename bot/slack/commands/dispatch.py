@@ -9,6 +9,7 @@ from bot.config.live import LiveConfig
 from bot.knowledge.embeddings import Embedder
 from bot.slack.commands import Mistyped, Role
 from bot.slack.commands.absences import AbsenceCommands
+from bot.slack.commands.accounts import AccountCommands
 from bot.slack.commands.customers import CustomerCommands
 from bot.slack.commands.deliveries import DeliveryCommands
 from bot.slack.commands.desk import DeskCommands
@@ -28,6 +29,7 @@ GROUPS = (
     DeskCommands,
     SettingsCommands,
     CustomerCommands,
+    AccountCommands,
     DeliveryCommands,
 )
 NOT_FOR_CUSTOMERS = "`/signoff` is for the support team. For help, write in a support channel or message me."

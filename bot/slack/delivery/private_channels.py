@@ -1,8 +1,10 @@
 """Keeping cards out of an approvers' or staff channel that has become public, or shared with another organisation."""
 
+from collections import defaultdict
 from typing import Any
 
 import structlog
+from aiolimiter import AsyncLimiter
 from async_lru import alru_cache
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -15,6 +17,8 @@ from bot.store.database import Database, Tx
 log = structlog.get_logger()
 
 WATCH_SECONDS = 30
+LOOKS, IN_SECONDS = 10, 40
+"""For each channel. Slack allows 50 a minute in all, and a busy desk posts more cards than that."""
 
 
 class Exposed(Exception):
@@ -36,6 +40,7 @@ class PrivateChannels:
         self._known: dict[str, str | None] = {}
         # Nothing is cached: callers share only a question that is still on its way.
         self._look = alru_cache(None, ttl=0)(self._ask_slack)
+        self._pace = defaultdict[str, AsyncLimiter](lambda: AsyncLimiter(LOOKS, IN_SECONDS))
 
     @property
     def _exposure(self) -> dict[str, str | None]:
@@ -49,9 +54,17 @@ class PrivateChannels:
     async def require_private(self, channel: str, for_new_post: bool) -> None:
         """Raise `Exposed` if a channel that must be private isn't.
 
-        Slack is asked afresh before a new post. To redraw a card, its last answer will do, if that was "private".
+        Slack is asked afresh before a new post, or in a rush every few seconds. To redraw a card, its last answer will
+        do, if that was "private".
         """
-        if channel in self._exposure and (for_new_post or self._exposure[channel]) and await self._look(channel):
+        if (
+            channel in self._exposure
+            and (for_new_post or self._exposure[channel])
+            and self._pace[channel].has_capacity()
+        ):
+            await self._pace[channel].acquire()
+            await self._look(channel)
+        if self._exposure.get(channel):
             raise Exposed
 
     async def watch(self) -> None:

@@ -17,6 +17,7 @@ from bot.config.live import LiveConfig
 from bot.config.schema import Config
 from bot.conversations import alerts, conversations
 from bot.jobs.attempts import RetryLater
+from bot.slack.audience import Audience
 from bot.slack.delivery import deleted_threads
 from bot.slack.delivery.deleted_threads import ThreadGone
 from bot.slack.delivery.poster import Poster
@@ -54,9 +55,11 @@ class Sender:
         directory: Directory,
         teams: Teams,
         private: PrivateChannels,
+        audience: Audience,
     ) -> None:
         self._db, self._live, self._client, self._directory = db, live, client, directory
         self._teams, self._poster = teams, Poster(client, directory.bot_user, private)
+        self._audience = audience
         self._limited_until: dict[tuple[str, str], datetime] = {}
 
     @property
@@ -176,7 +179,7 @@ class Sender:
                 await self._client.chat_postEphemeral(**payload.pop("content"), **payload)
             case "order_talk" | "outcome":
                 user, thread = payload.pop("user"), Thread(payload["channel"], payload["thread_ts"])
-                if not thread.is_direct and await self._directory.is_crowded(thread.channel):
+                if await self._audience.is_crowded(thread, user):
                     await self._db.run(_make_private, self._config, delivery, thread, user)
                     return
                 await self._poster.post_once(delivery, **payload)
@@ -187,7 +190,7 @@ class Sender:
     async def _out_of_a_crowd(self, delivery: Delivery) -> dict[str, Any]:
         """Return another address for a workflow's log or file, if other organisations would read it in its thread."""
         thread = deleted_threads.thread_of(delivery)
-        if not thread or thread.is_direct or not await self._directory.is_crowded(thread.channel):
+        if not thread or not await self._audience.is_crowded(thread):
             return {}
         owner = (await self._db.read(conversations.get, thread)).owner
         return {"channel": await self._poster.direct_channel(str(owner)), "thread_ts": None}

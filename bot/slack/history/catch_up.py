@@ -3,15 +3,18 @@
 import asyncio
 from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import structlog
+from aiolimiter import AsyncLimiter
 from slack_sdk.web.async_client import AsyncWebClient
-from sqlalchemy import select, union
+from sqlalchemy import Column, ColumnElement, Text, select, type_coerce, union
 
+from bot.accounts import accounts
 from bot.approvals import records
 from bot.base.thread import Thread
 from bot.config.live import LiveConfig
+from bot.jobs.attempts import RetryLater
 from bot.slack import arrivals
 from bot.slack.directory import Directory
 from bot.slack.history import paging
@@ -29,6 +32,8 @@ BUSY_THREADS = 10
 """While this many have messages waiting, the next from the history waits too, so that live traffic goes first."""
 PAUSE_SECONDS, MOST_PAUSES = 0.05, 100
 CHANNELS_AT_A_TIME = 50
+ACCOUNTS_AT_ONCE, IN_SECONDS = 15, 30
+"""The pace for the accounts' channels, which leaves room in Slack's 50 calls a minute for the history."""
 
 
 class Missed(NamedTuple):
@@ -45,20 +50,25 @@ class History:
         self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory, recall: Recall
     ) -> None:
         self._db, self._live, self._client, self._directory, self._recall = db, live, client, directory, recall
+        self._pace = AsyncLimiter(ACCOUNTS_AT_ONCE, IN_SECONDS)
 
     async def catch_up(self, source: str) -> None:
         if (bookmark := await self._db.read(bookmarks.get, source)) is None or bookmark.behind_since is None:
             return
+        if is_an_accounts := await self._db.read(accounts.has_channel, source):
+            if not self._pace.has_capacity():
+                raise RetryLater(timedelta(seconds=IN_SECONDS / ACCOUNTS_AT_ONCE))
+            await self._pace.acquire()
         began_at = parsedate_to_datetime((await self._client.auth_test()).headers["Date"])
         # A bookmark is in the future only if it was made while our clock was wrong.
         since = bookmark.read_up_to if bookmark.read_up_to < began_at + OVERLAP else began_at - OVERLAP
-        followed = await self._db.read(_followed, since - ACTIVE_FOR)
+        followed = await self._db.read(_followed, "D" if source == DIRECT else f"{source}:", since - ACTIVE_FOR)
         channels = await self._direct_channels(followed) if source == DIRECT else [source]
         for start in range(0, len(channels), CHANNELS_AT_A_TIME):
             found = [
                 missed
                 for channel in channels[start : start + CHANNELS_AT_A_TIME]
-                for missed in await self._look_through(channel, since, followed)
+                for missed in await self._look_through(channel, since, followed, source == DIRECT or is_an_accounts)
             ]
             for missed in sorted(found, key=lambda missed: -missed.latest):
                 await self._take_in(missed, since.timestamp())
@@ -71,7 +81,9 @@ class History:
         channels = [*sorted(thread.channel for thread in followed), *(channel["id"] for channel in listed)]
         return [channel for channel in dict.fromkeys(channels) if channel.startswith("D")]
 
-    async def _look_through(self, channel: str, since: datetime, followed: list[Thread]) -> list[Missed]:
+    async def _look_through(
+        self, channel: str, since: datetime, followed: list[Thread], joins_lines: bool
+    ) -> list[Missed]:
         """Find what may have been missed in a channel, and take in the edits that bear on its waiting requests.
 
         The history lists first messages, each with the time of its latest reply. Older threads are read one by one.
@@ -84,7 +96,7 @@ class History:
             replied = float(first.get("latest_reply", 0))
             if (latest := max(replied, float(first["ts"]))) > read:
                 found.append(Missed(latest, channel, [first], [first["ts"]] if replied > read else []))
-        if found and channel.startswith("D"):  # where one message follows on from another
+        if found and joins_lines:  # where one message follows on from another
             messages, threads = [m for f in found for m in f.messages], [ts for f in found for ts in f.threads]
             return [Missed(max(missed.latest for missed in found), channel, messages, threads)]
         return found
@@ -136,7 +148,14 @@ def _awaiting_decision(tx: Tx, channel: str) -> list[tuple[Thread, str, str]]:
     ]
 
 
-def _followed(tx: Tx, active_since: datetime) -> list[Thread]:
-    active = select(conversations.c.thread).where(conversations.c.active_at > active_since)
-    waiting = select(requests.c.thread).join(approvals).where(approvals.c.due_at.is_not(None))
-    return [thread for thread in tx.column(union(active, waiting)) if thread]
+def _followed(tx: Tx, prefix: str, active_since: datetime) -> list[Thread]:
+    """Return the threads in which more may be written, of those whose keys begin like this."""
+
+    def among(thread: Column[Any]) -> ColumnElement[bool]:
+        return type_coerce(thread, Text).startswith(prefix)
+
+    active = select(conversations.c.thread).where(
+        conversations.c.active_at > active_since, among(conversations.c.thread)
+    )
+    waiting = select(requests.c.thread).join(approvals).where(approvals.c.due_at.is_not(None), among(requests.c.thread))
+    return tx.column(union(active, waiting))

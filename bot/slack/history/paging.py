@@ -24,7 +24,7 @@ async def all_pages(call: Callable[..., Awaitable[AsyncSlackResponse]], field: s
     items, failures = list[Json](), 0
     while True:
         try:
-            page = await call(limit=200, **query)
+            page = await call(**{"limit": 200} | query)
         except FAILED_CALL as error:
             code, wait = refusal(error), retry_after(error)
             if code and code not in BAD_TOKEN:

@@ -17,6 +17,7 @@ from bot.approvals.receipts import Receipt
 from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.conversations import conversations
+from bot.slack.audience import Audience
 from bot.slack.delivery.poster import payload_of
 from bot.slack.directory import Directory
 from bot.slack.history import paging
@@ -28,7 +29,10 @@ CARD_ID = re.compile(r"(R-\w+)/(\d)")
 
 
 class Recall:
-    def __init__(self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
+    def __init__(
+        self, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory, audience: Audience
+    ) -> None:
+        self._audience = audience
         self._db, self._live, self._client, self._directory = db, live, client, directory
         self._started_at, self._is_caught_up = Decimal(db.clock().timestamp()), False
         self._read: set[Thread | str] = set()
@@ -38,7 +42,7 @@ class Recall:
         if self._is_caught_up or not isinstance(work, (Drain, Proceed, Advance)):
             return
         behind, since, old = await self._db.read(
-            lambda tx: (bookmarks.unfinished(tx), bookmarks.oldest(tx).timestamp(), self._old(tx, work))
+            lambda tx: (bookmarks.are_any_behind(tx), bookmarks.oldest(tx).timestamp(), self._old(tx, work))
         )
         if not behind:
             self._is_caught_up, self._read = True, set()
@@ -82,7 +86,7 @@ class Recall:
             await self._db.run(recovery.retire_unknown_cards, config, cards)
 
     async def _may_be_private(self, work: Work, thread: Thread) -> bool:
-        return isinstance(work, Advance) or await self._directory.is_crowded(thread.channel)
+        return isinstance(work, Advance) or await self._audience.is_crowded(thread)
 
     def _old(self, tx: Tx, work: Drain | Proceed | Advance) -> tuple[Thread, str] | None:
         """Return the work's thread and whose that is, if the work is from before the start."""

@@ -11,9 +11,10 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.approvals.team import Teams
 from bot.config.live import LiveConfig
+from bot.slack.audience import Audience
 from bot.slack.commands.dispatch import Commands
 from bot.slack.directory import Directory
-from bot.slack.listeners import customers, people, staff, travel
+from bot.slack.listeners import accounts, customers, people, staff, travel
 from bot.slack.listeners.events import ChannelEvents
 from bot.store.database import Database
 from bot.tools.own_tool import OwnTool
@@ -27,6 +28,7 @@ def build_bolt_app(
     client: AsyncWebClient,
     directory: Directory,
     teams: Teams,
+    audience: Audience,
     channel_events: ChannelEvents,
     commands: Commands,
     identity: AuthorizeResult,
@@ -54,6 +56,7 @@ def build_bolt_app(
     customers.listen(app, db, live, client, directory)
     travel.listen(app, db, live, client, tools)
     people.listen(app, db, live, directory)
+    accounts.listen(app, db, live, client, directory, teams, audience)
     staff.listen(app, db, teams, client, commands, directory.workspace_url)
 
     @app.event(re.compile(".*"))

@@ -6,6 +6,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.base.notifications import to_customer
+from bot.base.people import Customer
 from bot.base.thread import Thread
 from bot.config.live import LiveConfig
 from bot.conversations import conversations
@@ -27,13 +28,16 @@ TOOL_OF_BUTTON = {
 
 
 def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient, directory: Directory) -> None:
+    async def who(body: Payload) -> Customer:
+        return await directory.customer(body["user"]["id"])
+
     @app.action(to_customer.ORDERS)
     @app.action(to_customer.PERSON)
     @app.action(to_customer.WITHDRAW)
     async def on_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         (thread, about, _), name = Carried.parse(action["value"]), action["action_id"]
         choice = Choice(tool=TOOL_OF_BUTTON[name], args={"request_id": about} if name == to_customer.WITHDRAW else {})
-        await db.run(choices.press, live.current, thread, body["user"]["id"], choice, name, body["trigger_id"])
+        await db.run(choices.press, live.current, thread, await who(body), choice, name, body["trigger_id"])
         await ack()
 
     @app.action(guided.CONFIRM)
@@ -44,7 +48,7 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
             choices.press,
             live.current,
             thread,
-            body["user"]["id"],
+            await who(body),
             offered["choice"],
             to_customer.REFUND,
             offered["once"],
@@ -54,36 +58,38 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
     @app.action(guided.FEEDBACK)
     async def on_feedback(ack: AsyncAck, body: Payload, action: Payload) -> None:
         thread, about, _ = Carried.parse(action["value"])
-        await db.run(choices.give_feedback, live.current, thread, body["user"]["id"], *json.loads(about))
+        await db.run(choices.give_feedback, live.current, thread, await who(body), *json.loads(about))
         await ack()
 
     @app.action(to_customer.REFUND)
     async def on_refund_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        carried, user = Carried.parse(action["value"]), body["user"]["id"]
-        if say := await db.run(choices.admit, live.current, carried.thread, user):
-            customer = await directory.customer(user)
+        carried = Carried.parse(action["value"])
+        if admitted := await db.run(choices.admit, live.current, carried.thread, await who(body)):
+            customer, say = admitted
             if balances := await db.read(choices.orders_to_refund, customer, carried.about, guided.MOST_OPTIONS):
                 named, said = carried.filled_in.get("order", carried.about), carried.filled_in.get("text") or ""
                 view = guided.refund_form(say, carried, balances, choices.likeliest_order(balances, named, said))
                 await client.views_open(trigger_id=body["trigger_id"], view=view)
             else:
-                await db.run(outbox.whisper, carried.thread, user, to_customer.line(say, "no_orders"))
+                await db.run(outbox.whisper, carried.thread, customer.id, to_customer.line(say, "no_orders"))
         await ack()
 
     @app.action(to_customer.COMPLAINT)
     @app.action(to_customer.CHANGE)
     async def on_form_button(ack: AsyncAck, body: Payload, action: Payload) -> None:
         carried = Carried.parse(action["value"])
-        if say := await db.run(choices.admit, live.current, carried.thread, body["user"]["id"]):
+        if admitted := await db.run(choices.admit, live.current, carried.thread, await who(body)):
             form = guided.change_form if action["action_id"] == to_customer.CHANGE else guided.complaint_form
-            await client.views_open(trigger_id=body["trigger_id"], view=form(say, carried))
+            await client.views_open(trigger_id=body["trigger_id"], view=form(admitted.say, carried))
         await ack()
 
     @app.view(to_customer.REFUND)
     @app.view(to_customer.CHANGE)
     async def on_refund_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
-        fields, customer = entered(view), await directory.customer(body["user"]["id"])
-        say = await db.read(conversations.wording, live.current, _thread(view))
+        if not (admitted := await db.run(choices.admit, live.current, _thread(view), await who(body), True)):
+            await ack()
+            return
+        fields, (customer, say) = entered(view), admitted
         if view["callback_id"] == to_customer.CHANGE:
             request_id = Carried.parse(view["private_metadata"]).about
             choice = Choice(tool="change_refund", args=fields | {"request_id": request_id})
@@ -107,7 +113,7 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, client: AsyncWebClient
             await ack(response_action="errors", errors=errors)
             return
         view = body["view"]
-        await db.run(choices.submit, live.current, _thread(view), body["user"]["id"], choice, typed, view["id"])
+        await db.run(choices.submit, live.current, _thread(view), await who(body), choice, typed, view["id"])
         await ack()
 
 

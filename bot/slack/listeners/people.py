@@ -48,5 +48,6 @@ def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) 
     @app.action(re.compile(f"^{customer_messages.RATE}[1-5]$"))
     async def on_rating(ack: AsyncAck, body: Payload, action: Payload) -> None:
         rating, message_ts = int(action["action_id"][-1]), body["container"]["message_ts"]
-        await db.run(staff_actions.rate, live.current, body["user"]["id"], action["value"], rating, message_ts)
+        customer = await directory.customer(body["user"]["id"])
+        await db.run(staff_actions.rate, live.current, customer, action["value"], rating, message_ts)
         await ack()

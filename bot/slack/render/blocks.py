@@ -49,6 +49,10 @@ def sections(lines: Iterable[str]) -> list[Block]:
     return list(map(marked, texts))
 
 
+def header(text: str) -> Block:
+    return {"type": "header", "text": plain_text(text)}
+
+
 def small(text: str) -> Block:
     return {"type": "context", "elements": [mrkdwn(text)]}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from bot.actions.balance_credit import BalanceCredit, CreditTerms
 from bot.actions.changes import SettingChange
 from bot.actions.publishing import Publication
 from bot.actions.refund.limits import OrderAsShown
@@ -17,12 +18,13 @@ from bot.approvals.team import Team
 from bot.base import money
 from bot.base.notifications.to_staff import Comment
 from bot.base.terminal import counted
-from bot.conversations import attachments
+from bot.conversations import attachments, conversations
 from bot.slack.render import card_forms, config_messages, detail_blocks, staff_messages
 from bot.slack.render.blocks import Block, Content, marked, mrkdwn, plain, sections, small
-from bot.slack.render.text import escape, link, mention, mentions, moment, thread_link
+from bot.slack.render.text import customer_of, escape, link, mention, mentions, moment, thread_link
 from bot.spending import budgets
 from bot.spending.limits import Facts, MoneyTerms
+from bot.spending.totals import Payee
 from bot.store import restores, texts
 from bot.store.database import Tx
 from bot.store.texts import StoredText
@@ -70,20 +72,29 @@ def load(tx: Tx, team: Team, request: Request, stage: int = -1) -> Card:
         comments=comments.on(tx, request),
         replaced=[(old, records.votes_on(tx, old.id)) for old in records.replaced_by(tx, request, REPLACED_SHOWN)],
         reasons=list(dict.fromkeys([*request.terms.reasons, *([restores.DOUBT] if is_in_doubt else [])])),
-        attachments=attachments.sent_by(tx, request.thread, request.requester) if request.thread else {},
+        attachments=_attachments(tx, request),
         budgets=_budgets(tx, team, request) if approval and approval.state == "open" else [],
     )
 
 
+def _attachments(tx: Tx, request: Request) -> dict[str, str]:
+    if request.thread is None:
+        return {}
+    colleagues = conversations.participants_in(tx, request.thread) if request.account else []
+    return attachments.sent_by(tx, request.thread, [request.requester, *colleagues])
+
+
 def _budgets(tx: Tx, team: Team, request: Request) -> list[str]:
-    if not (request.currency and (standings := budgets.standings(tx, team.config, request.tool))):
+    if not (request.currency and team.config.budgets):
+        return []
+    if not (standings := budgets.standings(tx, team.config, request.tool, Payee.behind(tx, request))):
         return []
     lines = (f"{escape(one.budget.name)}: {escape(one.in_words(request.currency))}" for one in standings)
     return [f"*Budgets before this*, as of {moment(tx.now)}", *lines]
 
 
 def in_brief(tx: Tx, request: Request, approval: Approval) -> str:
-    what = f"{escape(request.subject)} for {mention(request.requester)}"
+    what = f"{escape(request.subject)} for {customer_of(request.requester, request.terms.account)}"
     unread = (
         f". :speech_balloon: Read its {counted(len(said), 'comment')}" if (said := comments.on(tx, request)) else ""
     )
@@ -107,12 +118,17 @@ def for_deciding(card: Card, workspace_url: str) -> list[Block]:
     request, terms = card.request, card.request.terms
     where = f" in {thread_link(workspace_url, request.thread)}" if request.thread else ""
     notes, facts = _of_its_kind(request, card.written)
+    notes += [f"Tier: {escape(terms.tier)}"] if terms.account and terms.tier else []
     notes += (
         ["With edited arguments"]
         if terms.original and any(old.state == State.EDITED for old, _ in card.replaced)
         else []
     )
-    heading = [f"*{escape(request.title)}* ({request.id})", f"Asked by {mention(request.requester)}{where}", *notes]
+    heading = [
+        f"*{escape(request.title)}* ({request.id})",
+        f"Asked by {customer_of(request.requester, request.terms.account)}{where}",
+        *notes,
+    ]
     blocks = [marked("\n".join(heading)), *facts, *sections(card.budgets)]
     if terms.stages:
         blocks.append(marked("\n".join(["*Why it needs approval*", *map(escape, card.reasons)])))
@@ -133,6 +149,8 @@ def _of_its_kind(request: Request, written: Mapping[str, str]) -> tuple[list[str
             return [], sections(map(config_messages.change_line, request.terms.changes))
         case Publication():
             return [f"To <#{request.terms.publish_to}>"], detail_blocks.draw(request, written)
+        case BalanceCredit(terms=CreditTerms(stripe_customer=str(customer))):
+            notes.append(f"To the Stripe customer {escape(customer)}")
     facts = request.terms.facts if isinstance(request.terms, MoneyTerms) else None
     from_records = _from_the_records(_in_all(facts, request.currency)) if facts and request.currency else []
     return notes, [*detail_blocks.draw(request, written), *from_records]

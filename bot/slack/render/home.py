@@ -1,4 +1,4 @@
-"""App Home: an approver's queue, the week's figures for admins and finance, and for everyone else where to ask."""
+"""App Home: what waits for a decision or a reply, the week's figures, and for everyone else where to ask."""
 
 from datetime import timedelta
 from itertools import accumulate, chain
@@ -7,8 +7,8 @@ from bot.approvals import details, figures, queue, records
 from bot.approvals.queue import Item
 from bot.approvals.team import Team
 from bot.base.thread import Thread
-from bot.slack.render import card_forms, cards, reports, unknown_cards
-from bot.slack.render.blocks import Block, View, button, marked, plain_text, sections, small
+from bot.slack.render import card_forms, cards, reports, unknown_cards, waiting
+from bot.slack.render.blocks import Block, View, button, header, marked, sections, small
 from bot.slack.render.text import escape, mention, moment, thread_link
 from bot.store.database import Tx
 
@@ -26,29 +26,36 @@ def after(tx: Tx, team: Team, workspace_url: str, user: str, request_id: str) ->
 
 
 def draw(tx: Tx, team: Team, user: str, workspace_url: str, notice: str) -> View:
+    replies = waiting.in_home(tx, workspace_url, owner=None if team.is_staff(user) else user)
+    refresh = {"accessory": button(REFRESH, "Refresh", "now")}
     if not team.reads_requests(user):
         how = "Write in a support channel, or to me under *Messages*, about an order, a refund or a complaint."
-        return {"type": "home", "blocks": [_header("Need help?"), marked(how)]}
+        blocks = [header("Need help?"), marked(how)]
+        if replies or team.is_staff(user):
+            blocks = replies or [header("Nobody is waiting for a reply")]
+            blocks.insert(1, marked(f"As of {moment(tx.now)}. {notice}".strip()) | refresh)
+        return {"type": "home", "blocks": blocks}
 
     own, everything = queue.to_decide(tx, team, user, OWN_SHOWN), queue.everything(tx, OWN_SHOWN + OTHERS_SHOWN)
     drawn = [_to_decide(tx, team, item, workspace_url) for item in own.first]
-    fitting = sum(size <= BLOCKS_FOR_CARDS for size in accumulate(map(len, drawn)))
+    fitting = sum(size <= BLOCKS_FOR_CARDS - len(replies) for size in accumulate(map(len, drawn)))
     shown = f" These {fitting} have the nearest deadlines." if own.total > fitting else ""
-    blocks = [_header(f"{own.total:,} waiting for you" if own.total else "Nothing is waiting for you")]
-    blocks += [marked(f"As of {moment(tx.now)}.{shown}") | {"accessory": button(REFRESH, "Refresh", "now")}]
+    blocks = [header(f"{own.total:,} waiting for you" if own.total else "Nothing is waiting for you")]
+    blocks += [marked(f"As of {moment(tx.now)}.{shown}") | refresh]
     blocks += sections([*([notice] if notice else []), *_standing_notes(team, user)])
     for request in records.unknown(tx, UNKNOWN_SHOWN):
         blocks += [marked(unknown_cards.in_brief(request))]
         blocks += [unknown_cards.buttons(request.id, request.tries)] if team.works_on_requests(user) else []
     blocks += chain.from_iterable(drawn[:fitting])
+    blocks += replies
     if everything.total > own.total:
-        blocks += [_header(f"{everything.total - own.total:,} waiting for others")]
+        blocks += [header(f"{everything.total - own.total:,} waiting for others")]
         # Past the end of their own list, one of theirs couldn't be told from another's.
         until = own.first[-1].approval.expires_at if own.total > OWN_SHOWN else None
         others = [i for i in everything.first if i not in own.first and not (until and i.approval.expires_at >= until)]
         blocks += sections(cards.in_brief(tx, *item) for item in others[:OTHERS_SHOWN])
     if team.is_admin(user) or team.is_finance(user):
-        blocks += [_header("The last 7 days"), *reports.approvals(figures.between(tx, tx.now - WEEK, tx.now))]
+        blocks += [header("The last 7 days"), *reports.approvals(figures.between(tx, tx.now - WEEK, tx.now))]
         blocks += reports.budgets_now(tx, team.config)
     return {"type": "home", "blocks": blocks}
 
@@ -73,7 +80,3 @@ def _to_decide(tx: Tx, team: Team, item: Item, workspace_url: str) -> list[Block
     if details.all_fit(request, card.written):
         return [*blocks, card_forms.buttons(request, approval, card.written)]
     return [*blocks, small("Decide this one on its card.")]  # nobody should approve what they haven't seen
-
-
-def _header(text: str) -> Block:
-    return {"type": "header", "text": plain_text(text)}

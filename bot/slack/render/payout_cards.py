@@ -18,6 +18,7 @@ def draw(tx: Tx, request_id: str) -> Content:
     refund = request.refund
     approvers = mentions(vote.cast_by for vote in records.votes_on(tx, request_id))
     lines = [f"*{escape(request.title)}*", f"To {escape(request.email or 'the customer, whose order has no email')}"]
+    lines += [f"For {escape(request.terms.account)}"] if request.terms.account else []
     lines.append("No approval was needed" if request.automatic else f"Approved by {approvers or 'its approvers'}")
     if not refund.is_owed:
         ending = (

@@ -10,6 +10,7 @@ from bot.base.terminal import rough_duration
 from bot.config import names
 from bot.config.approvals import REFUND
 from bot.config.schema import Config
+from bot.conversations.reply_times import ReplyTimes
 from bot.conversations.stats import Stats
 from bot.slack.render import payout_cards
 from bot.slack.render.blocks import Block, Content, marked, message, sections
@@ -17,7 +18,7 @@ from bot.slack.render.text import escape, moment
 from bot.spending import budgets
 from bot.store.database import Tx
 
-STAGES_SHOWN = 20
+STAGES_SHOWN, ACCOUNTS_SHOWN = 20, 15
 OUTCOMES = {State.DONE: "approved", State.RUNNING: "under way"}
 
 
@@ -85,6 +86,17 @@ def desk(figures: Stats) -> Block:
         f"Tokens used: {figures.tokens:,}",
     ]
     return marked("\n".join(lines))
+
+
+def replies(by_account: list[ReplyTimes]) -> list[Block]:
+    def line(one: ReplyTimes) -> str:
+        median = f", median reply {rough_duration(one.median)}" if one.median is not None else ""
+        return f"• {escape(one.account or 'No account')}: {one.breaches:,} late of {one.waits:,}{median}"
+
+    late, waits = sum(one.breaches for one in by_account), sum(one.waits for one in by_account)
+    more = [f"`signoff report` has all {len(by_account):,}."] if len(by_account) > ACCOUNTS_SHOWN else []
+    lines = [f"*Waits for a person:* {late:,} late of {waits:,}", *map(line, by_account[:ACCOUNTS_SHOWN]), *more]
+    return sections(lines) if by_account else []
 
 
 def digest(tx: Tx, config: Config, since: str, until: str, rows: int, log_hash: str) -> Content:

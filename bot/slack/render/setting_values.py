@@ -58,7 +58,8 @@ def policy(given: Mapping[str, Any]) -> str:
 def budget(given: Mapping[str, Any]) -> str:
     amounts = " or ".join(money.show(Decimal(most), code) for code, most in given["amount"].items())
     tools = [COVERED.get(tool, names.short_name(tool).replace("_", " ")) for tool in given.get("tools") or ()]
-    return escape(f"{amounts} a {given['per']}, for {' and '.join(tools) or 'all money'}")
+    each = " to each account" if given.get("per_account") else ""
+    return escape(f"{amounts} a {given['per']}{each}, for {' and '.join(tools) or 'all money'}")
 
 
 def escalation(rungs: list[Mapping[str, Any]]) -> str:

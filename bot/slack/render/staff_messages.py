@@ -9,7 +9,7 @@ from bot.base.terminal import counted
 from bot.config import names
 from bot.config.keys import Change
 from bot.orders.link_requests import LinkRequest
-from bot.slack.render import config_messages, refusals, unknown_cards
+from bot.slack.render import account_cards, config_messages, draft_cards, refusals, unknown_cards, waiting
 from bot.slack.render.blocks import Block, button, marked, plain, sections
 from bot.slack.render.text import escape, in_markup
 from graphs.refusal import Refusal
@@ -24,9 +24,6 @@ SENTENCES: Mapping[type[Notification], str] = {
         "{admins} automatic payments have reached their daily limit of {limit} in 24 hours. "
         "Any that would pass it now need approval."
     ),
-    to_staff.BudgetRunningLow: (
-        "{admins} {percent}% of the budget “{budget}” is used: {standing}. Whatever would go over it needs approval."
-    ),
     to_staff.Voided: "Don't pay `{id}`, {subject}. It was sent to you, and has been made void.",
     to_staff.NoApproverLeft: config_messages.NOBODY_LEFT,
     to_staff.WentAway: "{person} is away until {until}, and {deputy} can decide in their place.",
@@ -39,6 +36,7 @@ SENTENCES: Mapping[type[Notification], str] = {
     to_staff.LeftUnanswered: "{whom} nobody has answered {customer} in {waited}.",
     to_staff.AnotherTicket: "{whom} this conversation has a new pressing ticket, *{ticket}*.",
     to_staff.TicketAssigned: "{person} gave you ticket *{ticket}*, from {customer} in {thread}.",
+    to_staff.WaitDismissed: "{person} found that no reply is needed.",
     to_staff.NotLinked: "{admin} chose not to link {customer}, who hasn't been told.",
     to_staff.Unlinked: "{admin} unlinked {customer}.",
     to_staff.ModelDown: (
@@ -87,6 +85,18 @@ def draw(part: Notification, workspace_url: str) -> list[Block]:
             return unknown_cards.to_settle(part, shown)
         case to_staff.LinkRequested():
             return _link_card(part, shown)
+        case to_staff.Invited():
+            return account_cards.invitation(part)
+        case to_staff.InvitationDecided():
+            return account_cards.decided(part)
+        case to_staff.AccountChanged():
+            return account_cards.changed(part)
+        case to_staff.OrganisationUnclear():
+            return account_cards.unclear(part)
+        case to_staff.Draft():
+            return draft_cards.draw(part, workspace_url)
+        case to_staff.ReplyDue():
+            return waiting.warning(part, workspace_url)
         case to_staff.SettingsChanged(changes, by, approved_by):
             return config_messages.announcement([Change(*change) for change in changes], by, approved_by)
         case to_staff.ChangeEnded(_, state, _, changes, rejection):
@@ -136,6 +146,9 @@ def _sentence(part: Notification) -> str:
             what = f"stage {' and '.join(map(str, stages))} of this request" if stages else "this request"
             rest = "" if is_solved else " That is still too few, so unless it escalates to someone else it will expire."
             return f"{{admins}} too few approvers are eligible for {what}, so the admins can decide it too.{rest}"
+        case to_staff.BudgetRunningLow(requester=requester):
+            used = f"{{percent}}% of the budget “{{budget}}” is used{' by {requester}' if requester else ''}"
+            return f"{{admins}} {used}: {{standing}}. Whatever would go over it needs approval."
         case to_staff.Comment(kind):
             return f"{{person}} {COMMENTS[kind]}"
         case to_staff.Settled(finding=finding):

@@ -38,6 +38,11 @@ def mentions(names: Iterable[str]) -> str:
     return ", ".join(map(mention, names))
 
 
+def customer_of(user: str, account: str | None) -> str:
+    """Name a customer, and the account for which they speak, if any."""
+    return f"{mention(user)} of {escape(account)}" if account else mention(user)
+
+
 def moment(at: datetime, between: str = " at ") -> str:
     """Write a time that Slack shows in each reader's own time zone and language. `between` joins the day and time."""
     fallback = f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
@@ -60,13 +65,19 @@ def link(url: str | None, label: str) -> str:
 def thread_link(workspace_url: str, thread: Thread, label: str = "this thread") -> str:
     if thread.is_direct:
         return "a direct message"  # which nobody else can open
-    return f"<{workspace_url}archives/{thread.channel}/p{thread.ts.replace('.', '')}|{label}>"
+    return f"<{address_of(workspace_url, thread)}|{label}>"
+
+
+def address_of(workspace_url: str, thread: Thread) -> str:
+    return f"{workspace_url}archives/{thread.channel}/p{thread.ts.replace('.', '')}"
 
 
 def in_markup(values: Mapping[str, Any], workspace_url: str = "") -> dict[str, str]:
     """Write each value of a notification or a refusal as Slack shows it. People are known by the field's name."""
 
     def show(name: str, value: Any) -> str:
+        if name in ("customer", "requester"):
+            return customer_of(value, values.get("account"))
         if name in PEOPLE:
             return mentions(dict.fromkeys([value] if isinstance(value, str) else value))
         if isinstance(value, Thread):

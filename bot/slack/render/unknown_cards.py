@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from bot.approvals.request import Request
 from bot.base.notifications.to_staff import OutcomeUnknown
 from bot.slack.render.blocks import Block, button, marked, small
-from bot.slack.render.text import escape, mention
+from bot.slack.render.text import customer_of, escape
 
 FINDINGS = {"happened": "It happened", "try_again": "Try again", "give_up": "Give up"}
 """Each is a button's action."""
@@ -13,7 +13,8 @@ UNKNOWN = ":warning: `{id}` {subject} for {requester}: *outcome unknown*"
 
 
 def in_brief(request: Request) -> str:
-    return UNKNOWN.format(id=request.id, subject=escape(request.subject), requester=mention(request.requester))
+    whose = customer_of(request.requester, request.terms.account)
+    return UNKNOWN.format(id=request.id, subject=escape(request.subject), requester=whose)
 
 
 def buttons(request_id: str, tries: int) -> Block:

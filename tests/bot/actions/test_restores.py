@@ -187,7 +187,7 @@ async def test_a_click_that_comes_before_the_history_has_been_read_pays_nothing_
 
 
 async def test_an_outcome_that_went_by_direct_message_counts_too(shop, till):
-    shop.share(SUPPORT, "TTHEIRS", "TRIVAL")
+    shop.workspace.share(SUPPORT, "TTHEIRS", "TRIVAL")
     saved = shop.snapshot()
     await shop.ask_refund(200)
     await shop.restore(saved)

@@ -27,7 +27,7 @@ def read_by_all(shop, channel):
 async def test_a_tools_result_is_private_in_every_later_turn_and_after_a_restart(closed_shop, module):
     shop = closed_shop
     module("billing", "def my_invoice():\n    'The invoice.'\n    return 'SECRET'")
-    shop.share(SUPPORT, "TTHEIRS", "TRIVAL")
+    shop.workspace.share(SUPPORT, "TTHEIRS", "TRIVAL")
     await shop.start(tables=TOOLS)
     shop.model.will(says("Which screen?"), calls("my_invoice"), *[says("It is SECRET.")] * 3)
     thread = await shop.write(ANN, "It crashes")
@@ -42,7 +42,7 @@ async def test_a_tools_result_is_private_in_every_later_turn_and_after_a_restart
 
 async def test_so_is_what_was_typed_in_a_form(closed_shop):
     shop = closed_shop
-    shop.share(SUPPORT, "TTHEIRS", "TRIVAL")
+    shop.workspace.share(SUPPORT, "TTHEIRS", "TRIVAL")
     await shop.start()
     shop.model.otherwise = 400
     thread = await shop.write(ANN, "It crashes")
@@ -57,7 +57,7 @@ async def test_so_is_what_was_typed_in_a_form(closed_shop):
 async def test_a_workflows_log_files_and_long_reply_go_to_its_owner_alone(closed_shop, module):
     shop = closed_shop
     module("writer", WRITES_A_LOT)
-    shop.share(FLOW, "TTHEIRS", "TRIVAL")
+    shop.workspace.share(FLOW, "TTHEIRS", "TRIVAL")
     await shop.start_workflow("writer:graph")
     await shop.begin("Go")
     assert "SECRET" not in read_by_all(shop, FLOW)

@@ -27,6 +27,7 @@ async def test_a_row_says_who_got_what_why_and_on_whose_word(march, cli):
         "currency": "USD",
         "state": "recorded",
         "customer": "Ann",
+        "account": None,
         "email": "ann@example.com",
         "order_id": "A-1",
         "reason": "It broke",

@@ -315,3 +315,24 @@ async def test_a_form_that_cant_be_sent_stays_open_with_its_text(you):
     await expect(you.dialog.get_by_role("alert")).to_contain_text("The sandbox has stopped")
     await you.dialog.get_by_role("button", name="Send").click()
     await expect(you.team).to_contain_text("A long story")
+
+
+async def test_two_people_of_a_company_share_a_refund_and_the_staff_send_a_draft(you):
+    await you.become("Ivy")
+    await you.ask_refund("H-3001", "800")
+    await expect(you.team).to_contain_text("Harbour Cafés")
+    await expect(you.step("Be a company")).to_contain_text("✓")
+
+    await you.become("Raj")
+    await you.button("Withdraw my request").click()
+    await expect(you.customer).to_contain_text("$800.00 on order H-3001 is withdrawn")
+
+    await you.become("Alex")
+    await you.write("/signoff account #harbour-cafes mode draft", "Command or reply")
+    await expect(you.team).to_contain_text("draft")
+    await you.become("Ivy")
+    await you.suggestions.filter(has_text="Where is our order").click()
+    await expect(you.team).to_contain_text("ZX-4472-6630")
+    await expect(you.customer).not_to_contain_text("ZX-4472-6630")
+    await you.team.get_by_role("button", name="Send").click()
+    await expect(you.customer).to_contain_text("ZX-4472-6630")

@@ -17,9 +17,11 @@ SOURCE = [
 ]
 MADE_OF = {"files.upload.v2": ["files.getUploadURLExternal", "files.completeUploadExternal"]}
 MESSAGE_EVENTS = {"message.channels": "channel", "message.groups": "group", "message.im": "im"}
-SCOPES_OF_EVENT = {"app_home_opened": set(), "channel_shared": {"channels:read", "groups:read"}} | {
-    event: {HISTORY[kind]} for event, kind in MESSAGE_EVENTS.items()
-}
+ABOUT_CHANNELS = ("channel_shared", "channel_id_changed", "member_joined_channel")
+SCOPES_OF_EVENT = {
+    "app_home_opened": set(),
+    **dict.fromkeys(ABOUT_CHANNELS, frozenset({"channels:read", "groups:read"})),
+} | {event: {HISTORY[kind]} for event, kind in MESSAGE_EVENTS.items()}
 
 
 def methods_called():

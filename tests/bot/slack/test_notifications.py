@@ -38,6 +38,10 @@ BY_NAME = {
     "amount": "20.00",
     "currency": "USD",
     "links": {HOSTILE: "https://example.com/help"},
+    "channel": "CACME",
+    "channels": ["CACME"],
+    "ending": "sent",
+    "details": {"name": HOSTILE, "emails": [HOSTILE], "owner": "UMAY"},
     "actions": to_customer.MENU,
 }
 

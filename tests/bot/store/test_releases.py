@@ -169,7 +169,7 @@ async def test_an_unsent_staff_alert_goes_out(closed_shop):
     columns, payload = "lane, delivery_id, kind, payload, created_at, tried", json.dumps({"call_id": 1})
     shop.query(f"INSERT INTO outbox ({columns}) VALUES ('call 1', 'call 1', 'call_card', '{payload}', {at}, false)")
     await shop.start_workflow("asking:graph")
-    await shop.click(MAY, shop.card_with("<@UBOB> in"), "Take over")
+    await shop.click(MAY, shop.card_with("<@UBOB> needs a person"), "Take over")
     assert len(shop.audit("taken_over")) == 1
 
 

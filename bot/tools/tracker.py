@@ -1,0 +1,89 @@
+"""Filing a ticket in a team's tracker: making its tool's arguments, and finding the link in the answer."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from pydantic import ValidationError, create_model
+
+from bot.base.errors import SignoffError
+from bot.base.notifications import links_in
+from bot.config.tickets import OF_A_TICKET, PLACEHOLDER, Tickets
+from bot.tools.own_tool import Caller, OwnTool
+from bot.tools.payment_results import object_in
+from graphs.desk.tools import TeamsTool, problems_in
+
+LINK_FIELDS = ("html_url", "webUrl", "web_url", "browse_url", "permalink", "link", "url")
+"""Those that are surest to be a page, and not an API's address, come first."""
+LINK_CHARACTERS = 500
+SAMPLE = dict.fromkeys(OF_A_TICKET, "sample") | {"priority": "high"}
+
+
+@dataclass(frozen=True)
+class Tracker(OwnTool):
+    """The tool of `[tickets]`, made to take a ticket as `create_ticket` does."""
+
+    tool: OwnTool
+    mapping: Tickets
+
+    @classmethod
+    def of(cls, tool: OwnTool, mapping: Tickets) -> "Tracker":
+        """Make the tracker, or raise if the tool wouldn't take what the mapping gives it."""
+        fields: dict[str, Any] = dict.fromkeys(OF_A_TICKET, (str, ...))
+        tracker = cls(create_model("Ticket", __base__=TeamsTool, **fields), frozenset(Caller._fields), tool, mapping)
+        known = tool.schema.get("properties", {})
+        if unknown := mapping.arguments.keys() - known.keys():
+            raise SignoffError(f"tickets.arguments: {mapping.tool} has no {min(unknown)}. It has: {', '.join(known)}.")
+        try:
+            tool.arguments.model_validate(tracker._filled_in(mapping.arguments, SAMPLE))
+        except ValidationError as error:
+            raise SignoffError(f"tickets.arguments: {mapping.tool} won't take them. {problems_in(error)}") from None
+        return tracker
+
+    async def reach(self) -> None:
+        await self.tool.reach()
+
+    async def _call(self, arguments: dict[str, Any], ours: dict[str, Any]) -> str:
+        result = await self.tool.call(self._filled_in(self.mapping.arguments, arguments), Caller(**ours))
+        fields = dict(reversed(list(_fields(object_in(result)))))
+        if (link := self.mapping.link) and fields.keys() >= set(PLACEHOLDER.findall(link)):
+            return json.dumps({"link": PLACEHOLDER.sub(lambda name: quote(fields[name[1]], safe=""), link)})
+        return result
+
+    def _filled_in(self, template: Any, ticket: Mapping[str, str]) -> Any:
+        if isinstance(template, dict):
+            return {name: self._filled_in(inner, ticket) for name, inner in template.items()}
+        if isinstance(template, list):
+            return [self._filled_in(inner, ticket) for inner in template]
+        if not isinstance(template, str):
+            return template
+        priorities: Mapping[Any, str | int] = self.mapping.priorities
+        values = {**ticket, "priority": priorities.get(ticket["priority"], ticket["priority"])}
+        if self.mapping.markdown:
+            values["summary"] = _as_code(ticket["summary"])
+        if whole := PLACEHOLDER.fullmatch(template):  # so that a priority can be a number
+            return values[whole[1]]
+        return PLACEHOLDER.sub(lambda name: str(values[name[1]]), template)
+
+
+def _as_code(text: str) -> str:
+    """Fence a customer's words, so that they mention nobody and load no image."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"\n{fence}\n{text}\n{fence}\n"
+
+
+def link_in(result: str, sent: str) -> str | None:
+    """Find a ticket's address in a tool's answer, which may repeat the customer's links from the ticket, `sent`."""
+    named = [value for name in LINK_FIELDS for field, value in _fields(object_in(result)) if field == name]
+    in_fields = (link for link in links_in(*named) if link not in sent)
+    in_words = (link for link in links_in(result) if link.split("/")[2].lower() not in sent.lower())
+    return next((link for link in (*in_fields, *in_words) if len(link) <= LINK_CHARACTERS), None)
+
+
+def _fields(answer: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
+    """Yield the plain values of an answer, and then of the objects directly in it."""
+    for part in (answer or {}, *(inner for inner in (answer or {}).values() if isinstance(inner, dict))):
+        yield from ((name, str(value)) for name, value in part.items() if type(value) in (str, int))
