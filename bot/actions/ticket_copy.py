@@ -24,17 +24,29 @@ from bot.tools.own_tool import OwnTool
 TITLE_CHARACTERS = 100
 
 
+class TicketTerms(CallTerms, frozen=True):
+    ticket: str = ""
+
+
+@dataclass(frozen=True)
 class TicketCopy(ToolCall):
+    terms: TicketTerms
+
     kind = "ticket_copy"
+    terms_type = TicketTerms
     is_silent = True
+
+    @property
+    def subject(self) -> str:
+        return f"{self.name} for {self.terms.ticket}" if self.terms.ticket else self.name
 
     def fitted(self, tool: OwnTool, arguments: dict[str, Any]) -> dict[str, Any]:
         return built_ins.fitted(tool, arguments)
 
     def succeed(self, tx: Tx, config: Config, result: str, reference: str | None) -> None:
         super().succeed(tx, config, result, reference)
-        sent = texts.about(tx, self.id).get("requested", "{}")
-        ticket = tickets.find(tx, number) if (number := json.loads(sent).get("ticket")) else None
+        sent = texts.about(tx, self.id).get("requested", "")
+        ticket = tickets.find(tx, self.terms.ticket) if self.terms.ticket else None
         if ticket and (link := tracker.link_in(result, sent)):
             tickets.keep_link(tx, ticket, link)
 
@@ -64,8 +76,6 @@ class Forwarder:
             "customer": re.sub(r"[^\w '-]", "", customer.name or customer.id),  # which they chose themselves
             "thread": self.address_of(ticket.thread),
         }
-        request_id, written = (
-            id_for(tx, ticket.thread, ticket.id),
-            {"requested": json.dumps(arguments, ensure_ascii=False)},
-        )
-        submit(tx, TicketCopy, request_id, CallTerms(**source.of_customer), written, tool=TICKET, **source.columns)
+        request_id, terms = id_for(tx, ticket.thread, ticket.id), TicketTerms(**source.of_customer, ticket=ticket.id)
+        written = {"requested": json.dumps(arguments, ensure_ascii=False)}
+        submit(tx, TicketCopy, request_id, terms, written, tool=TICKET, **source.columns)

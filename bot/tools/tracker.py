@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from graphs.desk.tools import TeamsTool, problems_in
 LINK_FIELDS = ("html_url", "webUrl", "web_url", "browse_url", "permalink", "link", "url")
 """Those that are surest to be a page, and not an API's address, come first."""
 LINK_CHARACTERS = 500
+ZERO_WIDTH_SPACE = "\u200b"
 SAMPLE = dict.fromkeys(OF_A_TICKET, "sample") | {"priority": "high"}
 
 
@@ -60,6 +62,9 @@ class Tracker(OwnTool):
             return [self._filled_in(inner, ticket) for inner in template]
         if not isinstance(template, str):
             return template
+        with suppress(ValueError):  # an argument that is itself JSON must stay so, whatever a customer writes
+            if isinstance(inner := json.loads(template), dict | list):
+                return json.dumps(self._filled_in(inner, ticket))
         priorities: Mapping[Any, str | int] = self.mapping.priorities
         values = {**ticket, "priority": priorities.get(ticket["priority"], ticket["priority"])}
         if self.mapping.markdown:
@@ -71,8 +76,9 @@ class Tracker(OwnTool):
 
 def _as_code(text: str) -> str:
     """Fence a customer's words, so that they mention nobody and load no image."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"\n{fence}\n{text}\n{fence}\n"
+    # Jira's server knows no longer fence than this, and turns it into {code}, so the words must hold neither.
+    inert = re.sub(r"`(?=`)|\{(?=code)", rf"\g<0>{ZERO_WIDTH_SPACE}", text, flags=re.IGNORECASE)
+    return f"\n```\n{inert}\n```\n"
 
 
 def link_in(result: str, sent: str) -> str | None:

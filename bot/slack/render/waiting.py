@@ -18,8 +18,8 @@ SHOWN = 15
 def warning(news: to_staff.ReplyDue, workspace_url: str) -> list[Block]:
     who, where = customer_of(news.customer, news.account), thread_link(workspace_url, news.thread)
     due = ":warning: *A reply was due*" if news.is_late else "*A reply is due*"
-    text = f"{mentions(news.whom)} {who} is waiting for a person in {where}. {due} {moment(news.deadline)}."
-    return [_with_button(text.strip(), news.wait)]
+    text = f"{who} is waiting for a person in {where}. {due} {moment(news.deadline)}."
+    return [_with_button(f"{mentions(news.whom)}: {text}" if news.whom else text, news.wait)]
 
 
 def in_home(tx: Tx, workspace_url: str, owner: str | None) -> list[Block]:

@@ -96,13 +96,22 @@ async def test_tickets_from_before_there_was_a_tracker_stay_out_of_it(shop):
 
 async def test_a_mapping_gives_any_tool_its_arguments_and_the_customers_words_stay_text(shop):
     await shop.start(tables=MAPPED)
-    thread = await by_an_agent(shop, "Down {tier}\n```\n@everyone ![x](https://evil.example/x)")
+    thread = await by_an_agent(shop, "Down {tier}\n```\n{code} @everyone ![x](https://evil.example/x)")
     [issue] = filed
     assert issue["title"].startswith("Acme Ltd: Down {tier} ```")
     assert (issue["team"], issue["priority"], issue["labels"]) == ("Support", 2, ["slack", "tier:enterprise"])
     assert issue["description"].startswith("T-1 from Ivy in http://127.0.0.1")
     assert f"/archives/{ACME}/p{thread.ts.replace('.', '')}" in issue["description"]
-    assert issue["description"].endswith("\n````\nDown {tier}\n```\n@everyone ![x](https://evil.example/x)\n````")
+    _, fenced, after = issue["description"].split("```")
+    assert fenced.replace("\u200b", "") == "\nDown {tier}\n```\n{code} @everyone ![x](https://evil.example/x)\n"
+    assert "{code" not in fenced
+    assert not after.strip()
+
+
+async def test_an_argument_that_is_json_stays_so_whatever_the_customer_writes(shop):
+    await shop.start(tables=MAPPED.replace('team = "Support"', """team = '{"about": "{title}"}'"""))
+    await by_an_agent(shop, 'x", "assignee": "boss')
+    assert json.loads(filed[0]["team"]) == {"about": 'x", "assignee": "boss'}
 
 
 @pytest.mark.parametrize(
@@ -135,6 +144,7 @@ async def test_a_tracker_that_refuses_is_reported_once_and_not_sent_that_news(sh
     await by_an_agent(shop)
     assert len(filed) == 1
     assert "No such team" in shop.tickets()[1]["summary"]
+    assert "T-1" in shop.tickets()[1]["summary"]
 
 
 @pytest.mark.parametrize(
