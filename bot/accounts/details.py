@@ -21,8 +21,10 @@ class BadDetail(Exception):
 
 
 def _name(typed: str) -> str:
-    if len(name := " ".join(typed.split())) > NAME_CHARACTERS or not name.isprintable():
+    if len(name := " ".join(typed.split())) > NAME_CHARACTERS:
         raise ValueError(f"isn't a name of up to {NAME_CHARACTERS} characters")
+    if not name.isprintable():
+        raise ValueError("has an invisible character in it. Type the name again")
     return name
 
 

@@ -18,7 +18,7 @@ from bot.conversations import conversations, tickets
 from bot.orders.book import OrderBook
 from bot.store import texts
 from bot.store.database import Database, Tx
-from bot.tools import built_ins, tracker
+from bot.tools import built_ins, tracker_answers
 from bot.tools.own_tool import OwnTool
 
 TITLE_CHARACTERS = 100
@@ -47,7 +47,7 @@ class TicketCopy(ToolCall):
         super().succeed(tx, config, result, reference)
         sent = texts.about(tx, self.id).get("requested", "")
         ticket = tickets.find(tx, self.terms.ticket) if self.terms.ticket else None
-        if ticket and (link := tracker.link_in(result, sent)):
+        if ticket and (link := tracker_answers.link_in(result, sent)):
             tickets.keep_link(tx, ticket, link)
 
 

@@ -1,8 +1,8 @@
-"""Filing a ticket in a team's tracker: making its tool's arguments, and finding the link in the answer."""
+"""Filing a ticket in a team's tracker: a ticket becomes the arguments of its tool."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +11,11 @@ from urllib.parse import quote
 from pydantic import ValidationError, create_model
 
 from bot.base.errors import SignoffError
-from bot.base.notifications import links_in
 from bot.config.tickets import OF_A_TICKET, PLACEHOLDER, Tickets
 from bot.tools.own_tool import Caller, OwnTool
-from bot.tools.payment_results import object_in
+from bot.tools.tracker_answers import fields_of
 from graphs.desk.tools import TeamsTool, problems_in
 
-LINK_FIELDS = ("html_url", "webUrl", "web_url", "browse_url", "permalink", "link", "url")
-"""Those that are surest to be a page, and not an API's address, come first."""
-LINK_CHARACTERS = 500
 ZERO_WIDTH_SPACE = "\u200b"
 SAMPLE = dict.fromkeys(OF_A_TICKET, "sample") | {"priority": "high"}
 
@@ -50,7 +46,7 @@ class Tracker(OwnTool):
 
     async def _call(self, arguments: dict[str, Any], ours: dict[str, Any]) -> str:
         result = await self.tool.call(self._filled_in(self.mapping.arguments, arguments), Caller(**ours))
-        fields = dict(reversed(list(_fields(object_in(result)))))
+        fields = dict(reversed(list(fields_of(result))))
         if (link := self.mapping.link) and fields.keys() >= set(PLACEHOLDER.findall(link)):
             return json.dumps({"link": PLACEHOLDER.sub(lambda name: quote(fields[name[1]], safe=""), link)})
         return result
@@ -79,17 +75,3 @@ def _as_code(text: str) -> str:
     # Jira's server knows no longer fence than this, and turns it into {code}, so the words must hold neither.
     inert = re.sub(r"`(?=`)|\{(?=code)", rf"\g<0>{ZERO_WIDTH_SPACE}", text, flags=re.IGNORECASE)
     return f"\n```\n{inert}\n```\n"
-
-
-def link_in(result: str, sent: str) -> str | None:
-    """Find a ticket's address in a tool's answer, which may repeat the customer's links from the ticket, `sent`."""
-    named = [value for name in LINK_FIELDS for field, value in _fields(object_in(result)) if field == name]
-    in_fields = (link for link in links_in(*named) if link not in sent)
-    in_words = (link for link in links_in(result) if link.split("/")[2].lower() not in sent.lower())
-    return next((link for link in (*in_fields, *in_words) if len(link) <= LINK_CHARACTERS), None)
-
-
-def _fields(answer: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
-    """Yield the plain values of an answer, and then of the objects directly in it."""
-    for part in (answer or {}, *(inner for inner in (answer or {}).values() if isinstance(inner, dict))):
-        yield from ((name, str(value)) for name, value in part.items() if type(value) in (str, int))
