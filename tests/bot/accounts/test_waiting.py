@@ -46,7 +46,7 @@ async def test_with_no_owner_the_staff_are_warned_by_the_default_time(shop):
     await shop.wait(minutes=119)
     assert told(shop) == []
     await shop.wait(minutes=1)
-    assert f"<@{BOB}> <@{GUS}> of Globex is waiting" in shown(shop.posts(APPROVALS)[0])
+    assert f"<@{BOB}>: <@{GUS}> of Globex is waiting" in shown(shop.posts(APPROVALS)[0])
 
 
 async def test_a_reply_stops_the_clock_and_their_next_question_starts_it_again(shop):
