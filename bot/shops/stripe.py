@@ -75,7 +75,7 @@ class Stripe:
         try:
             charge, refunds = await self._charge(payment_id), await self._refunds(payment_id)
         except REFUSALS as error:
-            raise NotDone(f"Stripe says: {words_of(error)}") from None
+            raise not_done(error) from None
         balance = await self._db.read(lambda tx: ledger.balance(tx, book.get(tx, order_id)))
         order, counted = balance.order, {refund.id for refund in balance.refunds if refund.state in PAID_OR_RESERVED}
         found = {name: getattr(order, name) for name in ("order_id", "email", "total", "currency", "status")}
@@ -188,6 +188,10 @@ def _refund(refund: stripe.Refund) -> StripeRefund:
     return StripeRefund(
         refund.id, our_id(refund), Money(amount, currency), _payment(refund).state, payment_ids, created_at
     )
+
+
+def not_done(error: stripe.StripeError) -> NotDone:
+    return NotDone(f"Stripe says: {words_of(error)}")
 
 
 def unreadable(error: stripe.StripeError) -> SignoffError:

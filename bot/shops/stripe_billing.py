@@ -17,10 +17,10 @@ from bot.shops.stripe import (
     StripeRefund,
     in_major_units,
     in_minor_units,
+    not_done,
     our_id,
     refused,
     unreadable,
-    words_of,
 )
 from bot.tools.own_tool import NotDone
 
@@ -34,7 +34,7 @@ class StripeBilling(Stripe):
                 {"customer": customer, "limit": INVOICES_READ, "expand": ["data.payments"]}
             )
         except REFUSALS as error:
-            raise NotDone(f"Stripe says: {words_of(error)}") from None
+            raise not_done(error) from None
         return [_invoice(invoice) for invoice in page.data if invoice.number]  # a draft has none
 
     async def plan(self, customer: str) -> Plan:
@@ -69,7 +69,7 @@ class StripeBilling(Stripe):
         try:
             ours = [one for one in await self._transactions(customer, {}) if our_id(one) == request_id]
         except REFUSALS as error:
-            raise NotDone(f"Stripe says: {words_of(error)}") from None
+            raise not_done(error) from None
         return Payment("paid", ours[0].id) if ours else None
 
     async def credits_of(self, customer: str) -> list[StripeRefund]:

@@ -1,7 +1,6 @@
 """The buttons and forms for accounts: on an invitation's card, on a draft, and on a warning that a reply is due."""
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
@@ -15,7 +14,7 @@ from bot.conversations import staff_actions
 from bot.conversations.drafts import Draft
 from bot.slack.audience import Audience
 from bot.slack.directory import Directory
-from bot.slack.listeners import Payload
+from bot.slack.listeners import Payload, clicks
 from bot.slack.render import account_cards, draft_cards, home, refusals, waiting
 from bot.slack.render.blocks import entered
 from bot.store import outbox
@@ -32,20 +31,14 @@ def listen(
     teams: Teams,
     audience: Audience,
 ) -> None:
-    async def act(body: Payload, job: Callable[..., Any], *args: object) -> Any:
-        """Run a job as whoever clicked, and explain any refusal where the button was."""
-        person = await directory.person(body["user"]["id"], live.current.all_staff)
-        result = await db.run(job, live.current, person, *args)
-        if isinstance(result, Refusal) and "channel" in body:
-            await db.run(outbox.whisper, body["channel"]["id"], person.id, to_staff.Refused(result.code, result.values))
-        return result
+    as_staff = partial(clicks.as_staff, db, live, directory)
 
     async def close_form(ack: AsyncAck, refusal: Refusal | None, field: str) -> None:
         await (ack(response_action="errors", errors={field: refusals.explain(refusal)}) if refusal else ack())
 
     @app.action(account_cards.LINK)
     async def on_link(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        if not await act(body, invitations.objection, channel := action["value"]):
+        if not await as_staff(body, invitations.objection, channel := action["value"]):
             view = account_cards.form_for(channel, await audience.outsiders(channel) or [])
             await client.views_open(trigger_id=body["trigger_id"], view=view)
         await ack()
@@ -53,7 +46,7 @@ def listen(
     @app.view(account_cards.LINK)
     async def on_link_form(ack: AsyncAck, body: Payload, view: Payload) -> None:
         try:
-            refusal = await act(body, invitations.link, details.read(account_cards.typed_in(view)))
+            refusal = await as_staff(body, invitations.link, details.read(account_cards.typed_in(view)))
         except BadDetail as bad:
             await ack(response_action="errors", errors={bad.detail: f"{bad}."})
         else:
@@ -61,19 +54,21 @@ def listen(
 
     @app.action(account_cards.IGNORE)
     async def on_ignore(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        await act(body, invitations.decline, action["value"])
+        await as_staff(body, invitations.decline, action["value"])
         await ack()
 
     @app.action(draft_cards.SEND)
     @app.action(draft_cards.DISCARD)
     async def on_draft(ack: AsyncAck, body: Payload, action: Payload) -> None:
         job = staff_actions.send_draft if action["action_id"] == draft_cards.SEND else staff_actions.discard_draft
-        await act(body, job, *draft_cards.parse(action["value"]))
+        await as_staff(body, job, *draft_cards.parse(action["value"]))
         await ack()
 
     @app.action(draft_cards.EDIT)
     async def on_edit(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        if isinstance(draft := await act(body, staff_actions.draft_for, *draft_cards.parse(action["value"])), Draft):
+        if isinstance(
+            draft := await as_staff(body, staff_actions.draft_for, *draft_cards.parse(action["value"])), Draft
+        ):
             await client.views_open(trigger_id=body["trigger_id"], view=draft_cards.form_for(draft))
         await ack()
 
@@ -81,12 +76,12 @@ def listen(
     async def on_edited(ack: AsyncAck, body: Payload, view: Payload) -> None:
         text, refusal = entered(view)["answer"], Refusal("empty_answer")
         if text:
-            refusal = await act(body, staff_actions.send_draft, *draft_cards.parse(view["private_metadata"]), text)
+            refusal = await as_staff(body, staff_actions.send_draft, *draft_cards.parse(view["private_metadata"]), text)
         await close_form(ack, refusal, "answer")
 
     @app.action(waiting.NO_REPLY_NEEDED)
     async def on_no_reply_needed(ack: AsyncAck, body: Payload, action: Payload) -> None:
-        user, refusal = body["user"]["id"], await act(body, staff_actions.dismiss_wait, int(action["value"]))
+        user, refusal = body["user"]["id"], await as_staff(body, staff_actions.dismiss_wait, int(action["value"]))
         if "channel" not in body:
             notice = f":warning: {refusals.explain(refusal)}" if refusal else ""
             view = await teams.read(home.draw, user, directory.workspace_url, notice)

@@ -1,30 +1,22 @@
 """The buttons on a staff alert and on a link card, and a customer's rating."""
 
 import re
-from collections.abc import Callable
+from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.base.notifications import to_staff
 from bot.config.live import LiveConfig
 from bot.conversations import staff_actions
 from bot.orders import link_requests
 from bot.orders.link_requests import LinkRequest
 from bot.slack.directory import Directory
-from bot.slack.listeners import Payload
+from bot.slack.listeners import Payload, clicks
 from bot.slack.render import alert_cards, customer_messages, staff_messages
-from bot.store import outbox
 from bot.store.database import Database
-from graphs.refusal import Refusal
 
 
 def listen(app: AsyncApp, db: Database, live: LiveConfig, directory: Directory) -> None:
-    async def as_staff(body: Payload, act: Callable[..., Refusal | None], *args: object) -> None:
-        person = await directory.person(body["user"]["id"], live.current.all_staff)
-        if refusal := await db.run(act, live.current, person, *args):
-            await db.run(
-                outbox.whisper, body["channel"]["id"], person.id, to_staff.Refused(refusal.code, refusal.values)
-            )
+    as_staff = partial(clicks.as_staff, db, live, directory)
 
     @app.action(alert_cards.TAKE_OVER)
     async def on_take_over(ack: AsyncAck, body: Payload, action: Payload) -> None:
